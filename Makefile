@@ -54,7 +54,7 @@ fuzz: .venv/installed
 	for target in $(FUZZ); do $(BIN)/python -m tests.fuzz $$target -max_total_time=$(FUZZ_SECONDS) || exit; done
 
 upgrade-test: .venv/installed
-	$(BIN)/pytest tests/cluster/check_upgrade.py
+	$(BIN)/pytest tests/upgrade/check_control_plane.py
 
 # As root, with buildah. BASE names a base image; without it one is made with debootstrap.
 image-test: .venv/installed

@@ -1,1 +1,1 @@
-"""Rollwright beside the built-in Deployment controller, on the same sandbox. See docs/benchmarks.md."""
+"""Rollwright beside the built-in controller, on the same sandbox. See docs/reference/benchmarks.md."""

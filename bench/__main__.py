@@ -18,7 +18,7 @@ from bench.arena import Arena, Note, open_arena
 from bench.contenders import CONTENDERS, OURS, Contender
 from bench.hashes import hashes
 from bench.profiles import PROFILES, Profile
-from controller.cli.terminal import console
+from controller.cli.render.terminal import console
 from controller.errors import Failure
 from controller.sandbox.binaries import find_binaries
 

@@ -9,33 +9,36 @@ from typing import NoReturn
 
 import click
 
-from controller.cli.terminal import one_line
+from controller.cli.render.terminal import one_line
 from controller.errors import Failure
 
 # Name -> (module that exposes `command`, line for --help). A module is imported only when its
 # command runs, which keeps the HTTP and Kubernetes libraries out of --help.
 COMMANDS: dict[str, tuple[str, str]] = {
-    "run": ("controller.cli.run", "Run the controller."),
-    "demo": ("controller.cli.demo", "Watch rollouts on a throwaway local cluster."),
-    "sandbox": ("controller.cli.sandbox", "Run a local cluster, with no Docker."),
-    "install": ("controller.cli.install", "Install or upgrade rollwright on a cluster."),
-    "uninstall": ("controller.cli.uninstall", "Remove rollwright from a cluster."),
-    "convert": ("controller.cli.convert", "Change the Deployments in a file to the other kind."),
-    "migrate": ("controller.cli.migrate", "Move live Deployments to the other kind, with no restart."),
-    "list": ("controller.cli.listing", "List Deployments, and where their rollouts stand."),
-    "status": ("controller.cli.status", "Show or follow a rollout, and why it is stuck."),
-    "history": ("controller.cli.history", "Show what each revision changed."),
-    "diff": ("controller.cli.diff", "Show what applying a file would do to the pods."),
-    "hash": ("controller.cli.hash", "Print the ReplicaSet name for each Deployment in a file."),
-    "undo": ("controller.cli.undo", "Return to an earlier revision."),
-    "restart": ("controller.cli.restart", "Replace every pod."),
-    "pause": ("controller.cli.pause", "Hold a rollout where it is."),
-    "resume": ("controller.cli.resume", "Let a paused rollout go on."),
-    "promote": ("controller.cli.promote", "End a canary's present step, or all of them."),
-    "abort": ("controller.cli.abort", "Return every pod to the stable revision."),
-    "retry": ("controller.cli.retry", "Start an aborted or failed rollout again."),
-    "pull": ("controller.cli.pull", "Write a Deployment to a file, to edit it."),
-    "push": ("controller.cli.push", "Send a pulled file's edits, without losing anyone's change."),
+    "run": ("controller.cli.commands.run", "Run the controller."),
+    "demo": ("controller.cli.commands.demo", "Watch rollouts on a throwaway local cluster."),
+    "sandbox": ("controller.cli.commands.sandbox", "Run a local cluster, with no Docker."),
+    "install": ("controller.cli.commands.install", "Install or upgrade rollwright on a cluster."),
+    "uninstall": ("controller.cli.commands.uninstall", "Remove rollwright from a cluster."),
+    "convert": ("controller.cli.commands.convert", "Change the Deployments in a file to the other kind."),
+    "migrate": (
+        "controller.cli.commands.migrate",
+        "Move live Deployments to the other kind, with no restart.",
+    ),
+    "list": ("controller.cli.commands.list", "List Deployments, and where their rollouts stand."),
+    "status": ("controller.cli.commands.status", "Show or follow a rollout, and why it is stuck."),
+    "history": ("controller.cli.commands.history", "Show what each revision changed."),
+    "diff": ("controller.cli.commands.diff", "Show what applying a file would do to the pods."),
+    "hash": ("controller.cli.commands.hash", "Print the ReplicaSet name for each Deployment in a file."),
+    "undo": ("controller.cli.commands.undo", "Return to an earlier revision."),
+    "restart": ("controller.cli.commands.restart", "Replace every pod."),
+    "pause": ("controller.cli.commands.pause", "Hold a rollout where it is."),
+    "resume": ("controller.cli.commands.resume", "Let a paused rollout go on."),
+    "promote": ("controller.cli.commands.promote", "End a canary's present step, or all of them."),
+    "abort": ("controller.cli.commands.abort", "Return every pod to the stable revision."),
+    "retry": ("controller.cli.commands.retry", "Start an aborted or failed rollout again."),
+    "pull": ("controller.cli.commands.pull", "Write a Deployment to a file, to edit it."),
+    "push": ("controller.cli.commands.push", "Send a pulled file's edits, without losing anyone's change."),
 }
 
 # What kubectl and Helm call the same things.

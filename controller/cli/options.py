@@ -1,12 +1,22 @@
 """Flags that several commands share, spelled as in kubectl."""
 
+import asyncio
 import functools
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from controller.errors import Failure
 from controller.kube.options import ConnectionOptions
+from controller.views.lookup import KIND_SPELLINGS, Reference, visible_names
+
+if TYPE_CHECKING:
+    from controller.kube.client import ApiClient
+
+T = TypeVar("T")
+
+_COMPLETION_SECONDS = 3
 
 kubeconfig_option = click.option(
     "--kubeconfig", metavar="FILE", help="The kubeconfig; else $KUBECONFIG, ~/.kube/config, or in-cluster."
@@ -44,3 +54,58 @@ def connection_options(function: Callable[..., None]) -> Callable[..., None]:
         function(*args, connection=ConnectionOptions(kubeconfig, context, namespace), **kwargs)
 
     return with_connection
+
+
+def with_client(connection: ConnectionOptions, work: Callable[["ApiClient"], Awaitable[T]]) -> T:
+    """Connect, and run a command's work to its end."""
+    from controller.kube.client import connect  # Not at the top: --help need not load the HTTP client.
+
+    async def connected() -> T:
+        async with connect(connection) as api:
+            return await work(api)
+
+    return asyncio.run(connected())
+
+
+def complete_name(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    """For the shell. It offers nothing where the cluster is slow or cannot be reached."""
+    flags = (context.params.get(flag) for flag in ("kubeconfig", "context", "namespace"))
+    prefix, slash, start = typed.rpartition("/")
+    try:
+        visible = with_client(
+            ConnectionOptions(*flags), lambda api: asyncio.wait_for(visible_names(api), _COMPLETION_SECONDS)
+        )
+    except (Failure, TimeoutError):
+        return []
+    matching = [each for each in visible if each.name.startswith(start)]
+    if slash:
+        return [
+            f"{prefix}/{each.name}" for each in matching if each.kind == KIND_SPELLINGS.get(prefix.lower())
+        ]
+    return sorted({each.name for each in matching})
+
+
+def _parse_argument(
+    context: click.Context, _parameter: click.Parameter, words: tuple[str, ...]
+) -> Reference | None:
+    return None if context.resilient_parsing else Reference.parse(*words)
+
+
+# Passes `reference: Reference`.
+name_argument = click.argument(
+    "reference",
+    metavar="NAME",
+    nargs=-1,
+    required=True,
+    callback=_parse_argument,
+    shell_complete=complete_name,
+)
+
+# These pass `all_namespaces: bool` and `labels: str | None`, for `select`.
+all_namespaces_option = click.option("-A", "--all-namespaces", is_flag=True, help="Look in every namespace.")
+selector_option = click.option(
+    "-l", "--selector", "labels", metavar="SELECTOR", help="Only those with these labels, such as app=web."
+)
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Have the server check the change, and store nothing."
+)

@@ -1,4 +1,4 @@
-"""The rollout policy, from `spec.rollout` or from annotations. See docs/canary.md."""
+"""The rollout policy, from `spec.rollout` or from annotations. See docs/guides/canary.md."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -80,7 +80,7 @@ class ReplicaSet:
         return self.selector.match_labels.get(HASH_LABEL) or self.metadata.labels.get(HASH_LABEL)
 
     @property
-    def record(self) -> str | None:
+    def made_for(self) -> str | None:
         return self.metadata.labels.get(names.RECORD)
 
     @property

@@ -4,7 +4,7 @@ from controller.model import names
 from controller.model.actions import Action, Event, Reason
 from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Delete, Patch
-from controller.plan import edits, matching
+from controller.plan.identity import edits, matching
 
 
 def patch_of(rs: ReplicaSet) -> Patch:

@@ -10,7 +10,7 @@ from controller.model.replica_set import ReplicaSet
 
 
 @dataclass(slots=True)
-class Findings:
+class Answers:
     """What the server has answered during this pass. Losing it costs requests, nothing else."""
 
     # The uids of the orphans that were known before the Deployment was read live; None if it was not.
@@ -32,4 +32,4 @@ class Snapshot:
     candidates: Sequence[ReplicaSet]
     # The namespace's ReplicaSets, to look up by name and never to scan.
     by_name: Mapping[str, ReplicaSet]
-    findings: Findings = field(default_factory=Findings)
+    answers: Answers = field(default_factory=Answers)

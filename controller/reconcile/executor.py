@@ -13,8 +13,8 @@ from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS
 from controller.model.writes import Create, Delete, Patch, Path, Write
-from controller.plan.snapshot import Findings
-from controller.reconcile.reading import Reader
+from controller.plan.snapshot import Answers
+from controller.reconcile.reader import Reader
 from controller.reconcile.state import ClusterState
 from controller.runtime.cache import Source
 
@@ -38,7 +38,7 @@ class NamespaceGoing(Exception):
 
 
 @dataclass(slots=True)
-class Doubt:
+class UnconfirmedWrite:
     """An unknown outcome. Until it is settled, no ReplicaSet of that Deployment may be sized."""
 
     action: Action | None = None  # to be repeated until it is answered
@@ -51,8 +51,8 @@ class Attempt:
     """One pass over one generation of a Deployment."""
 
     deployment: Deployment
-    doubt: Doubt
-    findings: Findings = field(default_factory=Findings)
+    doubt: UnconfirmedWrite
+    answers: Answers = field(default_factory=Answers)
     done: list[Action] = field(default_factory=list)
     undone: list[Action] = field(default_factory=list)  # accepted, and yet wanted again
     conflicts_without_cause: int = 0
@@ -81,7 +81,7 @@ class Executor:
         if any(_is_same_change(action, earlier) for earlier in attempt.done):
             attempt.undone.append(action)
         if any(_is_same_change(action, earlier) for earlier in attempt.undone):
-            attempt.findings.refusals[action.identity] = (
+            attempt.answers.refusals[action.identity] = (
                 "the change was accepted and then undone, by admission or by another writer"
             )
             return True
@@ -89,7 +89,7 @@ class Executor:
             reply = await self._send(attempt, action)
         except AlreadyExists as error:
             if not await self._look_at_taken_name(attempt, write):
-                attempt.findings.refusals[action.identity] = str(error)
+                attempt.answers.refusals[action.identity] = str(error)
             return False
         except (Conflict, NotFound) as error:
             await self._lose_race(attempt, action, error)
@@ -97,12 +97,12 @@ class Executor:
         except Refused as error:
             if _namespace_is_going(error):
                 raise NamespaceGoing from None
-            attempt.findings.refusals[action.identity] = str(error)
+            attempt.answers.refusals[action.identity] = str(error)
             return True
         self._take_reply(write, reply)
         if action.reason is Reason.CREATE:
             created = ReplicaSet.decode(reply)
-            attempt.findings.created[created.metadata.uid] = created.template.digest
+            attempt.answers.created[created.metadata.uid] = created.template.digest
         attempt.done.append(action)
         level = logging.DEBUG if action.reason in (Reason.STATUS, Reason.NOTE, Reason.MARK) else logging.INFO
         log.log(level, "%s", action.summary, extra={"deployment": attempt.deployment.key})
@@ -111,36 +111,36 @@ class Executor:
         return True
 
     async def answer(self, attempt: Attempt, question: Question) -> None:
-        deployment, findings = attempt.deployment, attempt.findings
+        deployment, answers = attempt.deployment, attempt.answers
         match question:
             case ReadLive():
-                findings.adoptable = await self._retry(
+                answers.adoptable = await self._retry(
                     lambda: self._reader.deployment_and_replica_sets(deployment)
                 )
             case ReadPods():
-                findings.pods = await self._retry(lambda: self._reader.pods(deployment))
+                answers.pods = await self._retry(lambda: self._reader.pods(deployment))
             case DryRun(write):
                 await self._dry_run(attempt, write)
 
     async def _dry_run(self, attempt: Attempt, write: Create) -> None:
-        findings = attempt.findings
+        answers = attempt.answers
         try:
             reply = await self._retry(lambda: send(self._api, write))
         except AlreadyExists as error:
             if not await self._look_at_taken_name(attempt, write):
-                findings.dry_run_refusal = str(error)
+                answers.dry_run_refusal = str(error)
         except (Refused, NotFound) as error:
             if _namespace_is_going(error):
                 raise NamespaceGoing from None
-            findings.dry_run_refusal = str(error)
+            answers.dry_run_refusal = str(error)
         else:
-            findings.admitted = ReplicaSet.decode(reply).template.digest
+            answers.admitted = ReplicaSet.decode(reply).template.digest
 
     async def _look_at_taken_name(self, attempt: Attempt, write: Write) -> bool:
         """False if the name is free time after time, as when admission puts another in its place."""
         if await self._reread(write):
             # Ours after all, one to adopt, or a collision: the planner tells, from the live object.
-            attempt.findings.taken_names.add(write.name)
+            attempt.answers.taken_names.add(write.name)
             return True
         attempt.conflicts_without_cause += 1
         return attempt.conflicts_without_cause < _TRIES_WITHOUT_CAUSE
@@ -179,7 +179,7 @@ class Executor:
             return
         attempt.conflicts_without_cause += 1
         if attempt.conflicts_without_cause >= _TRIES_WITHOUT_CAUSE:
-            attempt.findings.refusals[action.identity] = str(error)
+            attempt.answers.refusals[action.identity] = str(error)
 
     async def _reread(self, write: Write) -> str | None:
         return await self._retry(lambda: self._reader.one(write.resource, write.namespace, write.name))

@@ -1,4 +1,4 @@
-"""Metrics and spans for what the controller does. See docs/telemetry.md."""
+"""Metrics and spans for what the controller does. See docs/reference/telemetry.md."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -21,8 +21,8 @@ from controller.model.actions import (
 )
 from controller.model.deployment import Deployment, Key
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
-from controller.plan import revisions
-from controller.plan.survey import Survey
+from controller.plan.context import RolloutContext
+from controller.plan.identity import revisions
 from controller.reconcile.executor import Attempt, Executor, Retry
 from controller.reconcile.rollouts import Ending, Rollouts, Standing
 from controller.reconcile.state import ClusterState
@@ -81,7 +81,7 @@ class Instruments:
     def span(self, attempt: Attempt, name: str) -> AbstractContextManager["Span"]:
         assert self.tracer
         deployment = attempt.deployment
-        revision = _revision_in_hand(Survey.of(self._state.snapshot(deployment, attempt.findings)))
+        revision = _revision_in_hand(RolloutContext.of(self._state.snapshot(deployment, attempt.answers)))
         # Or an autoscaler would add to the trace of a finished rollout without end.
         inside = revision != self.rollouts.standing(deployment).last_completed
         attributes, trace_name = _attributes(deployment, revision), _trace_name(deployment, revision)
@@ -126,7 +126,7 @@ class InstrumentedExecutor(Executor):
             result = _result(attempt, action)
             span.set_attribute("rollwright.result", result)
             if result == "refused":
-                tracer.fail(span, attempt.findings.refusals[action.identity])
+                tracer.fail(span, attempt.answers.refusals[action.identity])
             for event in action.events if result == "done" else ():
                 span.add_event(event.reason, {"message": event.message})
             return plan_holds
@@ -154,13 +154,13 @@ class InstrumentedExecutor(Executor):
 def _result(attempt: Attempt, action: Action) -> str:
     if attempt.done and attempt.done[-1] is action:
         return "done"
-    return "refused" if action.identity in attempt.findings.refusals else "conflict"
+    return "refused" if action.identity in attempt.answers.refusals else "conflict"
 
 
-def _revision_in_hand(survey: Survey) -> int:
+def _revision_in_hand(context: RolloutContext) -> int:
     """The number that the declared template has, or is about to get."""
-    number = revisions.numbering(survey).get(survey.current) if survey.current else None
-    return number or revisions.highest(survey) + (survey.current is None)
+    number = revisions.numbering(context).get(context.current) if context.current else None
+    return number or revisions.highest(context) + (context.current is None)
 
 
 def _trace_name(deployment: Deployment, revision: int) -> str:

@@ -9,13 +9,13 @@ from controller.errors import Failure
 from controller.kube.client import ApiClient
 from controller.model import names
 from controller.model.actions import Action, DryRun, ReadPods, Reason, Report, Severity
+from controller.model.builtin import is_probe
 from controller.model.deployment import Deployment, Key
 from controller.model.writes import Patch
+from controller.plan.context import RolloutContext
 from controller.plan.planner import plan
-from controller.plan.snapshot import Findings
-from controller.plan.survey import Survey
-from controller.reconcile.builtin import is_probe
-from controller.reconcile.reading import Reader
+from controller.plan.snapshot import Answers
+from controller.reconcile.reader import Reader
 from controller.reconcile.state import ClusterState
 from hashing import differences, show_path
 
@@ -85,23 +85,23 @@ class Observer:
 
     async def _judge(self, deployment: Deployment) -> tuple[Verdict, str]:
         orphans = self._state.orphans(deployment.metadata.namespace)
-        findings = Findings(adoptable=frozenset(rs.metadata.uid for rs in orphans))
-        snapshot = self._state.snapshot(deployment, findings)
+        answers = Answers(adoptable=frozenset(rs.metadata.uid for rs in orphans))
+        snapshot = self._state.snapshot(deployment, answers)
         while True:
             # The time matters only to the deadline, which is the built-in controller's to keep.
             match plan(snapshot, now=0.0):
                 case ReadPods():
-                    findings.pods = await self._reader.pods(deployment)
+                    answers.pods = await self._reader.pods(deployment)
                 case DryRun():
                     # It needs the right to create. Suppose that admission changes nothing.
-                    findings.admitted = deployment.template.digest
+                    answers.admitted = deployment.template.digest
                 case Report() as report:
-                    return _judge_report(Survey.of(snapshot), report)
+                    return _judge_report(RolloutContext.of(snapshot), report)
                 case list(actions):
                     if changes := [action for action in actions if not _is_bookkeeping(action)]:
-                        return _judge_changes(Survey.of(snapshot), changes)
+                        return _judge_changes(RolloutContext.of(snapshot), changes)
                     # Pass over them, to see what would come next.
-                    findings.refusals |= {action.identity: _PASSED_OVER for action in actions}
+                    answers.refusals |= {action.identity: _PASSED_OVER for action in actions}
 
 
 def _is_bookkeeping(action: Action) -> bool:
@@ -111,32 +111,34 @@ def _is_bookkeeping(action: Action) -> bool:
     )
 
 
-def _judge_changes(survey: Survey, changes: list[Action]) -> tuple[Verdict, str]:
-    detail = "; ".join(_explain(survey, action) for action in changes)
-    if survey.findings.admitted and not survey.current:
+def _judge_changes(context: RolloutContext, changes: list[Action]) -> tuple[Verdict, str]:
+    detail = "; ".join(_explain(context, action) for action in changes)
+    if context.answers.admitted and not context.current:
         return Verdict.UNKNOWN, f"{detail}, unless a dry run showed that admission explains the difference"
     return Verdict.DIFFERS, detail
 
 
-def _explain(survey: Survey, action: Action) -> str:
-    why = _no_match(survey) if action.reason is Reason.CREATE else _WHY.get(action.reason)
+def _explain(context: RolloutContext, action: Action) -> str:
+    why = _no_match(context) if action.reason is Reason.CREATE else _WHY.get(action.reason)
     return f"would {action.summary}" + (f", as {why}" if why else "")
 
 
-def _no_match(survey: Survey) -> str:
-    if survey.latest is None:
+def _no_match(context: RolloutContext) -> str:
+    if context.latest is None:
         return "it has no ReplicaSet"
-    found = differences(survey.latest.template.decode(), survey.deployment.template.decode())
+    found = differences(context.latest.template.decode(), context.deployment.template.decode())
     fields = ", ".join(show_path(difference.path) for difference in found[:5])
-    return f"no ReplicaSet matches ({survey.latest.name} differs in {fields or 'what its pods started with'})"
+    return (
+        f"no ReplicaSet matches ({context.latest.name} differs in {fields or 'what its pods started with'})"
+    )
 
 
-def _judge_report(survey: Survey, report: Report) -> tuple[Verdict, str]:
+def _judge_report(context: RolloutContext, report: Report) -> tuple[Verdict, str]:
     obstacle = report.obstacle
     if obstacle and obstacle.severity > Severity.ROUTINE and not obstacle.message.endswith(_PASSED_OVER):
         return Verdict.DIFFERS, f"would report {obstacle.reason}: {obstacle.message}"
     changes = report.status.write.changes if report.status and isinstance(report.status.write, Patch) else {}
-    stored = survey.deployment.status
+    stored = context.deployment.status
     counts = [
         f"{name} {changes['status', name]} instead of {stored.get(name, 0)}"
         for name in _COMPARED
@@ -144,5 +146,5 @@ def _judge_report(survey: Survey, report: Report) -> tuple[Verdict, str]:
     ]
     if counts:
         return Verdict.DIFFERS, f"would move no pod, but report {', '.join(counts)}"
-    current = f"{survey.current.name} is current" if survey.current else "no ReplicaSet is current"
+    current = f"{context.current.name} is current" if context.current else "no ReplicaSet is current"
     return Verdict.AGREES, f"{current}, and no pod would be started or stopped"

@@ -11,7 +11,7 @@ from controller.kube.errors import Refused, Unanswered
 from controller.model.actions import Action, Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
 from controller.plan.planner import plan
-from controller.reconcile.executor import Attempt, Doubt, Executor, NamespaceGoing
+from controller.reconcile.executor import Attempt, Executor, NamespaceGoing, UnconfirmedWrite
 from controller.reconcile.pacing import SETTLE
 from controller.reconcile.state import ClusterState
 
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 class _Carried:
     """Kept from one pass to the next. A new process needs none of it: it starts from a live list."""
 
-    doubt: Doubt = field(default_factory=Doubt)
+    doubt: UnconfirmedWrite = field(default_factory=UnconfirmedWrite)
     erring_since: float | None = None
     admitted: tuple[str, str] | None = None  # a declared digest, and what its dry run gave
     # Even a write that is undone wakes us, so it must sit out the backoff or it would never stop.
@@ -102,13 +102,13 @@ class Reconciler:
             if deployment is None or not self._serves(deployment):
                 return Outcome()
             attempt = _attempt_for(deployment, attempt, carried)
-            findings = attempt.findings
+            answers = attempt.answers
             if plans == MOST_PLANS:
                 message = "its ReplicaSets keep changing; trying again"
-                findings.halt = findings.halt or Obstacle("Unsettled", message, Severity.ROUTINE)
-            if findings.halt:
-                findings.pods_in_doubt = carried.doubt.moves_pods
-                report = plan(self._state.snapshot(deployment, findings), self._clock.wall())
+                answers.halt = answers.halt or Obstacle("Unsettled", message, Severity.ROUTINE)
+            if answers.halt:
+                answers.pods_in_doubt = carried.doubt.moves_pods
+                report = plan(self._state.snapshot(deployment, answers), self._clock.wall())
             else:
                 report = await self._advance(attempt, carried) or []
             if isinstance(report, Report) and (outcome := await self._conclude(attempt, report, carried)):
@@ -117,13 +117,13 @@ class Reconciler:
 
     async def _advance(self, attempt: Attempt, carried: _Carried) -> Report | None:
         """Carry out one plan. Returns the report if that is all there is left."""
-        findings, doubt = attempt.findings, carried.doubt
+        answers, doubt = attempt.answers, carried.doubt
         try:
             if doubt.action or doubt.must_read:
                 await self._executor.settle_doubt(attempt)
                 carried.erring_since = None
                 return None
-            planned = plan(self._state.snapshot(attempt.deployment, findings), self._clock.wall())
+            planned = plan(self._state.snapshot(attempt.deployment, answers), self._clock.wall())
             if isinstance(planned, Report):
                 return planned
             if isinstance(planned, list):
@@ -133,15 +133,15 @@ class Reconciler:
         except NamespaceGoing:
             raise
         except Unanswered as error:
-            findings.halt = Obstacle("ServerError", str(error), Severity.PASSING)
+            answers.halt = Obstacle("ServerError", str(error), Severity.PASSING)
             self._limit_doubt(carried, error)
         except Failure as failure:
             severity = Severity.BLOCKING if isinstance(failure, Refused) else Severity.PASSING
-            findings.halt = Obstacle("RequestRefused", str(failure), severity)
+            answers.halt = Obstacle("RequestRefused", str(failure), severity)
         except Exception as error:
             log.exception("cannot reconcile", extra={"deployment": attempt.deployment.key})
             message = f"rollwright failed with {type(error).__name__}; its log has the details"
-            findings.halt = Obstacle("InternalError", message)
+            answers.halt = Obstacle("InternalError", message)
         return None
 
     async def _perform_all(self, attempt: Attempt, actions: list[Action]) -> None:
@@ -162,11 +162,11 @@ class Reconciler:
 
     async def _conclude(self, attempt: Attempt, report: Report, carried: _Carried) -> Outcome | None:
         """Write the status, if it is due. None means that it lost a race."""
-        key, findings = attempt.deployment.key, attempt.findings
-        failed = bool(findings.halt or (report.obstacle and report.obstacle.severity > Severity.ROUTINE))
+        key, answers = attempt.deployment.key, attempt.answers
+        failed = bool(answers.halt or (report.obstacle and report.obstacle.severity > Severity.ROUTINE))
         # A dry run is reused only while waiting to act on it, as Recreate does.
-        reusable = findings.admitted and not failed and report.obstacle
-        carried.admitted = (attempt.deployment.template.digest, findings.admitted or "") if reusable else None
+        reusable = answers.admitted and not failed and report.obstacle
+        carried.admitted = (attempt.deployment.template.digest, answers.admitted or "") if reusable else None
         delays = [] if report.wake_at is None else [max(0.0, report.wake_at - self._clock.wall())]
         if report.status:
             wait = self._pacing.wait_for_counts(key, self._clock.monotonic()) if report.only_counts else 0.0
@@ -175,7 +175,7 @@ class Reconciler:
             elif not await self._write_status(attempt, report, report.status):
                 return None
         self._on_report(attempt.deployment, report)
-        refusal = findings.refusals.get((Reason.STATUS, key.name))
+        refusal = answers.refusals.get((Reason.STATUS, key.name))
         if refusal and refusal != carried.status_refusal:  # No condition can carry this one.
             event = Event("StatusRefused", f"cannot report the status: {refusal}", warning=True)
             self._executor.emit(attempt.deployment, event)
@@ -186,7 +186,7 @@ class Reconciler:
 
     async def _write_status(self, attempt: Attempt, report: Report, status: Action) -> bool:
         key = attempt.deployment.key
-        if status.identity in attempt.findings.refusals:
+        if status.identity in attempt.answers.refusals:
             return True
         if not await self._executor.perform(attempt, status):
             return False
@@ -209,5 +209,5 @@ def _attempt_for(deployment: Deployment, earlier: Attempt | None, carried: _Carr
         return earlier
     attempt = Attempt(deployment, carried.doubt, undone=carried.undone)
     if carried.admitted and carried.admitted[0] == deployment.template.digest:
-        attempt.findings.admitted = carried.admitted[1]
+        attempt.answers.admitted = carried.admitted[1]
     return attempt

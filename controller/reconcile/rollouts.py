@@ -8,7 +8,7 @@ from typing import NamedTuple
 from controller.model.actions import Phase, Report
 from controller.model.deployment import Deployment, Key
 from controller.model.resources import Resource
-from controller.plan import progress
+from controller.plan.policy import progress
 
 
 class Ending(StrEnum):

@@ -6,7 +6,7 @@ from controller.model import names
 from controller.model.deployment import Deployment, Key
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, Resource
-from controller.plan.snapshot import Findings, Snapshot
+from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.pacing import Pacing
 from controller.runtime.cache import Cache, Listener, Source
 from controller.runtime.queue import Priority, WorkQueue
@@ -38,10 +38,10 @@ class ClusterState:
     def orphans(self, namespace: str) -> list[ReplicaSet]:
         return list(self.replica_sets.indexed(namespace, _ORPHANS))
 
-    def snapshot(self, deployment: Deployment, findings: Findings) -> Snapshot:
+    def snapshot(self, deployment: Deployment, answers: Answers) -> Snapshot:
         namespace = deployment.metadata.namespace
         candidates = [*self.replica_sets.indexed(namespace, deployment.name), *self.orphans(namespace)]
-        return Snapshot(deployment, candidates, self.replica_sets.in_namespace(namespace), findings)
+        return Snapshot(deployment, candidates, self.replica_sets.in_namespace(namespace), answers)
 
     def wake_all(self, kind: Resource) -> None:
         for deployment in self.deployments[kind].everything():

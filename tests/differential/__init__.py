@@ -1,1 +1,1 @@
-"""The same users' actions, given to rollwright and to the built-in controller. See docs/testing.md."""
+"""The same users' actions, given to rollwright and the built-in. See docs/internals/testing.md."""

@@ -1,4 +1,4 @@
-"""The deliberate differences that the sequences can meet. Each is named as in docs/differences.md.
+"""The deliberate differences that the sequences can meet. Each is named as in docs/reference/differences.md.
 
 An explanation says both when the controllers may differ and what rollwright must then have done.
 """

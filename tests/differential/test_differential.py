@@ -28,6 +28,6 @@ def test_rollwright_differs_from_the_builtin_only_on_purpose(sandbox, admin, nam
 
 
 def test_each_explanation_is_a_row_of_the_documented_list():
-    page = (Path(__file__).parents[2] / "docs/differences.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/differences.md").read_text()
     names = {name for explanations in EXPLANATIONS.values() for name, _ in explanations}
     assert {name for name in names if f"\n| {name} |" not in page} == set()

@@ -1,4 +1,4 @@
-"""Writes docs/status.svg: `status --watch` on a terminal, during a real canary. `make picture` runs it."""
+"""Writes docs/guides/status.svg: `status --watch` during a real canary. `make picture` runs it."""
 
 import subprocess
 from html import escape

@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the commands' own help: `make reference`."""
+"""Writes docs/reference/commands.md from the commands' own help: `make reference`."""
 
 import inspect
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 from controller.cli.main import COMMANDS, rollwright
 from controller.cli.options import connection_options
 
-PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "commands.md"
 
 _INTRODUCTION = """\
 # Commands

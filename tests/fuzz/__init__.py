@@ -1,1 +1,1 @@
-"""Coverage-guided fuzzing of the code that parses. See docs/testing.md."""
+"""Coverage-guided fuzzing of the code that parses. See docs/internals/testing.md."""

@@ -6,8 +6,11 @@ from unittest import mock
 from controller.kube import writes
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
-from controller.plan import matching, ownership, partition, recreate, revisions, sizing, status
-from controller.plan.survey import Survey
+from controller.plan.context import RolloutContext
+from controller.plan.identity import matching, ownership, revisions
+from controller.plan.policy import partition
+from controller.plan.status import report as status
+from controller.plan.strategy import recreate, sizing
 from controller.reconcile.executor import Executor
 from controller.runtime.cache import Cache
 from controller.runtime.queue import WorkQueue
@@ -40,11 +43,11 @@ def bug(invariant, owner, attribute, *, only="", wrap=lambda function: function)
 
 
 @bug(1, sizing, "settle")
-def a_replica_set_that_admission_changed_is_drained(original, survey):
-    current = survey.current
-    if current and current.template.digest != survey.deployment.template.digest:
-        return sizing.resize(survey.deployment, {current: current.size // 2})
-    return original(survey)
+def a_replica_set_that_admission_changed_is_drained(original, context):
+    current = context.current
+    if current and current.template.digest != context.deployment.template.digest:
+        return sizing.resize(context.deployment, {current: current.size // 2})
+    return original(context)
 
 
 @bug(2, matching, "matches")
@@ -53,9 +56,9 @@ def only_equal_templates_match(_, deployment, rs, admitted=None):
 
 
 @bug(2, ownership, "claim")
-def orphans_are_not_adopted(original, survey):
-    survey.orphans.clear()
-    return original(survey)
+def orphans_are_not_adopted(original, context):
+    context.orphans.clear()
+    return original(context)
 
 
 @bug(3, Deployment, "ceiling", wrap=property)
@@ -97,8 +100,8 @@ def patches_are_not_guarded(original, patch):
 
 
 @bug(6, status, "_counts")
-def old_pods_are_counted_as_updated(original, survey):
-    counts = original(survey)
+def old_pods_are_counted_as_updated(original, context):
+    counts = original(context)
     return counts | {"updatedReplicas": counts["replicas"]}
 
 
@@ -122,6 +125,6 @@ def the_partition_keeps_one_pod_too_few(original, *args):
     return max(0, original(*args) - 1)
 
 
-@bug(PARTITION, Survey, "hold_ends_at", only="set_image set_policy", wrap=property)
-def a_hold_ends_at_once(original, survey):
-    return original.fget(survey) and survey.record.held_since
+@bug(PARTITION, RolloutContext, "hold_ends_at", only="set_image set_policy", wrap=property)
+def a_hold_ends_at_once(original, context):
+    return original.fget(context) and context.record.held_since

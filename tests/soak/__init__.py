@@ -1,1 +1,1 @@
-"""Two real controllers under faults, judged from outside. See docs/testing.md."""
+"""Two real controllers under faults, judged from outside. See docs/internals/testing.md."""

@@ -2,8 +2,8 @@
 
 from contextlib import closing
 
-from controller.cli.installation import Choices
 from controller.model.resources import NAMESPACES, Resource
+from controller.operations.install.objects import Choices
 from tests.support.api import Api
 from tests.support.waiting import wait_for
 

@@ -11,7 +11,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE
 from controller.model.writes import Create
 from controller.plan.planner import plan
-from controller.plan.snapshot import Findings, Snapshot
+from controller.plan.snapshot import Answers, Snapshot
 from hashing import HASH_LABEL, template_digest
 from tests.support import manifests
 
@@ -42,8 +42,8 @@ def deployment(replicas, surge="25%", unavailable="25%", **spec):
 def snapshot(owner, sets):
     """`sets` are by image, oldest first."""
     replica_sets = [_replica_set(owner, number, *item) for number, item in enumerate(sets.items(), 1)]
-    findings = Findings(adoptable=frozenset(), admitted=owner.template.digest, pods=[])
-    return Snapshot(owner, replica_sets, {rs.name: rs for rs in replica_sets}, findings)
+    answers = Answers(adoptable=frozenset(), admitted=owner.template.digest, pods=[])
+    return Snapshot(owner, replica_sets, {rs.name: rs for rs in replica_sets}, answers)
 
 
 def resizes(owner, sets):
@@ -51,7 +51,7 @@ def resizes(owner, sets):
     passed_over = {}
     for _ in range(_MOST_PLANS):
         seen = snapshot(owner, sets)
-        seen.findings.refusals |= passed_over
+        seen.answers.refusals |= passed_over
         planned = plan(seen, 0.0)
         if isinstance(planned, Report):
             return

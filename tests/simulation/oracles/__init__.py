@@ -1,4 +1,4 @@
-"""The seven invariants of docs/simulation.md, checked after every write and once more at rest."""
+"""The seven invariants of docs/internals/simulation.md, checked after every write and once more at rest."""
 
 from controller.model.resources import REPLICA_SETS
 from tests.simulation.objects import RECORD, US, annotations, controller_uid, labels, template_of, uid

@@ -6,12 +6,12 @@ import msgspec
 
 from controller.kube.writes import json_patch
 from controller.model.deployment import Deployment
+from controller.model.release import Verb
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, REPLICA_SETS
-from controller.model.rollout_record import Verb
-from controller.plan import orders
+from controller.plan.context import RolloutContext
+from controller.plan.policy import commands as orders
 from controller.plan.snapshot import Snapshot
-from controller.plan.survey import Survey
 from tests.simulation.objects import (
     HASH,
     LABELS,
@@ -165,8 +165,8 @@ def _order(world, verb):
         return None
     replica_sets = {key: ReplicaSet.decode(encode(rs)) for key, rs in server.replica_sets.items()}
     deployment = Deployment.decode(server.kind, encode(world.deployment))
-    survey = Survey.of(Snapshot(deployment, list(replica_sets.values()), replica_sets))
-    patch = orders.place(survey, verb, world.loop.wall())
+    context = RolloutContext.of(Snapshot(deployment, list(replica_sets.values()), replica_sets))
+    patch = orders.place(context, verb, world.loop.wall())
     return not isinstance(patch, str) and server.patch(REPLICA_SETS, patch.name, json_patch(patch), USER)
 
 

@@ -1,0 +1,41 @@
+"""`rollwright convert`: manifests of one kind of Deployment in, those of the other out."""
+
+import sys
+
+import click
+
+from controller.cli.options import filename_option
+from controller.cli.render.terminal import warn
+from controller.errors import Failure
+from controller.files.conversion import convert
+from controller.files.reader import read_file
+from controller.model.resources import KINDS
+
+
+@click.command("convert")
+@filename_option
+@click.option(
+    "--to",
+    type=click.Choice(list(KINDS), case_sensitive=False),
+    default="custom",
+    show_default=True,
+    help="custom is rollwright.dev/v1alpha1, and native is apps/v1.",
+)
+def command(filename: str, to: str) -> None:
+    """Print a file with its Deployments changed to the other kind. Needs no cluster.
+
+    HorizontalPodAutoscalers and KEDA ScaledObjects that point at those Deployments are changed with
+    them. Every other byte stays as it was, so this also serves as a Helm post-renderer.
+    """
+    file = read_file(filename)
+    conversion = convert(file, KINDS[to])
+    for warning in (*file.warnings, *conversion.warnings):
+        warn(warning)
+    try:
+        # Not through sys.stdout, whose buffer would fail a second time as Python exits.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            output.write(conversion.content)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Failure(f"cannot write the output: {error.strerror}") from None

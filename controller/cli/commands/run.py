@@ -1,0 +1,124 @@
+"""`rollwright run`: the controller."""
+
+import asyncio
+import gc
+import logging
+import re
+import signal
+from contextlib import ExitStack
+from typing import Any
+
+import click
+import uvloop
+
+from controller.cli.options import context_option, kubeconfig_option
+from controller.errors import Failure
+from controller.kube.client import connect
+from controller.kube.options import ConnectionOptions
+from controller.manager.manager import Service, Settings
+from controller.telemetry import logs
+from controller.telemetry.endpoints import Address, serving
+from controller.telemetry.export import exporting
+from controller.telemetry.metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+DEFAULT_ADDRESS = Address("127.0.0.1", 8080)
+
+
+def _namespace(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", name):
+        raise click.BadParameter(f"{name!r} is no namespace name: use a-z, 0-9 and '-'")
+    return name
+
+
+@click.command()
+@click.option("--native", is_flag=True, help="Also serve apps/v1, while the built-in controller is off.")
+@click.option("--builtin-is-off", is_flag=True, help="Do not wait or probe for the built-in controller.")
+@click.option(
+    "--builtin-silence",
+    type=click.FloatRange(1, 86400),
+    default=Settings.builtin_silence,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a built-in controller that has been seen must stay silent.",
+)
+@click.option("--observe", is_flag=True, help="Write nothing; report what would be done.")
+@click.option("--leader-elect/--no-leader-elect", default=True, help="Work only while holding the Lease.")
+@click.option(
+    "--lease-duration",
+    type=click.IntRange(2, 3600),
+    default=Settings.lease_duration,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a standby waits for a leader that has gone silent.",
+)
+@click.option(
+    "--system-namespace",
+    default=Settings.system_namespace,
+    show_default=True,
+    metavar="NAME",
+    callback=lambda _context, _parameter, name: _namespace(name),
+    help="Where the Lease and the probe are kept.",
+)
+@click.option(
+    "-n",
+    "--namespace",
+    "namespaces",
+    multiple=True,
+    metavar="NAME",
+    callback=lambda _context, _parameter, names: tuple(sorted({_namespace(name) for name in names})),
+    help="Serve this namespace only; may be repeated. The default is all.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 1000),
+    default=Settings.workers,
+    show_default=True,
+    help="How many Deployments to work on at once.",
+)
+@click.option(
+    "--listen",
+    type=Address.parse,
+    metavar="[HOST]:PORT",
+    help=f"Where to serve /healthz, /readyz and /metrics.  [default: {DEFAULT_ADDRESS}, if it is free]",
+)
+@click.option(
+    "--log-level", type=click.Choice(["debug", "info", "warning"]), default="info", show_default=True
+)
+@kubeconfig_option
+@context_option
+def command(
+    kubeconfig: str | None, context: str | None, listen: Address | None, log_level: str, **settings: Any
+) -> None:
+    """Run the controller until SIGTERM or Ctrl-C.
+
+    It serves the custom Deployment kind whenever that is installed.
+    """
+    if settings["builtin_is_off"] and not settings["native"]:
+        raise click.UsageError("--builtin-is-off has a meaning only with --native.")
+    logs.configure(log_level)
+    # The caches hold no cycles, and searching them for some would be much of a cold start's work.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    uvloop.run(_run(ConnectionOptions(kubeconfig, context), Settings(**settings), listen))
+
+
+async def _run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
+    metrics = Metrics()
+    with ExitStack() as stack:
+        tracer = stack.enter_context(exporting(metrics))
+        async with connect(connection) as api:
+            service = Service(api, settings, metrics, tracer)
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, service.stop)
+            try:
+                address = stack.enter_context(serving(listen or DEFAULT_ADDRESS, service, metrics.registry))
+            except OSError as error:
+                trouble = f"cannot listen on {listen or DEFAULT_ADDRESS}: {error.strerror}"
+                if listen:
+                    raise Failure(f"{trouble}; give --listen another address") from None
+                log.info("%s; going on without health checks and metrics, see --listen", trouble)
+            else:
+                log.info("serving /healthz, /readyz and /metrics on %s", address)
+            await service.run()

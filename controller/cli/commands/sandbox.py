@@ -1,0 +1,171 @@
+"""`rollwright sandbox`: a local cluster to try things on."""
+
+import json
+import shlex
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from controller.cli.options import json_option
+from controller.cli.render.terminal import console
+from controller.sandbox.binaries import DEFAULT_KUBERNETES, FOLDER_VARIABLE, VERSION_VARIABLE
+from controller.sandbox.cluster import ALONE, Sandbox
+from controller.sandbox.pods import Delay
+from controller.sandbox.processes import Process
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+
+
+def _delay(_context: click.Context, _parameter: click.Parameter, text: str) -> Delay:
+    try:
+        return Delay.parse(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+def _gates(_context: click.Context, _parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
+    gates = {}
+    for text in texts:
+        name, _, value = text.partition("=")
+        if not name.isalnum() or value.lower() not in ("true", "false"):
+            raise click.BadParameter(f"{text!r} is not of the form Name=true or Name=false")
+        gates[name] = value.lower() == "true"
+    return gates
+
+
+def cluster_options(function: Callable[..., None]) -> Callable[..., None]:
+    """The flags of every command that starts a sandbox, named as the arguments of `Sandbox`."""
+    options = [
+        click.option(
+            "--kubernetes",
+            metavar="VERSION",
+            help=f"The version to download; else ${VERSION_VARIABLE}, or {DEFAULT_KUBERNETES}.",
+        ),
+        click.option(
+            "--binaries",
+            type=click.Path(path_type=Path),
+            metavar="DIR",
+            help="Download nothing, and take etcd, kube-apiserver, kube-controller-manager and kubectl "
+            f"from this folder; else ${FOLDER_VARIABLE}.",
+        ),
+        click.option(
+            "--ready-after",
+            default="0.5-1.5",
+            show_default=True,
+            callback=_delay,
+            metavar="SECONDS",
+            help="How long a pod takes to get ready: a number, or a range.",
+        ),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+@contextmanager
+def started(**options: Any) -> Iterator[Sandbox]:
+    """A sandbox that SIGTERM and a closed terminal take down as Ctrl-C does."""
+    cluster = Sandbox(**options)
+    for number in _STOP_SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # nohup asked for that.
+            signal.signal(number, lambda *_: _interrupt())
+    spinner = console(stderr=True).status("Starting etcd, kube-apiserver and kube-controller-manager")
+    spinner.start()
+    try:
+        with cluster:
+            spinner.stop()
+            yield cluster
+    finally:
+        spinner.stop()
+
+
+def _interrupt() -> NoReturn:
+    raise KeyboardInterrupt
+
+
+@click.command("sandbox")
+@click.option(
+    "--controller",
+    type=click.Choice(["rollwright", "builtin", "none"]),
+    default="rollwright",
+    show_default=True,
+    help="The Deployment controller to run.",
+)
+@cluster_options
+@click.option(
+    "--stop-after",
+    default="0",
+    show_default=True,
+    callback=_delay,
+    metavar="SECONDS",
+    help="How long a pod takes to terminate: a number, a range, or never.",
+)
+@click.option(
+    "--with",
+    "controllers",
+    multiple=True,
+    metavar="NAME",
+    help="Also run this controller of kube-controller-manager, such as disruption-controller.",
+)
+@click.option(
+    "--feature-gate", "feature_gates", multiple=True, callback=_gates, metavar="NAME=BOOL", help="Set a gate."
+)
+@click.option(
+    "--audit", type=click.Choice(["writes", "all"]), help="Keep an audit log beside the other logs."
+)
+@json_option
+def command(controller: str, as_json: bool, **options: Any) -> None:
+    """Run a local cluster until Ctrl-C.
+
+    It has a real etcd, API server, ReplicaSet controller and garbage collector, on loopback. No
+    container runs: a simulated kubelet reports pods as ready, unless the tag of their image holds
+    the word bad (never ready), crash (CrashLoopBackOff) or missing (ImagePullBackOff).
+    """
+    with started(**options) as cluster:
+        process = None
+        if controller == "rollwright":
+            process = cluster.start_rollwright(*ALONE)
+        elif controller == "builtin":
+            process = cluster.start_builtin()
+        try:
+            click.echo(_as_json(cluster, controller) if as_json else _as_text(cluster, controller))
+            _supervise(cluster, process)
+        except KeyboardInterrupt:
+            return  # The ordinary way to end it.
+
+
+def _supervise(cluster: Sandbox, controller: Process | None) -> NoReturn:
+    while True:
+        cluster.check()
+        if controller:
+            controller.check()
+        time.sleep(0.5)
+
+
+def _as_json(cluster: Sandbox, controller: str) -> str:
+    # One line, so that a script can read it while the command goes on.
+    paths = {"kubeconfig": cluster.kubeconfig, "kubectl": cluster.kubectl, "logs": cluster.folder}
+    return json.dumps({"server": cluster.server, "controller": controller, **paths}, default=str)
+
+
+def _as_text(cluster: Sandbox, controller: str) -> str:
+    major, minor = cluster.version
+    return f"""\
+Kubernetes {major}.{minor} is running at {cluster.server}. Ctrl-C stops it and deletes its data.
+
+  Deployment controller  {controller}
+  kubeconfig             {cluster.kubeconfig}
+  kubectl                {cluster.kubectl}
+  logs                   {cluster.folder}
+
+In another terminal:
+
+  export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}
+  alias kubectl={shlex.quote(shlex.quote(str(cluster.kubectl)))}
+  kubectl create deployment web --image=nginx:1.27 --replicas=3
+  kubectl rollout status deployment/web"""

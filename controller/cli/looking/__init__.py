@@ -1,1 +1,0 @@
-"""What `list`, `status`, `history` and `diff` share. Nothing here writes to a cluster."""

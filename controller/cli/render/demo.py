@@ -1,0 +1,86 @@
+"""How the demo looks: a table that moves on a terminal, and a line for each step in a pipe."""
+
+import shlex
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console, RenderableType
+from rich.live import Live
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from controller.cli.render.terminal import one_line
+from controller.operations.demo.snapshot import Row, Snapshot
+
+
+class Screen:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        fancy = console.is_terminal and not console.options.ascii_only
+        self._available, self._starting, self._done = "●○✓" if fancy else ("#", ".", "OK:")
+
+    def introduce(self, *lines: str) -> None:
+        self._console.print(Text("rollwright demo", "bold"))
+        self.say("\n".join(lines))
+
+    def say(self, text: str) -> None:
+        self._console.print(text, style="dim")
+
+    def begin_scene(self, position: str, title: str) -> None:
+        self._console.print(Text.assemble("\n", (position, "cyan"), " ", (title, "bold")))
+
+    def narrate(self, text: str) -> None:
+        self._indented(Text(text))
+
+    def show_command(self, words: Sequence[str]) -> None:
+        self._indented(Text.assemble(("$ ", "dim"), (shlex.join(words), "cyan")))
+
+    def show_event(self, reason: str, message: str) -> None:
+        self._indented(Text.assemble((f"Event {one_line(reason)}: ", "yellow"), one_line(message)))
+
+    def conclude(self, text: str) -> None:
+        self._indented(Text.assemble((self._done, "bold green"), " ", text))
+
+    @contextmanager
+    def following(self) -> Iterator[Callable[[Snapshot], None]]:
+        """Gives a function that shows a snapshot. The last one stays on the screen."""
+        shown: list[Snapshot] = []
+        began = time.monotonic()
+
+        def print_step(snapshot: Snapshot) -> None:
+            if (step := _step(snapshot)) and (not shown or step != _step(shown[-1])):
+                self._indented(Text(f"{time.monotonic() - began:4.1f} s  {step}"))
+            shown.append(snapshot)
+
+        if self._console.is_interactive:
+            with Live(console=self._console, auto_refresh=False) as live:
+                yield lambda snapshot: live.update(self._table(snapshot), refresh=True)
+        else:
+            yield print_step
+            with self._console.capture() as table:
+                self._console.print(self._table(shown[-1]))
+            self._console.print("\n".join(line.rstrip() for line in table.get().splitlines()))
+
+    def _table(self, snapshot: Snapshot) -> RenderableType:
+        table = Table("REPLICASET", "REVISION", "IMAGE", "READY", "PODS", box=None, header_style="dim")
+        for row in snapshot.rows:
+            revision = str(row.revision or "") if row.owned else "not ours"
+            cells = row.name, revision, row.image, f"{row.available}/{row.size}", self._pods(row)
+            table.add_row(*cells, style="magenta" if not row.owned else "" if row.size else "dim")
+        return Padding(table, (1, 0, 1, 3), expand=False)
+
+    def _pods(self, row: Row) -> Text:
+        starting = row.size - row.available
+        return Text.assemble(
+            (self._available * row.available, "green"), (self._starting * starting, "yellow")
+        )
+
+    def _indented(self, text: Text) -> None:
+        for line in text.wrap(self._console, self._console.width - 4):
+            self._console.print(Text("    ") + line)
+
+
+def _step(snapshot: Snapshot) -> str:
+    return ", ".join(f"{row.image} {row.available}/{row.size} ready" for row in snapshot.owned if row.size)

@@ -1,0 +1,1 @@
+"""The controller process: watches, leadership, the built-in controller's presence, and shutdown."""

@@ -1,0 +1,234 @@
+"""Is the built-in Deployment controller active? See docs/guides/handover.md.
+
+It gives itself away by writing the status of any Deployment, and by answering a probe: a paused,
+empty Deployment that we never reconcile. The probe is left unanswered for as long as we are in
+charge, so a built-in controller that comes back has something to write at once.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from controller.errors import Failure
+from controller.kube.client import ApiClient
+from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused
+from controller.kube.watch import Watch
+from controller.kube.writes import send
+from controller.model import names
+from controller.model.builtin import PROBE, PROBE_LABELS, is_probe, last_builtin_write
+from controller.model.deployment import Deployment
+from controller.model.meta import format_time, parse_time
+from controller.model.resources import NATIVE, Json
+from controller.model.writes import Create, Guard, Patch
+from controller.runtime.cache import Cache, Source
+
+log = logging.getLogger(__name__)
+
+ASKED = names.PREFIX + "asked"
+VERDICT = names.PREFIX + "builtin-off"  # "<the probe's observedGeneration> <when>"
+
+# A busy or restarting built-in controller can leave the probe unanswered for 20 s and more.
+SILENCE_IF_EVER_SEEN = 60.0
+SILENCE_IF_NEVER_SEEN = 3.0
+_ASK_EVERY = 5.0
+_LOOK_EVERY = 1.0
+
+
+class BuiltinDetector:
+    def __init__(
+        self,
+        api: ApiClient,
+        namespace: str,
+        *,
+        silence: float,
+        declared_off: bool,
+        on_gone: Callable[[], None],
+    ) -> None:
+        self.gone = False
+        self._api = api
+        self._namespace = namespace
+        self._silence = silence
+        self._declared_off = declared_off
+        self._on_gone = on_gone
+        self._probes: Cache[Deployment] = Cache(self._probe_changed)
+        self._last_write: float | None = None  # by the server's clock
+        self._heard = False  # writing, since this process started
+        self._said_so = False
+        self._has_probed = False
+        self._trouble: str | None = None
+        self._quiet_since = time.monotonic()
+        self._asked_at = -_ASK_EVERY
+        self._changed = asyncio.Event()
+
+    def notice(self, former: Deployment | None, new: Deployment | None, source: Source) -> None:
+        """Look at a change to any Deployment."""
+        written = last_builtin_write(new) if new and new.resource == NATIVE else None
+        if new is None or written is None:
+            return
+        self._last_write = max(written, self._last_write or 0.0)
+        if former and former.metadata.uid == new.metadata.uid:
+            fresh = written > (last_builtin_write(former) or 0.0)
+        else:  # A restored object brings old entries with it.
+            fresh = (source is not Source.LIST or self.gone) and written > time.time() - self._silence
+        if fresh:
+            self._hear(f"it wrote the status of {new.key}")
+
+    async def run(self) -> None:
+        """Keep `gone` true to the facts. Only the leader runs this, since it writes the probe."""
+        try:
+            if self._declared_off and not self._heard:
+                self._take_charge()
+                while self.gone:
+                    self._changed.clear()
+                    await self._changed.wait()
+            await self._probe_for_ever()
+        except* (Refused, NotFound) as errors:
+            if not self._declared_off:
+                raise Failure(
+                    f"cannot probe for the built-in controller in namespace {self._namespace}: "
+                    f"{errors.exceptions[0]}; use --system-namespace, or --builtin-is-off if it is off"
+                ) from None
+            log.warning("cannot probe for the built-in controller, so only its writes will tell")
+            await self._listen_for_ever()
+        finally:
+            self.gone = False
+
+    async def _probe_for_ever(self) -> None:
+        decode = partial(Deployment.decode, NATIVE)
+        feed = self._probes.feed(self._namespace)
+        watch = Watch(self._api, NATIVE, self._namespace, decode, feed, fields=f"metadata.name={PROBE}")
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(watch.run())
+            await watch.synced.wait()
+            self._quiet_since = time.monotonic()
+            while True:
+                self._changed.clear()
+                await self._try_step()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LOOK_EVERY):
+                        await self._changed.wait()
+
+    async def _try_step(self) -> None:
+        try:
+            await self._step(self._probes.get(self._namespace, PROBE))
+        except (AlreadyExists, Conflict):
+            pass  # Its watch will tell what happened.
+        except ApiError as error:
+            # A refusal at the start is a mistake in the set-up. A later one must not end other work.
+            if isinstance(error, Refused | NotFound) and error.code < 500 and not self._has_probed:
+                raise
+            if str(error) != self._trouble:
+                log.warning("cannot probe for the built-in controller; trying again: %s", error)
+            self._trouble = str(error)
+            # A server that cannot hear us may not hear the built-in controller either.
+            self._quiet_since = time.monotonic()
+        else:
+            self._has_probed, self._trouble = True, None
+
+    async def _step(self, probe: Deployment | None) -> None:
+        now = time.monotonic()
+        if probe is None:
+            await self._write(Create(NATIVE, self._namespace, _probe_object()))
+            self._quiet_since = time.monotonic()
+        elif not is_probe(probe):
+            raise Failure(f"{probe.key} is not rollwright's probe; name another --system-namespace")
+        elif probe.observed or (VERDICT in probe.metadata.annotations and not self._verdict_stands(probe)):
+            if now >= self._asked_at + min(_ASK_EVERY, self._silence / 4):
+                await self._annotate(probe, {ASKED: str(probe.metadata.generation), VERDICT: None})
+                self._asked_at = self._quiet_since = time.monotonic()
+        elif VERDICT in probe.metadata.annotations:
+            self._take_charge()
+        elif self.gone or now >= self._quiet_since + self._silence_needed(probe):
+            await self._annotate(probe, {VERDICT: f"{_answers(probe)} {format_time(time.time())}"})
+        else:
+            self._say_standing_by(f"waiting for {self._silence_needed(probe):g} s of silence from it")
+            with suppress(NotFound):
+                await self._api.request("GET", NATIVE.path(self._namespace, PROBE), timeout=5)
+
+    async def _listen_for_ever(self) -> None:
+        while True:
+            await asyncio.sleep(_LOOK_EVERY)
+            if time.monotonic() >= self._quiet_since + self._silence:
+                self._take_charge()
+
+    async def _annotate(self, probe: Deployment, values: dict[str, str | None]) -> None:
+        # Exact, so that a verdict is stored only while the probe is still unanswered.
+        patch = Patch(NATIVE, probe.metadata, Guard.EXACT)
+        patch.annotate(values)
+        with suppress(NotFound):
+            await self._write(patch)
+
+    async def _write(self, write: Create | Patch) -> None:
+        self._probes.remember(Deployment.decode(NATIVE, await send(self._api, write)), Source.WRITE)
+
+    def _verdict_stands(self, probe: Deployment) -> bool:
+        answers, _, when = probe.metadata.annotations[VERDICT].partition(" ")
+        recorded = parse_time(when)
+        return (
+            answers == str(_answers(probe))
+            and recorded is not None
+            and (self.gone or self._last_write is None or self._last_write < recorded)
+        )
+
+    def _silence_needed(self, probe: Deployment) -> float:
+        ever_seen = self._last_write is not None or _answers(probe) > 0
+        return self._silence if ever_seen else min(self._silence, SILENCE_IF_NEVER_SEEN)
+
+    def _probe_changed(self, former: Deployment | None, new: Deployment | None, source: Source) -> None:
+        if former and new and _answers(new) > _answers(former):
+            self._hear("it answered the probe")
+        self._changed.set()
+
+    def _hear(self, evidence: str) -> None:
+        if self.gone or not self._heard:
+            log.warning(
+                "the built-in Deployment controller is active (%s), so apps/v1 Deployments are left to it; "
+                "turn it off with --controllers=*,-deployment-controller on kube-controller-manager",
+                evidence,
+            )
+        self.gone, self._heard, self._said_so = False, True, True
+        self._last_write = max(self._last_write or 0.0, time.time())
+        self._quiet_since = time.monotonic()
+        self._changed.set()
+
+    def _say_standing_by(self, why: str) -> None:
+        if not self._said_so:
+            log.info("standing by until the built-in Deployment controller is known to be off: %s", why)
+        self._said_so = True
+
+    def _take_charge(self) -> None:
+        if not self.gone:
+            log.info("the built-in Deployment controller is off: serving apps/v1 Deployments")
+            self.gone = True
+            self._on_gone()
+
+
+def _answers(probe: Deployment) -> int:
+    return int(probe.status.get("observedGeneration") or 0)
+
+
+def _probe_object() -> Json:
+    # It never has a pod. The security settings only spare it the warnings of policies.
+    container = {
+        "name": "none",
+        "image": "never-pulled:none",
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+    }
+    security = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
+    return {
+        "apiVersion": NATIVE.api_version,
+        "kind": NATIVE.kind,
+        "metadata": {"name": PROBE, "labels": PROBE_LABELS},
+        "spec": {
+            "paused": True,
+            "replicas": 0,
+            "selector": {"matchLabels": PROBE_LABELS},
+            "template": {
+                "metadata": {"labels": PROBE_LABELS},
+                "spec": {"containers": [container], "securityContext": security},
+            },
+        },
+    }

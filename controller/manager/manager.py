@@ -1,0 +1,188 @@
+"""A running controller: its parts wired together, and an orderly end."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from controller.kube.client import ApiClient
+from controller.kube.retry import retrying
+from controller.manager.builtin import SILENCE_IF_EVER_SEEN, BuiltinDetector
+from controller.manager.election import DEFAULT_DURATION, Elector
+from controller.manager.watches import Watches
+from controller.model.builtin import is_probe
+from controller.model.deployment import Deployment
+from controller.model.lease import Scope
+from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
+from controller.reconcile.events import EventRecorder
+from controller.reconcile.instruments import InstrumentedExecutor, Instruments
+from controller.reconcile.observer import Observer
+from controller.reconcile.reconciler import Clock, Reconciler
+from controller.reconcile.state import ClusterState
+from controller.runtime.heartbeat import Heartbeat
+from controller.runtime.workers import Workers
+from controller.telemetry.metrics import Metrics
+
+if TYPE_CHECKING:
+    from controller.telemetry.traces import Tracer
+
+log = logging.getLogger(__name__)
+
+# How long writes under way, and then events, may take to finish on shutdown.
+_GRACE = 5.0
+_WRITE_VERBS = ("create", "patch", "delete")
+
+
+@dataclass(frozen=True)
+class Settings:
+    namespaces: tuple[str, ...] = ()  # none means all
+    native: bool = False
+    builtin_is_off: bool = False
+    builtin_silence: float = SILENCE_IF_EVER_SEEN
+    observe: bool = False
+    leader_elect: bool = True
+    lease_duration: int = DEFAULT_DURATION
+    system_namespace: str = "kube-system"
+    workers: int = 16
+
+
+class Service:
+    def __init__(self, api: ApiClient, settings: Settings, metrics: Metrics, tracer: "Tracer | None") -> None:
+        self._api = api
+        self._settings = settings
+        self._state = ClusterState(time.monotonic)
+        self._watches = Watches(
+            api, self._state, settings.namespaces, native=settings.native or settings.observe
+        )
+        self._builtin = BuiltinDetector(
+            api,
+            settings.system_namespace,
+            silence=settings.builtin_silence,
+            declared_off=settings.builtin_is_off,
+            on_gone=self._take_on_native,
+        )
+        if settings.native and not settings.observe:
+            self._state.deployment_listeners.append(self._builtin.notice)
+        self._stopping = asyncio.Event()
+        self._working = False
+        self._heartbeat = Heartbeat()
+        self._instruments = Instruments(self._state, metrics, tracer)
+        api.on_response = self._note_response
+        self._elector = None
+        scope = Scope(frozenset(settings.namespaces), settings.native)
+        if settings.leader_elect and not settings.observe:
+            self._elector = Elector(api, settings.system_namespace, scope, settings.lease_duration)
+        if not settings.observe:
+            self._connect_gauges(metrics, scope)
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def why_unhealthy(self) -> str | None:
+        if self._heartbeat.stuck():
+            return "the event loop is stuck"
+        return "a watch is stuck" if self._watches.any_stuck() and not self._stopping.is_set() else None
+
+    def why_not_ready(self) -> str | None:
+        """A standby is ready, or an upgrade of rollwright itself could never finish."""
+        if self._stopping.is_set():
+            return "stopping"
+        return None if self._watches.is_synced() else "the caches are not filled yet"
+
+    async def run(self) -> None:
+        scope = ", ".join(self._settings.namespaces) or "all namespaces"
+        log.info("connecting to %s, for %s", self._api.server, scope)
+        async with asyncio.TaskGroup() as tasks:
+            beating = tasks.create_task(self._heartbeat.run())
+            watching = tasks.create_task(self._watch())
+            serving = tasks.create_task(self._serve())
+            await self._stopping.wait()
+            log.info("stopping")
+            if self._working:
+                await asyncio.wait([serving], timeout=_GRACE)
+            for task in (serving, watching, beating):
+                task.cancel()
+
+    async def _watch(self) -> None:
+        if self._elector:
+            # An instance that leads from the start then has to list only once.
+            await self._elector.has_tried.wait()
+        await self._watches.run()
+
+    async def _serve(self) -> None:
+        if self._elector:
+            await self._elector.run(self._lead)
+        else:
+            await self._watches.synced()
+            await (self._observe() if self._settings.observe else self._work())
+
+    async def _lead(self) -> None:
+        if self._watches.started:
+            # A watch may lag, and must not hide the last writes of the leader before.
+            await self._watches.relist()
+        await self._watches.synced()
+        for kind in self._state.deployments:
+            self._state.wake_all(kind)
+        await self._work()
+
+    async def _work(self) -> None:
+        events = EventRecorder(self._api)
+        instruments = self._instruments
+        executor = InstrumentedExecutor(self._api, self._state, retrying, events.emit, instruments)
+        reconciler = Reconciler(self._state, executor, Clock(), self._serves, instruments.reported)
+        make_pass = partial(instruments.time_pass, reconciler.reconcile)
+        workers = Workers(self._state.queue, make_pass, self._settings.workers)
+        log.info("started")
+        self._working = True
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                background = [tasks.create_task(events.run())]
+                if self._settings.native:
+                    background.append(tasks.create_task(self._builtin.run()))
+                working = tasks.create_task(workers.run())
+                await self._stopping.wait()
+                workers.stop()
+                await working
+                await events.flush()
+                for task in background:
+                    task.cancel()
+        finally:
+            self._working = False
+            instruments.rollouts.forget()
+
+    async def _observe(self) -> None:
+        observer = Observer(self._api, self._state)
+        workers = Workers(self._state.queue, lambda turn: observer.observe(turn.key), self._settings.workers)
+        for cache in self._state.deployments.values():
+            for deployment in cache.everything():
+                await observer.observe(deployment.key)
+        observer.summarise()
+        try:
+            await workers.run()
+        finally:
+            observer.summarise()
+
+    def _take_on_native(self) -> None:
+        self._instruments.rollouts.forget(NATIVE)
+        self._state.wake_all(NATIVE)
+
+    def _connect_gauges(self, metrics: Metrics, scope: Scope) -> None:
+        def served() -> list[Resource]:
+            return [] if not self._working else [CUSTOM, NATIVE] if self._builtin.gone else [CUSTOM]
+
+        metrics.leader.read = lambda: {(scope.lease_name,): self._working}
+        metrics.native_standing_by.read = lambda: {(): scope.native and served() == [CUSTOM]}
+        metrics.deployments.read = lambda: self._instruments.phases(served())
+
+    def _note_response(self, verb: str, resource: str, code: int, seconds: float) -> None:
+        self._instruments.responded(verb, resource, code, seconds)
+        is_rollout_write = verb in _WRITE_VERBS and resource in (NATIVE.plural, REPLICA_SETS.plural)
+        if self._elector and is_rollout_write and (not code or code >= 500):
+            self._elector.note_unanswered_write()
+
+    def _serves(self, deployment: Deployment) -> bool:
+        if self._stopping.is_set():
+            return False
+        return deployment.resource != NATIVE or (self._builtin.gone and not is_probe(deployment))

@@ -1,0 +1,1 @@
+"""What a user does. An operation returns a typed result or raises `Failure`, and never prints."""

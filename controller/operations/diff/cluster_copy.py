@@ -1,0 +1,74 @@
+"""A copy in memory of a Deployment and its namespace's ReplicaSets, on which writes can be tried."""
+
+from copy import deepcopy
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+import msgspec
+
+from controller.model.replica_set import ReplicaSet
+from controller.model.resources import REPLICA_SETS, Json
+from controller.model.writes import Patch
+from controller.plan.snapshot import Answers, Snapshot
+from controller.views.lookup import LiveDeployment
+
+
+class World:
+    def __init__(self, target: LiveDeployment, replica_sets: list[Json]) -> None:
+        self.by_name: dict[str, ReplicaSet] = {}
+        self._target = LiveDeployment(deepcopy(target.body), target.deployment)
+        self._bodies: dict[str, Json] = {}
+        self._candidates: dict[str, ReplicaSet] = {}
+        for body in replica_sets:
+            self.put(body)
+        # Nothing suggests that a pod which is unavailable today recovers, unless its template is wanted.
+        self._ailing = {name for name, rs in self.by_name.items() if rs.available < rs.size}
+
+    def snapshot(self, answers: Answers) -> Snapshot:
+        return Snapshot(self._target.deployment, list(self._candidates.values()), self.by_name, answers)
+
+    def put(self, body: Json) -> None:
+        rs = ReplicaSet.decode(msgspec.json.encode(body))
+        self._bodies[rs.name], self.by_name[rs.name] = body, rs
+        owner = rs.metadata.controller
+        if not owner or (owner["kind"], owner["name"]) == ("Deployment", self._target.deployment.name):
+            self._candidates[rs.name] = rs
+
+    def delete(self, name: str) -> None:
+        del self._bodies[name], self.by_name[name], self._candidates[name]
+
+    def patch(self, patch: Patch) -> None:
+        body = self._bodies[patch.name] if patch.resource == REPLICA_SETS else self._target.body
+        for (*parents, last), value in patch.changes.items():
+            parent: Any = reduce(getitem, parents[1:], body.setdefault(str(parents[0]), {}))
+            if value is None:
+                parent.pop(last, None)
+            else:
+                parent[last] = deepcopy(value)
+        if any(path[0] == "spec" for path in patch.changes):
+            body["metadata"]["generation"] += 1
+        if patch.resource == REPLICA_SETS:
+            self.put(body)
+        else:
+            self._target = LiveDeployment.of(patch.resource, body)
+
+    def start_and_stop_pods(self, owned: list[ReplicaSet]) -> bool:
+        """What the ReplicaSet controller does at once. Returns whether there was anything to do."""
+        late = [rs for rs in owned if not rs.observed or rs.status.replicas != rs.size]
+        late += [rs for rs in owned if rs.status.terminating_replicas and rs not in late]
+        for rs in late:
+            self._report(rs, rs.available)
+        return bool(late)
+
+    def make_pods_available(self, owned: list[ReplicaSet], current: ReplicaSet | None) -> bool:
+        starting = [
+            rs for rs in owned if rs.available < rs.size and (rs is current or rs.name not in self._ailing)
+        ]
+        for rs in starting:
+            self._report(rs, rs.size)
+        return bool(starting)
+
+    def _report(self, rs: ReplicaSet, available: int) -> None:
+        counts = {"replicas": rs.size, "readyReplicas": available, "availableReplicas": available}
+        self.put(self._bodies[rs.name] | {"status": {"observedGeneration": rs.metadata.generation, **counts}})

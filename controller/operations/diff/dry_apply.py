@@ -1,0 +1,170 @@
+"""The Deployment that the server would store for a manifest, by a dry run of kubectl's own request."""
+
+import json
+from typing import NamedTuple
+
+import msgspec
+
+from controller.cli.render.terminal import warn
+from controller.errors import Failure
+from controller.files.reader import Manifest
+from controller.kube.client import APPLY_PATCH, JSON, JSON_PATCH, MERGE_PATCH, ApiClient
+from controller.kube.errors import ApiError, Conflict, NotFound, Refused
+from controller.kube.retry import retrying
+from controller.model import names
+from controller.model.managed_fields import ownerships
+from controller.model.resources import NATIVE, Json, Resource
+from controller.operations.diff.three_way import three_way_patch
+from controller.views.declared import pruned
+from controller.views.lookup import LiveDeployment
+from hashing import FieldPath
+
+_STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+_CLIENT_SIDE = "kubectl-client-side-apply"
+_LONGEST_REFUSAL = 600
+
+
+class Method(NamedTuple):
+    server_side: bool
+    manager: str
+    force: bool
+
+
+class Applied(NamedTuple):
+    live: LiveDeployment | None
+    stored: LiveDeployment
+
+
+async def dry_apply(
+    api: ApiClient, manifest: Manifest, method: Method, namespace_flag: str | None
+) -> Applied:
+    kind, name = manifest.deployment_kind, manifest.require(str, "metadata", "name")
+    assert kind
+    namespace = _namespace(manifest, namespace_flag) or api.namespace
+    if manifest.get("metadata", "annotations") is not None:
+        manifest.require(dict, "metadata", "annotations")
+    wanted = manifest.body | {"metadata": manifest.body["metadata"] | {"namespace": namespace}}
+    request = _DryRun(api, kind, namespace, name)
+    try:
+        body = await retrying(lambda: api.find(kind, namespace, name), attempts=3)
+        live = LiveDeployment.of(kind, body) if body else None
+        if method.server_side:
+            return Applied(live, await _server_side(request, wanted, live, method))
+        return Applied(live, await _client_side(request, wanted, live))
+    except (Refused, NotFound, Conflict) as error:
+        raise _explained(manifest, namespace, error) from None
+
+
+class _DryRun(NamedTuple):
+    api: ApiClient
+    kind: Resource
+    namespace: str
+    name: str
+
+    async def send(
+        self, body: object, content_type: str, manager: str, *, force: bool = False
+    ) -> LiveDeployment:
+        verb, name = ("POST", "") if content_type == JSON else ("PATCH", self.name)
+        path = self.kind.path(self.namespace, name)
+        params = {
+            "dryRun": "All",
+            "fieldValidation": "Strict",
+            "fieldManager": manager,
+            "force": force or None,
+        }
+        reply = await retrying(
+            lambda: self.api.request(verb, path, params=params, body=body, content_type=content_type),
+            attempts=3,
+        )
+        try:
+            return LiveDeployment.of(self.kind, msgspec.json.decode(reply))
+        except msgspec.ValidationError as error:
+            raise Refused(f"the result is no usable Deployment: {error}", code=422) from None
+
+
+async def _client_side(request: _DryRun, wanted: Json, live: LiveDeployment | None) -> LiveDeployment:
+    if live is None:
+        metadata = {key: value for key, value in wanted["metadata"].items() if key != "resourceVersion"}
+        return await request.send(_with_record(wanted | {"metadata": metadata}), JSON, _CLIENT_SIDE)
+    last = _last_applied(live)
+    entries = live.body["metadata"].get("managedFields") or ()
+    appliers = [
+        e.get("manager") for e in entries if e.get("operation") == "Apply" and not e.get("subresource")
+    ]
+    if not last and appliers:
+        warn(
+            f"{live} was applied server-side, which also removes fields that the file no longer has; "
+            f"to see that, add --server-side --field-manager {appliers[0]}"
+        )
+    strategic = request.kind == NATIVE
+    patch = three_way_patch(last, _with_record(wanted), live.body, strategic=strategic)
+    return await request.send(patch, _STRATEGIC_PATCH if strategic else MERGE_PATCH, _CLIENT_SIDE)
+
+
+async def _server_side(
+    request: _DryRun, wanted: Json, live: LiveDeployment | None, method: Method
+) -> LiveDeployment:
+    stored = await request.send(wanted, APPLY_PATCH, method.manager, force=method.force)
+    owners = ownerships(stored.deployment.metadata)
+    former = [owner for owner in owners if owner.manager == _CLIENT_SIDE]
+    if live is None or not former or method.manager != "kubectl":
+        return stored
+
+    # kubectl goes on to take over the fields of its client-side applies, and drops those not in the file.
+    def stays(path: FieldPath) -> bool:
+        listing = [owner for owner in owners if owner.lists(path)]
+        return not listing or any(owner not in former for owner in listing)
+
+    annotations = pruned(stored.deployment.metadata.annotations, ("metadata", "annotations"), stays)
+    patch = [
+        {"op": "add", "path": "/metadata/annotations", "value": annotations},
+        {"op": "add", "path": "/spec", "value": pruned(stored.body["spec"], ("spec",), stays)},
+    ]
+    return await request.send(patch, JSON_PATCH, method.manager)
+
+
+def _with_record(wanted: Json) -> Json:
+    annotations = dict(wanted["metadata"].get("annotations") or {})
+    annotations.pop(names.LAST_APPLIED, None)
+
+    def annotated(more: Json) -> Json:
+        return wanted | {"metadata": wanted["metadata"] | {"annotations": annotations | more}}
+
+    return annotated({names.LAST_APPLIED: msgspec.json.encode(annotated({}), order="sorted").decode() + "\n"})
+
+
+def _last_applied(live: LiveDeployment) -> Json:
+    try:
+        last = json.loads(live.deployment.metadata.annotations.get(names.LAST_APPLIED) or "{}")
+    except (ValueError, RecursionError):
+        last = None
+    if not isinstance(last, dict):
+        raise Failure(
+            f"the {names.LAST_APPLIED} annotation of {live} is damaged, so kubectl cannot apply it; "
+            "`kubectl apply set-last-applied` mends that"
+        )
+    return last
+
+
+def _namespace(manifest: Manifest, flag: str | None) -> str | None:
+    path = ("metadata", "namespace")
+    written: str | None = manifest.require(str, *path) if manifest.get(*path) not in (None, "") else None
+    if written and flag and written != flag:
+        raise manifest.error(f"its namespace is {written!r}, but -n says {flag!r}; leave out -n", *path)
+    return written
+
+
+def _explained(manifest: Manifest, namespace: str, error: ApiError) -> Failure:
+    words = str(error)
+    if len(words) > _LONGEST_REFUSAL:  # It quotes the whole patch, and then gives the cause.
+        half = _LONGEST_REFUSAL // 2
+        words = f"{words[:half]} ... {' '.join(error.message[-half:].split())}"
+    if error.details.get("kind") == "namespaces":
+        words = f"there is no namespace {namespace!r}, and a dry run needs it; create it first"
+    elif isinstance(error, NotFound) and manifest.deployment_kind != NATIVE and not error.details.get("name"):
+        words = "the custom kind is not installed: `rollwright install --crds-only` adds it"
+    elif isinstance(error, Conflict) and "Apply failed" in words:
+        words += "; --force-conflicts takes these fields over"
+    elif error.code in (400, 422):
+        return manifest.error(f"the server would refuse it: {words}")
+    return Failure(str(manifest.error(words)))

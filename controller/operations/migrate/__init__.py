@@ -1,0 +1,1 @@
+"""Moving live Deployments to the other kind without restarting a pod."""

@@ -1,0 +1,106 @@
+"""Giving each field of a copy back to the manager that owned it on the source.
+
+Whoever creates an object owns all of it. Left so, a later server-side apply could change no field
+without a conflict, and remove none.
+"""
+
+import json
+from typing import Any
+
+import msgspec
+
+from controller.files.conversion import as_kind
+from controller.kube.client import APPLY_PATCH, FIELD_MANAGER, ApiClient
+from controller.model.resources import Json
+from controller.operations.migrate import marks
+from controller.operations.migrate.copying import declared_part
+from controller.views.lookup import LiveDeployment
+
+_CREATOR = (FIELD_MANAGER, "Update", None)
+
+
+async def inherited_managers(api: ApiClient, source: LiveDeployment, copy: LiveDeployment) -> list[Json]:
+    """The `managedFields` that the copy should have."""
+    to = copy.deployment.resource
+    former = [entry for entry in _entries(source.body) if entry.get("subresource") != "status"]
+    inherited = {}
+    for entry in former:
+        if _declares_manifest(entry):
+            others = [other.get("fieldsV1", {}) for other in former if other is not entry]
+            applied = _extract(declared_part(source), entry.get("fieldsV1", {}), others)
+            fields = await _fields_if_applied(api, copy, entry["manager"], applied)
+        else:
+            fields = _without_marks(entry)
+        if fields:
+            inherited[_identity(entry)] = entry | {"apiVersion": to.api_version, "fieldsV1": fields}
+    own = {_identity(entry): entry for entry in _entries(copy.body)}
+    own.pop(_CREATOR, None)
+    if marks.role(source.deployment) == marks.COPY:  # Its own move was never finished.
+        inherited.pop(_CREATOR, None)
+    return list((own | inherited).values())
+
+
+def _declares_manifest(entry: Json) -> bool:
+    """An applier, or the creator, whose fields kubectl and Helm take along to a server-side apply."""
+    is_creator = "f:selector" in entry.get("fieldsV1", {}).get("f:spec", {})
+    return (entry["operation"] == "Apply" or is_creator) and not entry.get("subresource")
+
+
+async def _fields_if_applied(api: ApiClient, copy: LiveDeployment, manager: str, applied: Json) -> Json:
+    """The two schemas divide an object into fields differently, so the server is asked to do it."""
+    kind, namespace, name = copy.deployment.key
+    metadata = applied.get("metadata", {}) | {"name": name}
+    body = as_kind({"spec": {}} | applied | {"kind": kind.kind, "metadata": metadata}, kind)
+    reply = await api.request(
+        "PATCH",
+        kind.path(namespace, name),
+        params={"fieldManager": manager, "force": True, "dryRun": "All"},
+        body=body,
+        content_type=APPLY_PATCH,
+    )
+    entries = {_identity(entry): entry for entry in _entries(msgspec.json.decode(reply))}
+    fields: Json = entries.get((manager, "Apply", None), {}).get("fieldsV1", {})
+    return fields
+
+
+def _extract(value: Any, fields: Json, others: list[Json]) -> Any:
+    """The part of `value` that a set of fields covers. `others` are the other managers' sets there."""
+    if not fields:
+        # Either all of an atomic value, or an empty mapping that others have since filled.
+        filled_by_others = any(other.keys() - {"."} for other in others)
+        return type(value)() if filled_by_others else value
+
+    def child(key: str, part: Any) -> Any:
+        return _extract(part, fields[key], [other[key] for other in others if key in other])
+
+    if isinstance(value, dict):
+        return {name: child(f"f:{name}", part) for name, part in value.items() if f"f:{name}" in fields}
+    keys = {key: json.loads(key[2:]) for key in fields if key.startswith("k:")}
+    return [
+        identity | child(key, item)
+        for item in value
+        for key, identity in keys.items()
+        if identity.items() <= item.items()
+    ]
+
+
+def _without_marks(entry: Json) -> Json:
+    """Pausing and marking the source is nothing that its copy should remember."""
+    fields: Json = entry.get("fieldsV1", {})
+    if entry["manager"] != FIELD_MANAGER:
+        return fields
+    marked: Json = {"f:labels": {".": {}} | {f"f:{label}": {} for label in marks.ALL}}
+    return _subtract(fields, {"f:metadata": marked, "f:spec": {"f:paused": {}}})
+
+
+def _subtract(fields: Json, unwanted: Json) -> Json:
+    rest = {key: _subtract(part, unwanted[key]) if key in unwanted else part for key, part in fields.items()}
+    return {key: part for key, part in rest.items() if part or key not in unwanted}
+
+
+def _entries(body: Json) -> list[Json]:
+    return body["metadata"].get("managedFields") or []
+
+
+def _identity(entry: Json) -> tuple[str, str, str | None]:
+    return entry["manager"], entry["operation"], entry.get("subresource")

@@ -1,0 +1,84 @@
+"""Adopting and releasing ReplicaSets, and waiting for those that another Deployment still holds."""
+
+from controller.model.actions import Action, Event, Obstacle, ReadLive, Reason, Severity
+from controller.model.deployment import Deployment
+from controller.model.replica_set import ReplicaSet
+from controller.model.resources import Json
+from controller.plan.context import RolloutContext, Steps
+from controller.plan.identity import matching
+from controller.plan.patches import actions_for, patch_of
+
+
+def claim(context: RolloutContext) -> Steps:
+    deployment = context.deployment
+    yield [action for rs in context.astray for action in _release(deployment, rs)]
+    # Orphans may be what an orphaning delete of this very Deployment has just let go. And a first
+    # create must not miss a ReplicaSet that the cache has yet to show.
+    adoptable = context.answers.adoptable
+    first_create = adoptable is None and not context.owned and not deployment.paused
+    if first_create or any(rs.metadata.uid not in (adoptable or ()) for rs in context.orphans):
+        yield ReadLive()
+    yield [action for rs in context.orphans for action in _adopt(deployment, rs)]
+
+
+def reason_to_wait(context: RolloutContext) -> Obstacle | None:
+    """Pods that will soon be ours, and that a new or larger ReplicaSet would duplicate."""
+    deployment = context.deployment
+    if context.namesakes and not context.active:
+        return _held_by_namesake(deployment, context.namesakes[-1])
+    if context.current:
+        return None
+    for rs in context.leaving:
+        # Once it has gone, one of the same name takes over the pods that it leaves behind.
+        if "orphan" in rs.metadata.finalizers and matching.matches(deployment, rs):
+            message = f"waiting for ReplicaSet {rs.name} to be deleted, in order to take over its pods"
+            return Obstacle("ReplicaSetDeleting", message, Severity.PASSING)
+    if context.orphans:
+        return Obstacle("AdoptionPending", f"waiting to adopt {context.orphans[0].name}", Severity.ROUTINE)
+    return None
+
+
+def _held_by_namesake(deployment: Deployment, rs: ReplicaSet) -> Obstacle:
+    held_by = (rs.metadata.controller or {}).get("apiVersion")
+    if held_by == deployment.resource.api_version:
+        message = f"waiting for ReplicaSet {rs.name}, which an earlier Deployment of this name still controls"
+        return Obstacle("PreviousOwner", message, Severity.PASSING)
+    direction = " --to native" if deployment.template_is_validated else ""
+    message = (
+        f"ReplicaSet {rs.name} belongs to the {held_by} Deployment of the same name; to move its pods "
+        f"here without a restart, run: rollwright migrate {deployment.name} "
+        f"-n {deployment.metadata.namespace}{direction}"
+    )
+    # A paused Deployment is what a migration leaves behind, and asks for nothing.
+    return Obstacle(
+        "AwaitingMigration", message, Severity.ROUTINE if deployment.paused else Severity.BLOCKING
+    )
+
+
+def _adopt(deployment: Deployment, rs: ReplicaSet) -> list[Action]:
+    owners = [*_other_owners(deployment, rs), deployment.owner_reference]
+    event = Event("ReplicaSetAdopted", f"Adopted ReplicaSet {rs.name}")
+    return _set_owners(rs, owners, Reason.ADOPT, f"adopt ReplicaSet {rs.name}", event)
+
+
+def _release(deployment: Deployment, rs: ReplicaSet) -> list[Action]:
+    event = Event("ReplicaSetReleased", f"Released ReplicaSet {rs.name}, whose labels no longer match")
+    return _set_owners(
+        rs, _other_owners(deployment, rs), Reason.RELEASE, f"release ReplicaSet {rs.name}", event
+    )
+
+
+def _other_owners(deployment: Deployment, rs: ReplicaSet) -> list[Json]:
+    return [owner for owner in rs.metadata.owner_references if owner["uid"] != deployment.metadata.uid]
+
+
+def _set_owners(
+    rs: ReplicaSet, owners: list[Json], reason: Reason, summary: str, event: Event
+) -> list[Action]:
+    patch = patch_of(rs)
+    patch.relies_on["metadata", "labels"] = rs.metadata.labels or None
+    patch.relies_on["metadata", "deletionTimestamp"] = None
+    patch.change(("metadata", "ownerReferences"), rs.metadata.owner_references or None, owners or None)
+    if reason is Reason.RELEASE:
+        return [Action(reason, patch, summary, (event,))]
+    return actions_for(rs, patch, reason, summary, event)

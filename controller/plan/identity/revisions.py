@@ -1,0 +1,80 @@
+"""Revision numbers: unique, never falling, and highest on the current ReplicaSet."""
+
+from controller.model import names
+from controller.model.meta import LARGEST_INT64
+from controller.model.replica_set import ReplicaSet
+from controller.model.writes import Patch
+from controller.plan.context import RolloutContext
+
+# kubectl reads revisions as 64-bit integers. The margin is for numbers issued in one go.
+OVERFLOW = LARGEST_INT64 - 10**6
+_LONGEST_HISTORY = 2000
+
+
+def highest(context: RolloutContext) -> int:
+    """The last number issued, also if its ReplicaSet is gone."""
+    return max([_floor(context), *(rs.claimed_revision for rs in context.owned)])
+
+
+def numbering(context: RolloutContext) -> dict[ReplicaSet, int]:
+    """The number that each ReplicaSet should have, in the order in which to write them."""
+    originals = {rs.metadata.uid for rs in context.owned}
+    # A swap shares the number of its original for as long as both exist, unless it is put to use.
+    replica_sets = [
+        rs
+        for rs in context.owned
+        if rs is context.current or rs.metadata.labels.get(names.SWAPS) not in originals
+    ]
+    held = _undisputed(replica_sets)
+    order = sorted(held, key=held.__getitem__)
+    if order and held[order[-1]] >= OVERFLOW:
+        return {rs: number for number, rs in enumerate(order, 1)}
+
+    for rs in replica_sets:
+        if rs not in held:
+            younger = (index for index, other in enumerate(order) if other.age_order > rs.age_order)
+            order.insert(next(younger, len(order)), rs)
+    if context.current in order:
+        order.remove(context.current)
+        order.append(context.current)
+
+    # A gap may be the number of a pruned ReplicaSet, so it is never filled: from the first one
+    # that is out of order, all get new numbers.
+    numbers, previous, issued = {}, 0, highest(context)
+    for rs in order:
+        number = held.get(rs, 0)
+        if number <= previous or (rs is context.current and number < issued):
+            number = issued = issued + 1
+        numbers[rs] = previous = number
+    return numbers
+
+
+def set_revision(patch: Patch, rs: ReplicaSet, number: int) -> None:
+    former = rs.revision
+    patch.annotate({names.REVISION: str(number)})
+    patch.label({names.ISSUED_REVISION: str(number)})
+    if former and former >= OVERFLOW:
+        patch.annotate({names.REVISION_HISTORY: None})
+    elif former and rs.claimed_revision == former < number:
+        history = f"{rs.metadata.annotations.get(names.REVISION_HISTORY, '')},{former}"
+        # Whole entries go, the oldest first.
+        patch.annotate(
+            {names.REVISION_HISTORY: f",{history}"[-_LONGEST_HISTORY:].partition(",")[2].lstrip(",")}
+        )
+
+
+def _floor(context: RolloutContext) -> int:
+    # Numbers at the very end of the range must not undo the renumbering that they caused.
+    elsewhere = (context.deployment.revision, *(rs.claimed_revision for rs in context.leaving))
+    return max((number for number in elsewhere if number < OVERFLOW - 1), default=0)
+
+
+def _undisputed(replica_sets: list[ReplicaSet]) -> dict[ReplicaSet, int]:
+    """A number that two claim stays with the one that we gave it to, or else the older."""
+    holders: dict[int, ReplicaSet] = {}
+    for rs in sorted(replica_sets, key=lambda rs: rs.claimed_revision != rs.counter(names.ISSUED_REVISION)):
+        for number in (rs.claimed_revision, rs.counter(names.ISSUED_REVISION)):
+            if number and number not in holders:
+                holders[number] = rs
+                break
+    return {rs: number for number, rs in holders.items()}

@@ -1,0 +1,1 @@
+"""Stage 2, decide: what the rollout policy wants, as an `Intent`."""

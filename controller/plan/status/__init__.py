@@ -1,0 +1,1 @@
+"""Stage 4, report: the Deployment's status and events."""

@@ -1,0 +1,1 @@
+"""Stage 3, move: the next safe step toward the intent."""

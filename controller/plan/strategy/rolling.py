@@ -1,0 +1,75 @@
+"""RollingUpdate: move pods toward target sizes, within the surge and availability bounds."""
+
+from controller.model.replica_set import ReplicaSet
+from controller.plan.context import RolloutContext, Steps
+from controller.plan.strategy import proportional, sizing
+from controller.plan.strategy.sizing import Sizes
+
+
+def roll(context: RolloutContext, targets: Sizes) -> Steps:
+    """A ReplicaSet that is not in `targets` is to be emptied."""
+    deployment = context.deployment
+    alone = len(targets) == 1 and all(rs in targets for rs in context.active)
+    if alone or not deployment.replicas:
+        # With one ReplicaSet there is no choice of which pods go, so no count is needed.
+        yield sizing.resize(deployment, {rs: min(rs.size, targets.get(rs, 0)) for rs in context.active})
+    else:
+        if all(rs is context.current and sizing.was_rescaled(deployment, rs) for rs in targets):
+            yield sizing.resize(deployment, proportional.grow_in_proportion(context))
+        if sizing.counts_are_current(context):
+            # The grow waits for these writes, and then also has the room that they made.
+            yield sizing.resize(deployment, shrunk(context, targets))
+    yield sizing.resize(deployment, grown(context, targets))
+    if context.total <= deployment.ceiling and all(map(sizing.may_grow, context.active)):
+        yield sizing.settle(context)
+
+
+def first_size(context: RolloutContext, target: int) -> int:
+    return max(0, min(target, context.deployment.ceiling - context.total))
+
+
+def grown(context: RolloutContext, targets: Sizes) -> Sizes:
+    room = context.deployment.ceiling - context.total
+    sizes = {}
+    for rs, target in targets.items():
+        growth = min(room, target - rs.size)
+        if growth > 0 and sizing.may_grow(rs):
+            sizes[rs] = rs.size + growth
+            room -= growth
+    return sizes
+
+
+def shrunk(context: RolloutContext, targets: Sizes) -> Sizes:
+    """Unavailable pods go first, then as many available ones as the floor allows.
+
+    With 10 replicas and a floor of 8: from 10 old (all available) and 3 new (none), 2 old go.
+    If only 6 of the old are available, still just 2 go, both unavailable: the other 2 may yet
+    recover, and the new template has not shown that it can.
+    """
+    deployment = context.deployment
+    sizes = {rs: min(rs.size, deployment.replicas) for rs in context.active}
+    order = sorted(sizes, key=lambda rs: rs in targets)
+
+    def available(rs: ReplicaSet) -> int:
+        return min(rs.available, sizes[rs])
+
+    def excess(rs: ReplicaSet) -> int:
+        return max(0, sizes[rs] - targets.get(rs, 0))
+
+    # Pods count once they are available where the move leads, and elsewhere for as long as they exist.
+    destination = next((rs for rs in reversed(list(targets)) if sizes.get(rs, 0) <= targets[rs]), None)
+    budget = sum(available(rs) if rs is destination else sizes[rs] for rs in sizes) - deployment.floor
+    for rs in order:
+        cut = max(0, min(budget, excess(rs), sizes[rs] - available(rs)))
+        sizes[rs] -= cut
+        budget -= cut
+
+    spare = sum(map(available, sizes)) - deployment.floor
+    for rs in order:
+        cut = max(0, min(spare, excess(rs)))
+        sizes[rs] -= cut
+        spare -= cut
+
+    if any(sizing.was_rescaled(deployment, rs) for rs in sizes):
+        proportional.drop_unavailable(sizes, deployment.ceiling)
+    return sizes

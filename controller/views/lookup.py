@@ -1,0 +1,165 @@
+"""From what the user typed, such as `web` or `rwd/web`, to live Deployments and their ReplicaSets."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import msgspec
+
+from controller.errors import BadInput, Failure
+from controller.kube.errors import NotFound, Refused
+from controller.model.deployment import Deployment
+from controller.model.replica_set import ReplicaSet
+from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Json, Resource
+
+if TYPE_CHECKING:
+    from controller.kube.client import ApiClient
+
+T = TypeVar("T")
+
+SHORT_NAMES = {NATIVE: "deploy", CUSTOM: "rwd"}
+
+# As in kubectl, `deployment` without a group means apps/v1.
+KIND_SPELLINGS = {"deployment": NATIVE, "deployments": NATIVE} | {
+    f"{word}{suffix}": kind
+    for kind, short in SHORT_NAMES.items()
+    for word in (short, "deployment", "deployments")
+    for suffix in ("", f".{kind.group}", f".{kind.version}.{kind.group}")
+    if suffix or word == short
+}
+_VALID_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?")
+_MOST_SUGGESTIONS = 5
+
+
+class Reference(NamedTuple):
+    """A Deployment as the user named it. Without a kind, it may be of either."""
+
+    kind: Resource | None
+    name: str
+
+    @staticmethod
+    def parse(*words: str) -> "Reference":
+        """`NAME`, `KIND/NAME` or `KIND NAME`."""
+        *kinds, name = "/".join(words).split("/")
+        if len(kinds) > 1 or not name or (kinds and kinds[0].lower() not in KIND_SPELLINGS):
+            raise BadInput(
+                f"{' '.join(words)!r} does not name one Deployment: write NAME, deploy/NAME or rwd/NAME"
+            )
+        return Reference(KIND_SPELLINGS[kinds[0].lower()] if kinds else None, name)
+
+    def __str__(self) -> str:
+        return f"{SHORT_NAMES[self.kind]}/{self.name}" if self.kind else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class LiveDeployment:
+    """One version of a live Deployment: every field as the server sent it, and the typed view."""
+
+    body: Json
+    deployment: Deployment
+
+    @staticmethod
+    def of(kind: Resource, body: Json) -> "LiveDeployment":
+        return LiveDeployment(body, Deployment.decode(kind, msgspec.json.encode(body)))
+
+    def __str__(self) -> str:
+        return str(Reference(self.deployment.resource, self.deployment.name))
+
+
+async def resolve(api: "ApiClient", reference: Reference) -> LiveDeployment:
+    """The one Deployment of that name in the client's namespace."""
+    found: dict[Resource, Json] = {}
+    missed: dict[Resource, NotFound | Refused] = {}
+    if _VALID_NAME.fullmatch(reference.name):
+        found, missed = await _ask(reference.kind, lambda kind: api.get(kind, api.namespace, reference.name))
+    # A migration's source lingers until the garbage collector has seen it.
+    staying = {kind: body for kind, body in found.items() if not body["metadata"].get("deletionTimestamp")}
+    found = staying or found
+    if len(found) > 1:
+        choices = " or ".join(str(Reference(kind, reference.name)) for kind in found)
+        raise BadInput(f"both kinds have a Deployment named {reference.name!r}. Which one: {choices}?")
+    if not found:
+        raise await _not_found(api, reference, missed)
+    return LiveDeployment.of(*found.popitem())
+
+
+async def select(
+    api: "ApiClient", *, all_namespaces: bool = False, labels: str | None = None
+) -> tuple[list[LiveDeployment], list[str]]:
+    """The Deployments of both kinds, by namespace and name, and a warning for a kind that is forbidden."""
+    namespace = None if all_namespaces else api.namespace
+    found, missed = await _ask(None, lambda kind: api.list(kind, namespace, labels=labels))
+    refusals = [error for error in missed.values() if isinstance(error, Refused)]
+    for error in refusals:
+        if error.code == 400:
+            raise BadInput(f"{labels!r} is not a label selector: {error}")
+    if not found:
+        raise next(iter(refusals or missed.values()))
+    targets = [LiveDeployment.of(kind, body) for kind, bodies in found.items() for body in bodies]
+    targets.sort(key=lambda each: (each.deployment.metadata.namespace, each.deployment.name))
+    return targets, [f"one kind is left out: {error}" for error in refusals]
+
+
+async def selected_replica_sets(api: "ApiClient", deployment: Deployment) -> list[ReplicaSet]:
+    """Those that its selector matches, whoever controls them."""
+    bodies = await api.list(REPLICA_SETS, deployment.metadata.namespace, labels=str(deployment.selector))
+    return [ReplicaSet.decode(msgspec.json.encode(body)) for body in bodies]
+
+
+async def replica_sets(api: "ApiClient", deployment: Deployment) -> list[ReplicaSet]:
+    """Those that it controls, the lowest revision first."""
+    owned = [
+        rs
+        for rs in await selected_replica_sets(api, deployment)
+        if (rs.metadata.controller or {}).get("uid") == deployment.metadata.uid
+    ]
+    return sorted(owned, key=lambda rs: (rs.revision or 0, rs.age_order))
+
+
+async def _ask(
+    only: Resource | None, request: Callable[[Resource], Awaitable[T]]
+) -> tuple[dict[Resource, T], dict[Resource, NotFound | Refused]]:
+    """The answer for each kind, and the error for each that is absent or forbidden."""
+    kinds = [only] if only else list(SHORT_NAMES)
+    found: dict[Resource, T] = {}
+    missed: dict[Resource, NotFound | Refused] = {}
+    answers = await asyncio.gather(*map(request, kinds), return_exceptions=True)
+    for kind, answer in zip(kinds, answers, strict=True):
+        if isinstance(answer, NotFound | Refused):
+            missed[kind] = answer
+        elif isinstance(answer, BaseException):
+            raise answer
+        else:
+            found[kind] = answer
+    return found, missed
+
+
+async def visible_names(api: "ApiClient") -> list[Reference]:
+    found, _ = await _ask(None, lambda kind: api.list(kind, api.namespace))
+    return [Reference(kind, body["metadata"]["name"]) for kind, bodies in found.items() for body in bodies]
+
+
+async def _not_found(
+    api: "ApiClient", reference: Reference, missed: dict[Resource, NotFound | Refused]
+) -> Failure:
+    refusals = [error for error in missed.values() if isinstance(error, Refused)]
+    if refusals and len(refusals) == len(missed):
+        return refusals[0]
+    message = f"there is no Deployment {str(reference)!r} in namespace {api.namespace!r}."
+    if reference.kind == CUSTOM and CUSTOM in missed and not missed[CUSTOM].details.get("name"):
+        message += " The custom kind is not installed: `rollwright install --crds-only` adds it."
+    visible = await visible_names(api)
+    names = sorted({each.name for each in visible})
+    near = get_close_matches(reference.name.lower(), names, n=_MOST_SUGGESTIONS)
+    near += [name for name in names if reference.name.lower() in name and name not in near]
+    if near:
+        suggestions = [
+            str(each) for name in near[:_MOST_SUGGESTIONS] for each in visible if each.name == name
+        ]
+        message += f" Did you mean {' or '.join(suggestions)}?"
+    else:
+        message += " `rollwright list -A` shows those that there are."
+    return Failure(" ".join([message, *(f"One kind could not be searched: {error}" for error in refusals)]))

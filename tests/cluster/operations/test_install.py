@@ -1,0 +1,187 @@
+import secrets
+
+import pytest
+
+from controller.errors import Failure
+from controller.files.reader import read_bytes
+from controller.files.shipped import MANIFESTS
+from controller.model.resources import CRDS, CUSTOM, NAMESPACES
+from controller.operations.install.apply import CREATE_ONLY, install_all, install_object, remove_all
+from tests.support.api import Refused
+from tests.support.cli import rollwright
+from tests.support.kube import CONFIG_MAPS, client_for, named
+from tests.support.proxy import FaultProxy
+
+
+def config_map(namespace, name="ours", **data):
+    metadata = {"name": name, "namespace": namespace}
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
+
+
+@pytest.fixture
+def proxy(sandbox):
+    with FaultProxy(sandbox.kubeconfig) as running:
+        yield running
+
+
+@pytest.fixture
+async def client(proxy):
+    async with client_for(proxy.kubeconfig) as connected:
+        yield connected
+
+
+async def failures_of(client, objects, report=print):
+    with pytest.raises(ExceptionGroup) as raised:
+        await install_all(client, objects, report)
+    return [str(failure) for failure in raised.value.exceptions]
+
+
+def test_the_server_takes_an_apply_with_a_stale_version_as_create_only(admin, namespace):
+    body = config_map(namespace, a="1")
+    body["metadata"] |= CREATE_ONLY
+
+    def apply():
+        return admin.patch(
+            CONFIG_MAPS, namespace, "ours", body, how="apply", fieldManager="one", force="true"
+        )
+
+    assert [entry["operation"] for entry in apply()["metadata"]["managedFields"]] == ["Apply"]
+    with pytest.raises(Refused, match="409"):
+        apply()
+
+
+async def test_an_upgrade_restores_our_fields_drops_old_ones_and_keeps_those_of_others(
+    client, admin, namespace
+):
+    assert await install_object(client, config_map(namespace, kept="1", old="1")) == "created"
+    admin.patch(CONFIG_MAPS, namespace, "ours", {"data": {"kept": "edited", "theirs": "1"}})
+
+    assert await install_object(client, config_map(namespace, kept="1")) == "configured"
+    upgraded = admin.get(CONFIG_MAPS, namespace, "ours")
+    assert upgraded["data"] == {"kept": "1", "theirs": "1"}
+
+    assert await install_object(client, config_map(namespace, kept="1")) == "unchanged"
+    assert admin.get(CONFIG_MAPS, namespace, "ours") == upgraded
+
+
+async def test_an_object_of_someone_else_is_left_alone_and_holds_up_no_other(client, admin, namespace):
+    theirs = admin.create(CONFIG_MAPS, namespace, named("theirs", data={"a": "0"}), fieldManager="helm")
+    reports = []
+
+    objects = [config_map(namespace, "theirs", a="1"), config_map(namespace)]
+    (failure,) = await failures_of(client, objects, reports.append)
+
+    assert "configmap/theirs was left alone" in failure
+    assert "(helm)" in failure
+    assert reports == ["configmap/ours created"]
+    assert admin.get(CONFIG_MAPS, namespace, "theirs") == theirs
+
+
+@pytest.mark.parametrize("installed_before", [False, True], ids=["create", "update"])
+async def test_an_object_that_slips_in_before_the_write_is_left_alone(
+    client, proxy, admin, namespace, installed_before
+):
+    if installed_before:
+        await install_object(client, config_map(namespace, a="1"))
+
+    def slip_in(_request):
+        admin.delete(CONFIG_MAPS, namespace, "ours")
+        admin.create(CONFIG_MAPS, namespace, named("ours", data={"theirs": "1"}))
+
+    proxy.before("PATCH", call=slip_in)
+
+    (failure,) = await failures_of(client, [config_map(namespace, a="2")])
+    assert "was left alone" in failure
+    assert admin.get(CONFIG_MAPS, namespace, "ours")["data"] == {"theirs": "1"}
+
+
+async def test_a_create_whose_reply_is_lost_still_succeeds(client, proxy, admin, namespace):
+    lost = proxy.drop_reply("PATCH")
+    await install_object(client, config_map(namespace, a="1"))
+    assert lost.fired == 1
+    assert admin.get(CONFIG_MAPS, namespace, "ours")["data"] == {"a": "1"}
+
+
+async def test_a_definition_is_waited_for_and_a_clash_of_names_is_reported(client, admin):
+    group = f"g{secrets.token_hex(3)}.example.com"
+
+    def definition(plural):
+        version = {
+            "name": "v1",
+            "served": True,
+            "storage": True,
+            "schema": {"openAPIV3Schema": {"type": "object"}},
+        }
+        spec = {"group": group, "scope": "Cluster", "names": {"plural": plural, "kind": "Same"}}
+        body = named(f"{plural}.{group}", spec=spec | {"versions": [version]})
+        return {"apiVersion": CRDS.api_version, "kind": CRDS.kind, **body}
+
+    try:
+        (failure,) = await failures_of(client, [definition("firsts"), definition("seconds")])
+        assert f"seconds.{group} clashes with another definition" in failure
+        conditions = admin.get(CRDS, None, f"firsts.{group}")["status"]["conditions"]
+        assert ("Established", "True") in [(c["type"], c["status"]) for c in conditions]
+    finally:
+        for plural in ("seconds", "firsts"):
+            admin.delete(CRDS, None, f"{plural}.{group}")
+
+
+@pytest.mark.usefixtures("_custom_kind")
+def test_a_second_run_changes_nothing(sandbox, admin):
+    before = admin.get(CRDS, None, str(CUSTOM))
+    result = rollwright("install", "--crds-only", "--kubeconfig", sandbox.kubeconfig)
+    assert (result.returncode, result.stdout) == (0, f"customresourcedefinition/{CUSTOM} unchanged\n")
+    assert admin.get(CRDS, None, str(CUSTOM)) == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "folders"),
+    [([], ["."]), (["--crds-only"], ["crd"]), (["--native", "--guards"], ["overlays/native", "guards"])],
+    ids=["default", "crds-only", "everything"],
+)
+def test_a_dry_run_needs_no_cluster_and_prints_what_kustomize_builds(kubectl, tmp_path, flags, folders):
+    def objects(text):
+        bodies = (manifest.body for manifest in read_bytes(text.encode(), "").manifests)
+        return sorted(bodies, key=lambda body: (body["kind"], body["metadata"]["name"]))
+
+    result = rollwright("install", *flags, "--dry-run", "--kubeconfig", tmp_path / "none")
+    built = "---\n".join(kubectl("kustomize", MANIFESTS / folder) for folder in folders)
+    assert objects(result.stdout) == objects(built) != []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["install", "--image", "two words"], "no image reference"),
+        (["install", "--image", ""], "no image reference"),
+        (["install", "--crds-only", "--native"], "cannot be combined"),
+        (["install", "-n", "team"], "overlays/one-namespace"),
+        (["uninstall", "-n", "team"], "leave out -n"),
+    ],
+)
+def test_bad_usage_is_refused_before_connecting(arguments, cause, tmp_path):
+    result = rollwright(*arguments, "--kubeconfig", tmp_path / "none")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+async def test_removal_leaves_an_object_of_someone_else_and_goes_on(client, admin, namespace):
+    admin.create(CONFIG_MAPS, namespace, named("theirs", data={"a": "0"}), fieldManager="helm")
+    await install_object(client, config_map(namespace))
+    reports = []
+
+    with pytest.raises(ExceptionGroup) as raised:
+        await remove_all(
+            client, [config_map(namespace, name) for name in ("theirs", "gone", "ours")], reports.append
+        )
+
+    assert raised.group_contains(Failure, match=r"configmap/theirs was left alone.*\(helm\)")
+    assert reports == ["configmap/ours deleted"]
+    assert [each["metadata"]["name"] for each in admin.list(CONFIG_MAPS, namespace)] == ["theirs"]
+
+
+async def test_a_namespace_that_was_made_ahead_is_used_as_it_is(client, admin, namespace):
+    before = admin.get(NAMESPACES, None, namespace)
+    body = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": {"a": "b"}}}
+    assert await install_object(client, body) == "left alone"
+    assert admin.get(NAMESPACES, None, namespace) == before
