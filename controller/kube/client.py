@@ -3,9 +3,9 @@
 import asyncio
 import builtins
 import time
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 import msgspec
@@ -15,7 +15,7 @@ from controller.kube.credentials import Credentials, Identity
 from controller.kube.errors import ApiError, Expired, NotFound, Unanswered, Unauthorized, from_answer
 from controller.kube.kubeconfig import find_target
 from controller.kube.options import ConnectionOptions
-from controller.kube.paging import list_pages
+from controller.kube.paging import Params, list_pages
 from controller.model.nesting import decoder
 from controller.model.resources import Json, Resource
 
@@ -31,7 +31,7 @@ JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
 APPLY_PATCH = "application/apply-patch+yaml"
 
-Params = Mapping[str, str | int | bool | None]
+T = TypeVar("T")
 
 _WRITE_VERBS = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 _SERVER_ESCAPES = {character.encode(): b"\\u%04x" % ord(character) for character in "<>&\u2028\u2029"}
@@ -194,10 +194,26 @@ class ApiClient:
     ) -> builtins.list[Json]:
         # The server leaves these off the items of built-in kinds.
         kind = {"apiVersion": resource.api_version, "kind": resource.kind}
+        items = await self.list_as(_decode_object, resource, namespace, labels=labels, fields=fields)
+        return [kind | item for item in items]
 
-        async def collect(*, paged: bool) -> builtins.list[Json]:
+    async def list_as(
+        self,
+        decode: Callable[[msgspec.Raw], T],
+        resource: Resource,
+        namespace: str | None = None,
+        *,
+        labels: str | None = None,
+        fields: str | None = None,
+    ) -> builtins.list[T]:
+        """Every item of one consistent snapshot, decoded."""
+
+        async def collect(*, paged: bool) -> builtins.list[T]:
             pages = list_pages(self, resource, namespace, labels=labels, fields=fields, paged=paged)
-            return [kind | self._object(item) async for page in pages for item in page.items]
+            try:
+                return [decode(item) async for page in pages for item in page.items]
+            except (msgspec.DecodeError, ValueError, RecursionError) as error:
+                raise ApiError(f"cannot read a {resource.kind} from {self.server}: {error}") from None
 
         try:
             return await collect(paged=True)

@@ -1,6 +1,10 @@
 """What the user says about which cluster to talk to. Cheap to import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kubernetes.client import Configuration
 
 
 @dataclass(frozen=True)
@@ -8,3 +12,5 @@ class ConnectionOptions:
     kubeconfig: str | None = None
     context: str | None = None
     namespace: str | None = None
+    # A caller's own connection settings, used in place of any kubeconfig.
+    configuration: "Configuration | None" = field(default=None, repr=False)

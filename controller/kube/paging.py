@@ -1,7 +1,7 @@
 """Listing a collection a page at a time."""
 
-from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import AsyncIterator, Mapping
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -9,11 +9,16 @@ from controller.kube.errors import Unanswered
 from controller.model.nesting import decoder
 from controller.model.resources import Resource
 
-if TYPE_CHECKING:
-    from controller.kube.client import ApiClient
-
 PAGE_SIZE = 500
 PAGE_TIMEOUT = 60.0
+
+Params = Mapping[str, str | int | bool | None]
+
+
+class Requester(Protocol):
+    server: str
+
+    async def request(self, method: str, path: str, *, params: Params, timeout: float) -> bytes: ...
 
 
 class Page(NamedTuple):
@@ -37,7 +42,7 @@ _decode_list = decoder(_List)
 
 
 async def list_pages(
-    api: "ApiClient",
+    api: Requester,
     resource: Resource,
     namespace: str | None,
     *,

@@ -12,9 +12,9 @@ from typing import Generic, Protocol, TypeVar
 import msgspec
 
 from controller.errors import Failure
-from controller.kube.client import ApiClient, Params
+from controller.kube.client import ApiClient
 from controller.kube.errors import Expired, NotFound, Unanswered, from_answer, one_line
-from controller.kube.paging import PAGE_TIMEOUT, list_pages
+from controller.kube.paging import PAGE_TIMEOUT, Params, list_pages
 from controller.kube.retry import pause_after
 from controller.model.nesting import decoder
 from controller.model.resources import Resource

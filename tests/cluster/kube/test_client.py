@@ -10,8 +10,10 @@ from aiohttp import web
 
 from controller.errors import BadInput
 from controller.kube import paging
-from controller.kube.errors import AlreadyExists, Conflict, Expired, NotFound, Refused, Unanswered
+from controller.kube.errors import AlreadyExists, ApiError, Conflict, Expired, NotFound, Refused, Unanswered
 from controller.kube.retry import retrying
+from controller.model.lease import decode_lease
+from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS, Resource
 from tests.support.kube import CONFIG_MAPS, client_for, named, widget_kind
 from tests.support.proxy import FaultProxy, write_kubeconfig
@@ -133,6 +135,13 @@ async def test_a_list_is_paged_and_starts_over_when_its_snapshot_expires(
     assert await api.list(CONFIG_MAPS, namespace, labels="id in (a, b)", fields="metadata.name!=a") == [
         listed[1]
     ]
+
+
+async def test_a_typed_list_decodes_each_item_and_reports_one_that_does_not_fit(api, admin, namespace):
+    admin.create(CONFIG_MAPS, namespace, {"metadata": {"name": "it"}})
+    assert [item.name for item in await api.list_as(decode_lease, CONFIG_MAPS, namespace)] == ["it"]
+    with pytest.raises(ApiError, match=r"cannot read a ConfigMap from .*: Object missing required field"):
+        await api.list_as(ReplicaSet.decode, CONFIG_MAPS, namespace)
 
 
 async def test_every_form_of_lost_race_is_a_conflict(api, thing):
