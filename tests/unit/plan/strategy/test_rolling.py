@@ -3,8 +3,7 @@
 import pytest
 
 from controller.model.deployment import fenceposts
-from tests.support import snapshots
-from tests.support.snapshots import RECREATE, Set
+from tests.support.snapshots import RECREATE, Scene, Set
 
 
 def rows(table):
@@ -103,8 +102,4 @@ PASSES = {
 
 @pytest.mark.parametrize(("spec", "sets", "expected"), rows(PASSES))
 def test_one_pass_makes_these_writes(spec, sets, expected):
-    steps = snapshots.resizes(snapshots.deployment(**spec), sets)
-    writes = [
-        (image, rs.size) for before, after in steps for image, rs in after.items() if rs != before.get(image)
-    ]
-    assert writes == expected
+    assert Scene(sets, **spec).reconcile().resizes == expected

@@ -7,8 +7,7 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import snapshots
-from tests.support.snapshots import RECREATE, Set
+from tests.support.snapshots import RECREATE, Scene, Set
 
 quick = settings(max_examples=250, derandomize=True, deadline=None, database=None)
 
@@ -49,6 +48,15 @@ def situations(draw):
     return replicas, {image: draw(replica_sets(replicas)) for image in images}
 
 
+def resizes(sets, **spec):
+    """The sets before and after each change of size in one pass."""
+    for key, size in Scene(sets, **spec).reconcile().resizes:
+        before, old = sets, sets.get(key, Set())
+        new = replace(old, size=size, available=min(size, old.available), sized_for=None, observed=False)
+        sets = sets | {key: new}
+        yield before, sets
+
+
 def total(sets):
     return sum(rs.size for rs in sets.values())
 
@@ -62,8 +70,8 @@ def available(sets):
 def test_no_write_raises_the_sizes_above_the_ceiling(situation, surge, unavailable, paused):
     replicas, sets = situation
     _, ceiling = bounds(replicas, surge, unavailable)
-    for before, after in snapshots.resizes(
-        snapshots.deployment(replicas, surge, unavailable, paused=paused), sets
+    for before, after in resizes(
+        sets, replicas=replicas, surge=surge, unavailable=unavailable, paused=paused
     ):
         assert total(after) <= max(ceiling, total(before))
         assert all(
@@ -76,8 +84,8 @@ def test_no_write_raises_the_sizes_above_the_ceiling(situation, surge, unavailab
 def test_no_write_lowers_the_available_pods_below_the_floor(situation, surge, unavailable, paused):
     replicas, sets = situation
     floor, _ = bounds(replicas, surge, unavailable)
-    for before, after in snapshots.resizes(
-        snapshots.deployment(replicas, surge, unavailable, paused=paused), sets
+    for before, after in resizes(
+        sets, replicas=replicas, surge=surge, unavailable=unavailable, paused=paused
     ):
         assert available(after) >= min(floor, available(before))
 
@@ -86,9 +94,7 @@ def test_no_write_lowers_the_available_pods_below_the_floor(situation, surge, un
 @given(situations(), st.booleans())
 def test_recreate_starts_no_pod_while_another_template_has_any(situation, paused):
     replicas, sets = situation
-    for before, after in snapshots.resizes(
-        snapshots.deployment(replicas, strategy=RECREATE, paused=paused), sets
-    ):
+    for before, after in resizes(sets, replicas=replicas, strategy=RECREATE, paused=paused):
         if total(after) > total(before):
             others = [rs for image, rs in after.items() if rs == before.get(image)]
             assert not any(rs.size or rs.reported or not rs.observed for rs in others)
@@ -103,13 +109,6 @@ def test_recreate_starts_no_pod_while_another_template_has_any(situation, paused
 )
 def test_a_rollout_ends_from_anywhere_if_new_pods_become_available(situation, surge, unavailable):
     replicas, old = situation
-    deployment = snapshots.deployment(replicas, surge, unavailable)
-    sets = {f"old{number}": rs for number, rs in enumerate(old)}
-    for _ in range(2 * replicas + 4):
-        sets = {
-            image: replace(
-                rs, available=rs.size if image == "new" else rs.available, reported=None, observed=True
-            )
-            for image, rs in snapshots.after_one_pass(deployment, sets).items()
-        }
-    assert sets["new"].size == total(sets) == replicas
+    sets = {f"bad{number}": rs for number, rs in enumerate(old)}
+    web = Scene(sets, replicas=replicas, surge=surge, unavailable=unavailable).settle()
+    assert web.sizes()["new"] == sum(web.sizes().values()) == replicas
