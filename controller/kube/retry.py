@@ -32,17 +32,11 @@ async def retrying(
 
     `on_retry` gets the error before each pause. An error's `sent` covers the earlier attempts too.
     """
-    # Setting tenacity up has a cost that shows in a profile, and nearly every request is answered at once.
-    try:
-        return await call()
-    except Unanswered as error:
-        first_error, sent = [error], error.sent
+    sent = False
 
     # tenacity awaits only what it recognises as a coroutine function, which a lambda is not.
     async def attempt() -> T:
         nonlocal sent
-        if first_error:
-            raise first_error.pop()
         try:
             return await call()
         except Unanswered as error:
@@ -54,6 +48,7 @@ async def retrying(
             on_retry(error)
 
     return await AsyncRetrying(
+        # Name what is retried: a rule of the form "anything but" would also retry a cancellation.
         retry=retry_if_exception_type(Unanswered),
         stop=stop_after_attempt(attempts),
         wait=lambda state: pause_after(state.attempt_number, _error(state)),
