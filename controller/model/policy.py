@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from controller.model import names
+from controller.model.duration import parse_duration
 from controller.model.meta import LARGEST_INT32
 from controller.model.resources import Json
 
@@ -18,8 +19,6 @@ ANNOTATIONS = {"partition": names.PARTITION, "steps": names.STEPS, "autoRollback
 
 MOST_STEPS = 100
 _LONGEST_ANNOTATION = 8192
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
-_DURATION_PART = r"([0-9]{1,6}(?:\.[0-9]{1,3})?)(ms|s|m|h)"
 
 
 class Step(NamedTuple):
@@ -28,9 +27,7 @@ class Step(NamedTuple):
 
     @property
     def seconds(self) -> float | None:
-        if self.hold is None:
-            return None
-        return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_DURATION_PART, self.hold))
+        return None if self.hold is None else parse_duration(self.hold)
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,8 +118,7 @@ def _partition(raw: object) -> int | str:
 
 
 def _duration(raw: object) -> str:
-    if not re.fullmatch(f"(?:{_DURATION_PART}){{1,4}}", word := _word(raw)):
-        raise ValueError
+    parse_duration(word := _word(raw))
     return word
 
 

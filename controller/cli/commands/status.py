@@ -7,18 +7,17 @@ import click
 
 from controller.cli.options import connection_options, json_option, name_argument, with_client
 from controller.kube.options import ConnectionOptions
-from controller.model.policy import Step
+from controller.model.duration import parse_duration
 from controller.views.lookup import Reference
-
-_NUMBER = r"[0-9]{1,6}(\.[0-9]{1,3})?"
 
 
 def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    if not re.fullmatch(rf"{_NUMBER}|({_NUMBER}(ms|s|m|h))+", text):
-        raise click.BadParameter(f"{text!r} is not a duration such as 90s, 10m or 1h30m")
-    return Step(0, text if text[-1].isalpha() else f"{text}s").seconds or math.inf
+    try:
+        return parse_duration(text if re.search("[a-z]", text) else f"{text}s", most_parts=None) or math.inf
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a duration such as 90s, 10m or 1h30m") from None
 
 
 @click.command("status")
