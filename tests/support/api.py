@@ -1,9 +1,8 @@
-"""A small blocking client for the sandbox, which shares no code with the client under test."""
+"""A blocking client for the sandbox, built on `kubernetes` to be independent of the code under test."""
 
-import json
 from urllib.parse import urlencode
 
-import urllib3
+from kubernetes.client import ApiClient, Configuration
 
 from tests.support.waiting import PATIENCE
 
@@ -27,20 +26,24 @@ class Api:
 
     def __init__(self, sandbox, user="admin"):
         self._headers = {"Authorization": f"Bearer {sandbox.token_for(user)}", "User-Agent": "tests"}
-        self._pool = urllib3.HTTPSConnectionPool(
-            "127.0.0.1", sandbox.port, ca_certs=str(sandbox.ca_file), maxsize=8, timeout=PATIENCE
+        self._server = sandbox.server
+        self._client = ApiClient(
+            Configuration(
+                sandbox.server, ssl_ca_cert=str(sandbox.ca_file), connection_pool_maxsize=8, no_proxy="*"
+            )
         )
 
     def close(self):
-        self._pool.close()
+        self._client.rest_client.close()
+
+    def _send(self, method, path, query, body=None, content_type="application/json", read_timeout=PATIENCE):
+        url = f"{self._server}{path}?{urlencode(query)}"
+        headers = {**self._headers, "Content-Type": content_type}
+        timeout = (PATIENCE, read_timeout)
+        return self._client.call_api(method, url, headers, body, _request_timeout=timeout).response
 
     def request(self, method, path, body=None, content_type="application/json", **query):
-        response = self._pool.urlopen(
-            method,
-            f"{path}?{urlencode(query)}",
-            body=None if body is None else json.dumps(body),
-            headers={**self._headers, "Content-Type": content_type},
-        )
+        response = self._send(method, path, query, body, content_type)
         is_json = "json" in response.headers.get("Content-Type", "")
         answer = response.json() if is_json else response.data.decode()
         if response.status >= 400:
@@ -75,13 +78,8 @@ class Api:
 
     def watch(self, resource, namespace, version):
         """An open response whose lines are the events after `version`."""
-        return self._pool.urlopen(
-            "GET",
-            f"{resource.path(namespace)}?watch=true&resourceVersion={version}",
-            headers=self._headers,
-            preload_content=False,
-            timeout=urllib3.Timeout(connect=PATIENCE, read=None),
-        )
+        query = {"watch": "true", "resourceVersion": version}
+        return self._send("GET", resource.path(namespace), query, read_timeout=None)
 
 
 def _unless_missing(call, *args, **kwargs):
