@@ -13,7 +13,6 @@ import msgspec
 from controller.errors import BadInput
 from controller.kube.credentials import Credentials, Identity
 from controller.kube.errors import ApiError, Expired, NotFound, Unanswered, Unauthorized, from_answer
-from controller.kube.kubeconfig import find_target
 from controller.kube.options import ConnectionOptions
 from controller.kube.paging import Params, list_pages
 from controller.model.nesting import decoder
@@ -41,16 +40,20 @@ _decode_object = decoder(Json)
 @asynccontextmanager
 async def connect(options: ConnectionOptions) -> AsyncIterator["ApiClient"]:
     """A client with working configuration. The server is not contacted yet: it may be down."""
-    from controller.kube.transport import Transport  # Loading aiohttp would double the time of --help.
+    # Imported here, since aiohttp and kubernetes would make --help several times slower.
+    from controller.kube.configuration import context_from
+    from controller.kube.kubeconfig import find_context
+    from controller.kube.transport import Transport
 
-    target = find_target(options)
+    given = options.configuration
+    context = find_context(options) if given is None else context_from(given, options.namespace)
     async with AsyncExitStack() as stack:
-        transport = Transport(target)
+        transport = Transport(context)
         stack.push_async_callback(transport.close)
-        credentials = Credentials(target, secure=transport.secure)
+        credentials = Credentials(context, secure=transport.secure)
         stack.push_async_callback(credentials.close)
         await credentials.current()
-        yield ApiClient(transport, credentials, target.namespace)
+        yield ApiClient(transport, credentials, context.namespace)
 
 
 class _Request(NamedTuple):

@@ -1,22 +1,26 @@
-"""Who we are to the API server, kept fresh as tokens and certificates rotate."""
+"""The credentials for each request, renewed as tokens and certificates rotate."""
 
 import asyncio
 import base64
 import logging
 import math
 import ssl
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from controller.errors import BadInput, Failure
+from controller.kube.context import KubeContext, User
 from controller.kube.exec_plugin import run_plugin
-from controller.kube.kubeconfig import Target, User
 from controller.kube.tls import read_authority, read_material, tls_context
 
 log = logging.getLogger(__name__)
 
 REREAD_FILES_EVERY = 60.0
+TOKEN_TIMEOUT = 60.0
 # A plugin that fails, or whose credentials are of no use, is not run again for this long.
 COOL_DOWN = 2.0
 
@@ -28,17 +32,14 @@ class Identity:
 
 
 class Credentials:
-    def __init__(self, target: Target, *, secure: bool) -> None:
-        self._cluster = target.cluster
-        self._impersonation = _impersonation(target.user)
+    def __init__(self, context: KubeContext, *, secure: bool) -> None:
+        self._cluster = context.cluster
+        self._impersonation = _impersonation(context.user)
         # Like kubectl, never send credentials in the clear.
         self._secure = secure
-        self._user = target.user if secure else User()
-        if provider := self._user.auth_provider:
-            raise BadInput(
-                f"the kubeconfig's auth-provider {provider.name!r} is not supported; "
-                "use an exec credential plugin (for OIDC: kubelogin)"
-            )
+        self._user = context.user if secure else User()
+        self._token_source = context.token_source if secure else None
+        self._ask_each_time = context.from_caller
         self._identity: Identity | None = None
         self._fresh_until = -math.inf
         self._next_forced_renewal = -math.inf
@@ -71,16 +72,15 @@ class Credentials:
 
     async def _renew(self) -> Identity | Failure:
         try:
-            self._identity, expiry = await self._obtain()
+            self._identity, self._fresh_until = await self._obtain()
         except Failure as failure:
             self._fresh_until = time.time() + COOL_DOWN
-            if self._identity and not self._user.exec:
+            if self._identity and not (self._user.exec or self._token_source):
                 # A rotation may be half done, with the new certificate beside the old key.
                 log.warning("keeping the previous credentials: %s", failure)
                 return self._identity
             self._identity = None
             return failure
-        self._fresh_until = max(expiry, time.time() + COOL_DOWN)
         return self._identity
 
     async def _obtain(self) -> tuple[Identity, float]:
@@ -90,13 +90,16 @@ class Credentials:
         )
         key = read_material("client-key", user.client_key, user.client_key_data)
         authorization = _authorization(user)
-        expiry = time.time() + REREAD_FILES_EVERY
+        if self._token_source and not authorization:
+            authorization = await _in_thread(self._token_source)
+        expiry = -math.inf if self._ask_each_time else time.time() + REREAD_FILES_EVERY
         if user.exec and not (authorization or certificate):
             issued = await run_plugin(user.exec, self._cluster)
             authorization = f"Bearer {issued.token.strip()}" if issued.token else ""
             certificate = (issued.client_certificate_data or "").encode()
             key = (issued.client_key_data or "").encode()
             expiry = issued.expiration_timestamp.timestamp() if issued.expiration_timestamp else math.inf
+            expiry = max(expiry, time.time() + COOL_DOWN)
         headers = (*self._impersonation, *([("Authorization", authorization)] if authorization else []))
         for name, value in headers:
             if not value.isprintable():
@@ -109,6 +112,24 @@ class Credentials:
         if material not in self._tls:
             self._tls = {material: tls_context(*material, verify=not self._cluster.insecure_skip_tls_verify)}
         return self._tls[material]
+
+
+async def _in_thread(token_source: Callable[[], str]) -> str:
+    """Uses a daemon thread. With `asyncio.to_thread`, a call that hangs would keep the process alive."""
+    result: Future[str] = Future()
+    result.set_running_or_notify_cancel()
+
+    def ask() -> None:
+        try:
+            result.set_result(token_source())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=ask, name="token", daemon=True).start()
+    try:
+        return await asyncio.wait_for(asyncio.wrap_future(result), TOKEN_TIMEOUT)
+    except TimeoutError:
+        raise Failure(f"the token was not renewed within {TOKEN_TIMEOUT:g} s; check its issuer") from None
 
 
 def _authorization(user: User) -> str:

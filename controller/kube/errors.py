@@ -29,7 +29,7 @@ class ApiError(Failure):
         details: Json | None = None,
         retry_after: float | None = None,
     ) -> None:
-        super().__init__(one_line(message))
+        super().__init__(brief_line(message))
         self.message = message
         self.code = code
         self.reason = reason
@@ -95,8 +95,8 @@ class _Status(msgspec.Struct):
     details: Json | None = None
 
 
-def one_line(text: str) -> str:
-    """Text from elsewhere, made fit for one line of a terminal or a log."""
+def brief_line(text: str) -> str:
+    """Text from a server or a plugin as one line of bounded length, with control characters removed."""
     line = " ".join(
         "".join(char if char.isprintable() else " " for char in text[: 2 * _LONGEST_LINE]).split()
     )

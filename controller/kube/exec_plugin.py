@@ -11,8 +11,8 @@ from datetime import datetime
 import msgspec
 
 from controller.errors import Failure
-from controller.kube.errors import one_line
-from controller.kube.kubeconfig import Cluster, Exec
+from controller.kube.context import Cluster, ExecPlugin
+from controller.kube.errors import brief_line
 from controller.kube.tls import read_authority
 from controller.model.resources import Json
 
@@ -32,7 +32,7 @@ class _ExecCredential(msgspec.Struct, rename="camel"):
     status: Issued
 
 
-async def run_plugin(plugin: Exec, cluster: Cluster) -> Issued:
+async def run_plugin(plugin: ExecPlugin, cluster: Cluster) -> Issued:
     interactive = plugin.interactive_mode != "Never" and os.isatty(0)
     if plugin.interactive_mode == "Always" and not interactive:
         raise _failure(plugin, "needs a terminal (interactiveMode: Always), and standard input is not one")
@@ -59,7 +59,7 @@ def _cluster_info(cluster: Cluster) -> Json:
     return {key: value for key, value in info.items() if value}
 
 
-async def _output(plugin: Exec, environment: dict[str, str], interactive: bool) -> bytes:
+async def _output(plugin: ExecPlugin, environment: dict[str, str], interactive: bool) -> bytes:
     try:
         process = await asyncio.create_subprocess_exec(
             plugin.command,
@@ -94,7 +94,7 @@ async def _output(plugin: Exec, environment: dict[str, str], interactive: bool) 
     return output
 
 
-def _parse(plugin: Exec, output: bytes) -> Issued:
+def _parse(plugin: ExecPlugin, output: bytes) -> Issued:
     try:
         credential = msgspec.json.decode(output, type=_ExecCredential)
     except (msgspec.DecodeError, UnicodeDecodeError):
@@ -109,5 +109,5 @@ def _parse(plugin: Exec, output: bytes) -> Issued:
     return issued
 
 
-def _failure(plugin: Exec, problem: str) -> Failure:
-    return Failure(one_line(f"the credential plugin {plugin.command} {problem}"))
+def _failure(plugin: ExecPlugin, problem: str) -> Failure:
+    return Failure(brief_line(f"the credential plugin {plugin.command} {problem}"))

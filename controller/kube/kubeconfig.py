@@ -1,128 +1,103 @@
-"""Finding the cluster, user and namespace by kubectl's rules."""
+"""Finding the cluster, user and namespace by kubectl's rules. Slow to import."""
 
 import os
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import yaml
-from msgspec import Struct, field
+from kubernetes.client import Configuration
+from kubernetes.config import ConfigException
+from kubernetes.config.incluster_config import SERVICE_TOKEN_FILENAME, InClusterConfigLoader
+from kubernetes.config.kube_config import ConfigNode, KubeConfigMerger
 
 from controller.errors import BadInput
+from controller.kube import oidc
+from controller.kube.context import Cluster, KubeContext, Section, User
 from controller.kube.options import ConnectionOptions
 
-SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+SERVICE_ACCOUNT = Path(SERVICE_TOKEN_FILENAME).parent
+_LISTS = ("clusters", "users", "contexts")
 
 T = TypeVar("T")
 
 
-class _Section(Struct, rename="kebab"):
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}>"  # The fields may be secret.
-
-
-class Named(_Section):
-    name: str = ""
-    value: str = ""
-    extension: Any = None
-
-
-class Cluster(_Section):
-    server: str = ""
-    certificate_authority: str = ""
-    certificate_authority_data: str = ""
-    insecure_skip_tls_verify: bool = False
-    tls_server_name: str = ""
-    proxy_url: str = ""
-    disable_compression: bool = False
-    extensions: list[Named] = []
-
-
-class Exec(_Section, rename="camel"):
-    command: str
-    api_version: Literal["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"]
-    args: list[str] = []
-    env: list[Named] = []
-    install_hint: str = ""
-    provide_cluster_info: bool = False
-    interactive_mode: Literal["Never", "IfAvailable", "Always"] = "IfAvailable"
-
-
-class User(_Section):
-    client_certificate: str = ""
-    client_certificate_data: str = ""
-    client_key: str = ""
-    client_key_data: str = ""
-    token: str = ""
-    token_file: str = field(default="", name="tokenFile")
-    username: str = ""
-    password: str = ""
-    as_user: str = field(default="", name="as")
-    as_uid: str = ""
-    as_groups: list[str] = []
-    as_user_extra: dict[str, list[str]] = {}
-    auth_provider: Named | None = None
-    exec: Exec | None = None
-
-
-class _Context(_Section):
+class _ContextFields(Section):
     cluster: str = ""
     user: str = ""
     namespace: str = ""
 
 
-class _Entry(_Section):
+class _ListEntry(Section):
     name: str = ""
-    cluster: dict[str, Any] = {}
-    user: dict[str, Any] = {}
-    context: dict[str, Any] = {}
 
 
-class _File(_Section):
+class _Kubeconfig(Section):
     current_context: str = ""
-    clusters: list[_Entry] = []
-    users: list[_Entry] = []
-    contexts: list[_Entry] = []
+    clusters: tuple[_ListEntry, ...] = ()
+    users: tuple[_ListEntry, ...] = ()
+    contexts: tuple[_ListEntry, ...] = ()
 
 
-@dataclass(frozen=True)
-class Target:
-    """One cluster and one user. Every path in it is absolute."""
+class _Kubeconfigs(KubeConfigMerger):
+    current_context = ""
 
-    cluster: Cluster
-    user: User
-    namespace: str
+    def load_config(self, path: str) -> None:
+        """As in kubectl, a file may be empty or JSON with tabs, and the first current-context wins."""
+        document = self.config_files[path] = _read(path)
+        checked = _convert(document, _Kubeconfig, f"the kubeconfig {path}")
+        self.current_context = self.current_context or checked.current_context
+        self.config_merged = self.config_merged or ConfigNode(path, {name: [] for name in _LISTS})
+        for name in _LISTS:
+            self._merge(name, [{"name": ""} | entry for entry in document.get(name, ())], path)
+
+    def entries(self, kind: str) -> dict[str, ConfigNode]:
+        return {node.value["name"]: node for node in self.config.value[f"{kind}s"]} if self.config else {}
+
+    def look_up(self, kind: str, name: str, shape: type[T]) -> tuple[T, Path]:
+        """An entry, and the file that defines it."""
+        if not (node := self.entries(kind).get(name)):
+            raise BadInput(f"the kubeconfig has no {kind} {name!r} ({self.choices(kind)})")
+        entry = _convert(node.value.get(kind, {}), shape, f"{kind} {name!r} in {node.path}")
+        return entry, Path(node.path).absolute()
+
+    def choices(self, kind: str) -> str:
+        return f"it has {', '.join(map(repr, sorted(self.entries(kind)))) or 'none'}"
 
 
-def find_target(options: ConnectionOptions) -> Target:
-    paths = _search_path(options)
-    files = {path: _read(path) for path in paths if options.kubeconfig or os.path.exists(path)}  # noqa: PTH110
-    name = options.context or next((f.current_context for f in files.values() if f.current_context), "")
-    if name:
-        return _from_context(files, name, options.namespace)
-    if any(file.contexts for file in files.values()):
-        raise BadInput(f"the kubeconfig has no current context; pass --context ({_known(files, 'context')})")
-    if not options.kubeconfig and (target := _in_cluster(options.namespace)):
-        return target
-    problem = "no context is defined in" if files else "no kubeconfig at"
+def find_context(options: ConnectionOptions) -> KubeContext:
+    paths = options.kubeconfig or os.environ.get("KUBECONFIG", "").strip(os.pathsep) or "~/.kube/config"
+    files = _only(paths) if options.kubeconfig else _Kubeconfigs(paths)
+    if name := options.context or files.current_context:
+        return _named_context(files, name, options.namespace)
+    if files.entries("context"):
+        raise BadInput(f"the kubeconfig has no current context; pass --context ({files.choices('context')})")
+    if not options.kubeconfig and all(os.environ.get(f"KUBERNETES_SERVICE_{v}") for v in ("HOST", "PORT")):
+        return _in_cluster(options.namespace)
     raise BadInput(
-        f"{problem} {', '.join(map(str, paths))}; pass --kubeconfig, set KUBECONFIG, "
-        "or start a local cluster with `rollwright sandbox`"
+        f"{'no context is defined in' if files.config else 'no kubeconfig at'} {_expanded(paths)}; "
+        "pass --kubeconfig, set KUBECONFIG, or start a local cluster with `rollwright sandbox`"
     )
 
 
-def _search_path(options: ConnectionOptions) -> list[Path]:
-    listed = [name for name in os.environ.get("KUBECONFIG", "").split(os.pathsep) if name]
-    names = [options.kubeconfig] if options.kubeconfig else listed or ["~/.kube/config"]
+def _only(path: str) -> _Kubeconfigs:
+    """One file, which must exist. In a search path, a missing file is skipped."""
+    files = _Kubeconfigs("")
+    files.load_config(_expanded(path))
+    return files
+
+
+def _expanded(path: str) -> str:
     # Unlike Path's, this expanduser copes with a user who has no home, as in a container.
-    return [Path(os.path.expanduser(name)).absolute() for name in names]  # noqa: PTH111
+    return os.path.expanduser(path)  # noqa: PTH111
 
 
-def _read(path: Path) -> _File:
+def _read(path: str) -> Any:
     try:
-        document = _without_nulls(_parse(path.read_bytes()) or {})
+        return _without_nulls(_parse(Path(path).read_bytes()) or {})
     except OSError as error:
         raise BadInput(f"cannot read the kubeconfig {path}: {error.strerror}") from None
     except (yaml.YAMLError, ValueError, AttributeError, LookupError, RecursionError) as error:
@@ -130,7 +105,6 @@ def _read(path: Path) -> _File:
         mark = getattr(error, "problem_mark", None)
         place = f" (line {mark.line + 1}, column {mark.column + 1})" if mark else ""
         raise BadInput(f"the kubeconfig {path} is not valid YAML{place}") from None
-    return _convert(document, _File, f"the kubeconfig {path}")
 
 
 def _parse(text: bytes) -> Any:
@@ -155,64 +129,46 @@ def _convert(value: Any, shape: type[T], what: str) -> T:
         raise BadInput(f"{what} is malformed: {problem.replace('$.', '')}") from None
 
 
-def _from_context(files: dict[Path, _File], name: str, namespace: str | None) -> Target:
-    context, _ = _look_up(files, "context", name, _Context)
-    cluster, folder = _look_up(files, "cluster", context.cluster, Cluster)
+def _named_context(files: _Kubeconfigs, name: str, namespace: str | None) -> KubeContext:
+    fields, _ = files.look_up("context", name, _ContextFields)
+    cluster, path = files.look_up("cluster", fields.cluster, Cluster)
     if not cluster.server:
-        raise BadInput(f"cluster {context.cluster!r} in the kubeconfig has no server")
-    _anchor(cluster, folder, "certificate_authority")
-    user = User()
-    if context.user:
-        user, folder = _look_up(files, "user", context.user, User)
-        _anchor(user, folder, "client_certificate", "client_key", "token_file")
-        if user.exec and os.sep in user.exec.command:  # A bare name is looked for on PATH.
-            _anchor(user.exec, folder, "command")
-    return Target(cluster, user, namespace or context.namespace or _own_namespace())
+        raise BadInput(f"cluster {fields.cluster!r} in the kubeconfig has no server")
+    _make_absolute(cluster, path, "certificate_authority")
+    user, path = files.look_up("user", fields.user, User) if fields.user else (User(), path)
+    _make_absolute(user, path, "client_certificate", "client_key", "token_file")
+    if user.exec and os.sep in user.exec.command:  # A bare name is looked for on PATH.
+        _make_absolute(user.exec, path, "command")
+    source = (
+        partial(oidc.authorization, lambda: _only(str(path)), fields.user) if user.auth_provider else None
+    )
+    return KubeContext(cluster, user, namespace or fields.namespace or _pod_namespace(), source)
 
 
-def _look_up(files: dict[Path, _File], section: str, name: str, shape: type[T]) -> tuple[T, Path]:
-    """The first file's entry of this name, whole, and that file's folder."""
-    for path, file in files.items():
-        for entry in getattr(file, f"{section}s"):
-            if entry.name == name:
-                return _convert(getattr(entry, section), shape, f"{section} {name!r} in {path}"), path.parent
-    raise BadInput(f"the kubeconfig has no {section} {name!r} ({_known(files, section)})")
-
-
-def _known(files: dict[Path, _File], section: str) -> str:
-    names = sorted({entry.name for file in files.values() for entry in getattr(file, f"{section}s")})
-    return f"it has {', '.join(map(repr, names))}" if names else "it has none"
-
-
-def _anchor(section: _Section, folder: Path, *fields: str) -> None:
+def _make_absolute(section: Section, kubeconfig: Path, *fields: str) -> None:
     for name in fields:
         if value := getattr(section, name):
-            setattr(section, name, str(folder / value))
+            setattr(section, name, str(kubeconfig.parent / value))
 
 
-def _in_cluster(namespace: str | None) -> Target | None:
-    host, port = os.environ.get("KUBERNETES_SERVICE_HOST"), os.environ.get("KUBERNETES_SERVICE_PORT")
-    if not (host and port):
-        return None
-    token = SERVICE_ACCOUNT / "token"
-    if not os.path.exists(token):  # noqa: PTH110
-        raise BadInput(f"no kubeconfig, and this pod has no {token}; set automountServiceAccountToken: true")
-    cluster = Cluster(
-        server=f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}",
-        certificate_authority=str(SERVICE_ACCOUNT / "ca.crt"),
-    )
-    return Target(cluster, User(token_file=str(token)), namespace or _own_namespace())
-
-
-def _own_namespace() -> str:
-    """Inside a pod, the pod's namespace."""
-    if not os.environ.get("KUBERNETES_SERVICE_HOST"):
-        return "default"
+def _in_cluster(namespace: str | None) -> KubeContext:
+    token, authority, found = str(SERVICE_ACCOUNT / "token"), str(SERVICE_ACCOUNT / "ca.crt"), Configuration()
     try:
-        return (
-            os.environ.get("POD_NAMESPACE")
-            or (SERVICE_ACCOUNT / "namespace").read_text().strip()
-            or "default"
-        )
-    except OSError:
-        return "default"
+        InClusterConfigLoader(token, authority).load_and_set(found)
+    except (ConfigException, OSError, UnicodeDecodeError):
+        raise BadInput(
+            f"no kubeconfig, and this pod cannot read a token and a ca.crt in {SERVICE_ACCOUNT}; "
+            "set automountServiceAccountToken: true"
+        ) from None
+    # The token goes by its file, so that it is also read again when the server rejects it.
+    cluster = Cluster(server=found.host, certificate_authority=authority)
+    return KubeContext(cluster, User(token_file=token), namespace or _pod_namespace())
+
+
+def _pod_namespace() -> str:
+    """Outside a pod, the namespace is "default"."""
+    name = ""
+    if os.environ.get("KUBERNETES_SERVICE_HOST"):
+        with suppress(OSError):
+            name = os.environ.get("POD_NAMESPACE") or (SERVICE_ACCOUNT / "namespace").read_text().strip()
+    return name or "default"

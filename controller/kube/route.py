@@ -6,11 +6,11 @@ import os
 from yarl import URL
 
 from controller.errors import BadInput
-from controller.kube.kubeconfig import Cluster, Target
+from controller.kube.context import Cluster, KubeContext
 
 
-def server_url(target: Target) -> URL:
-    cluster, user = target.cluster, target.user
+def server_url(context: KubeContext) -> URL:
+    cluster, user = context.cluster, context.user
     # kubectl's rule for a bare host:port.
     uses_tls = (
         cluster.certificate_authority

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from controller.errors import BadInput
-from controller.kube.kubeconfig import Cluster
+from controller.kube.context import Cluster
 
 
 def read_material(field: str, path: str, data: str = "") -> bytes:

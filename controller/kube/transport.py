@@ -7,9 +7,9 @@ import aiohttp
 from yarl import URL
 
 from controller.errors import Failure
+from controller.kube.context import KubeContext
 from controller.kube.credentials import Identity
-from controller.kube.errors import Unanswered, one_line
-from controller.kube.kubeconfig import Target
+from controller.kube.errors import Unanswered, brief_line
 from controller.kube.route import proxy_url, server_url
 
 CONNECT_TIMEOUT = 10.0
@@ -19,15 +19,15 @@ class Transport:
     # TimeoutError and ssl.SSLError are OSErrors.
     errors = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 
-    def __init__(self, target: Target) -> None:
-        url = server_url(target)
+    def __init__(self, context: KubeContext) -> None:
+        cluster, url = context.cluster, server_url(context)
         self.server = str(url).rstrip("/")
         self.secure = url.scheme == "https"
-        self._proxy = proxy_url(target.cluster, url)
-        self._tls_name = (target.cluster.tls_server_name or None) if self.secure else None
+        self._proxy = proxy_url(cluster, url) if cluster.proxy_url or not context.from_caller else None
+        self._tls_name = (cluster.tls_server_name or None) if self.secure else None
         self._headers = (
             ("User-Agent", f"rollwright/{version('rollwright')}"),
-            ("Accept-Encoding", "identity" if target.cluster.disable_compression else "gzip"),
+            ("Accept-Encoding", "identity" if cluster.disable_compression else "gzip"),
         )
         self._session = aiohttp.ClientSession(
             # Callers bound their own concurrency; a limit here would queue a Lease renewal behind them.
@@ -94,5 +94,5 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, ConnectionError) and error.errno:
         return os.strerror(error.errno).lower()
     if isinstance(error, OSError) and error.strerror:
-        return one_line(error.strerror)
+        return brief_line(error.strerror)
     return "the connection was lost"

@@ -13,7 +13,7 @@ import msgspec
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.kube.errors import Expired, NotFound, Unanswered, from_answer, one_line
+from controller.kube.errors import Expired, NotFound, Unanswered, brief_line, from_answer
 from controller.kube.paging import PAGE_TIMEOUT, Params, list_pages
 from controller.kube.retry import pause_after
 from controller.model.nesting import decoder
@@ -211,7 +211,7 @@ class Watch(Generic[T]):
             obj = self._decode(raw)
         except Exception as error:
             log.warning(
-                "skipping %s %s, which cannot be read: %s", self._resource, _name(raw), one_line(str(error))
+                "skipping %s %s, which cannot be read: %s", self._resource, _name(raw), brief_line(str(error))
             )
             return False
         receive(obj)
@@ -270,5 +270,5 @@ async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
 def _name(raw: msgspec.Raw) -> str:
     with suppress(msgspec.DecodeError, UnicodeDecodeError):
         meta = _decode_object(raw).metadata
-        return one_line(f"{meta.namespace}/{meta.name}".removeprefix("/"))
+        return brief_line(f"{meta.namespace}/{meta.name}".removeprefix("/"))
     return "(unnamed)"

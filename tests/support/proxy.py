@@ -30,8 +30,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from multidict import CIMultiDict
 from yarl import URL
 
+from controller.kube.context import KubeContext, User
 from controller.kube.credentials import Credentials
-from controller.kube.kubeconfig import Target, User, find_target
+from controller.kube.kubeconfig import find_context
 from controller.kube.options import ConnectionOptions
 from tests.support.proxy_rules import Request, Rule
 
@@ -52,7 +53,7 @@ class FaultProxy:
 
     def __init__(self, upstream):
         self.requests = []
-        self._target = find_target(ConnectionOptions(kubeconfig=str(upstream)))
+        self._upstream_context = find_context(ConnectionOptions(kubeconfig=str(upstream)))
         self._token = secrets.token_hex(16)
         self._rules = []
         self._errors = []
@@ -158,7 +159,7 @@ class FaultProxy:
         self.server = f"https://127.0.0.1:{self._port}"
         self.kubeconfig = Path(self._folder.name, "kubeconfig")
         cluster = {"server": self.server, "certificate-authority": str(self.ca_file)}
-        write_kubeconfig(self.kubeconfig, cluster, {"token": self._token}, self._target.namespace)
+        write_kubeconfig(self.kubeconfig, cluster, {"token": self._token}, self._upstream_context.namespace)
         return self
 
     def __exit__(self, *_):
@@ -192,8 +193,8 @@ class FaultProxy:
             self._errors.append(error)
 
     async def _start(self):
-        self._user = Credentials(self._target, secure=True)
-        self._nobody = Credentials(Target(self._target.cluster, User(), ""), secure=True)
+        self._user = Credentials(self._upstream_context, secure=True)
+        self._nobody = Credentials(KubeContext(self._upstream_context.cluster, User(), ""), secure=True)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(total=None),
@@ -283,7 +284,7 @@ class FaultProxy:
         request.forwarded = True
         return await self._session.request(
             incoming.method,
-            URL(self._target.cluster.server + incoming.raw_path, encoded=True),
+            URL(self._upstream_context.cluster.server + incoming.raw_path, encoded=True),
             data=request.body or None,
             headers=[*headers, *identity.headers],
             ssl=identity.tls,

@@ -4,9 +4,12 @@ import asyncio
 import base64
 import json
 import os
+import ssl
+import threading
 from contextlib import asynccontextmanager, suppress
 
 import pytest
+from kubernetes.client import Configuration
 
 from controller.errors import Failure
 from controller.kube import credentials, exec_plugin
@@ -301,6 +304,70 @@ async def test_a_proxy_carries_requests_and_never_sees_the_token(login, sandbox,
     assert requests[0].startswith("CONNECT cluster.invalid:443 ")
     assert base64.b64encode(b"me:pass").decode() in requests[0]
     assert guest["token"] not in requests[0]
+
+
+def configuration_for(sandbox, **fields):
+    return Configuration(**{"host": sandbox.server, "ssl_ca_cert": str(sandbox.ca_file)} | fields)
+
+
+def configured(configuration):
+    return connect(ConnectionOptions(configuration=configuration))
+
+
+async def test_a_callers_configuration_is_used_in_each_of_its_forms(sandbox, guest):
+    pem, pair = sandbox.ca_file.read_text(), sandbox.credentials.client_certificate("guest-1")
+    token = {"api_key": {"BearerToken": guest["token"]}, "api_key_prefix": {"BearerToken": "Bearer"}}
+    for fields in (
+        token,
+        {"api_key": {"authorization": f"bearer {guest['token']}\n"}},
+        {"cert_file": str(pair.certificate), "key_file": str(pair.key)},
+        token | {"ssl_ca_cert": None, "ca_cert_data": pem},
+        token | {"ssl_ca_cert": None, "ca_cert_data": ssl.PEM_cert_to_DER_cert(pem)},
+        token | {"tls_server_name": "other.invalid", "verify_ssl": False},
+    ):
+        async with configured(configuration_for(sandbox, **fields)) as api:
+            assert (await whoami(api), api.namespace) == ("guest-1", "default")
+    for fields in {"ssl_ca_cert": None}, {"tls_server_name": "other.invalid"}:
+        async with configured(configuration_for(sandbox, **token | fields)) as api:
+            with pytest.raises(Failure, match="cannot verify the API server"):
+                await whoami(api)
+
+
+async def test_a_configurations_proxy_is_used_unless_it_exempts_the_server(sandbox):
+    async with tunnel_to(sandbox.port) as (address, requests):
+        for no_proxy, tunnels in ("127.0.0.1", 0), ("other.invalid", 1):
+            async with configured(configuration_for(sandbox, proxy=address, no_proxy=no_proxy)) as api:
+                await api.request("GET", "/version")
+            assert len(requests) == tunnels
+
+
+async def test_a_refresh_hook_is_asked_before_each_request_off_the_event_loop(sandbox):
+    users, threads = ["guest-1"], set()
+
+    def renew(configuration):
+        threads.add(threading.current_thread())
+        configuration.api_key["BearerToken"] = f"Bearer {sandbox.token_for(users[0])}"
+
+    configuration = configuration_for(sandbox)
+    configuration.refresh_api_key_hook = renew
+    async with configured(configuration) as api:
+        assert await whoami(api) == "guest-1"
+        users[0] = "guest-2"
+        assert await whoami(api) == "guest-2"
+        users.clear()
+        with pytest.raises(Failure, match=r"refresh_api_key_hook raised IndexError$"):
+            await whoami(api)
+    assert threading.current_thread() not in threads
+
+
+async def test_a_refresh_hook_that_hangs_is_given_up_on(sandbox, monkeypatch):
+    monkeypatch.setattr(credentials, "TOKEN_TIMEOUT", 0.1)
+    configuration, released = configuration_for(sandbox), threading.Event()
+    configuration.refresh_api_key_hook = lambda _: released.wait()
+    with pytest.raises(Failure, match=r"not renewed within 0\.1 s"):
+        async with configured(configuration):
+            pass
+    released.set()
 
 
 async def test_a_proxy_that_refuses_is_named_without_its_password(login, sandbox, guest):

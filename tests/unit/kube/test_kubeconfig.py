@@ -9,7 +9,8 @@ from yarl import URL
 from controller.errors import BadInput
 from controller.kube import kubeconfig
 from controller.kube.client import connect
-from controller.kube.kubeconfig import Cluster, find_target
+from controller.kube.context import Cluster
+from controller.kube.kubeconfig import find_context
 from controller.kube.options import ConnectionOptions
 from controller.kube.route import proxy_url
 from tests.support.proxy import write_kubeconfig
@@ -33,6 +34,7 @@ def pod(monkeypatch):
     monkeypatch.setenv("KUBERNETES_SERVICE_PORT", "6443")
     kubeconfig.SERVICE_ACCOUNT.mkdir()
     (kubeconfig.SERVICE_ACCOUNT / "token").write_text(SECRET)
+    (kubeconfig.SERVICE_ACCOUNT / "ca.crt").write_text("authority")
     (kubeconfig.SERVICE_ACCOUNT / "namespace").write_text("of-the-pod\n")
 
 
@@ -71,54 +73,54 @@ async def complaint(path):
 
 
 def test_the_first_file_to_define_something_wins_whole(two_files):
-    target = find_target(ConnectionOptions())
-    assert (target.namespace, target.cluster.server) == ("ns-one", "https://first.invalid")
-    assert target.cluster.tls_server_name == ""
+    context = find_context(ConnectionOptions())
+    assert (context.namespace, context.cluster.server) == ("ns-one", "https://first.invalid")
+    assert context.cluster.tls_server_name == ""
 
 
 def test_a_relative_path_is_relative_to_the_file_that_holds_it(two_files, tmp_path):
-    target = find_target(ConnectionOptions())
-    assert target.cluster.certificate_authority == str(tmp_path / "a/ca.crt")
-    assert target.user.token_file == str(tmp_path / "b/secrets/token")
-    assert target.user.exec.command == str(tmp_path / "b/bin/login")
+    context = find_context(ConnectionOptions())
+    assert context.cluster.certificate_authority == str(tmp_path / "a/ca.crt")
+    assert context.user.token_file == str(tmp_path / "b/secrets/token")
+    assert context.user.exec.command == str(tmp_path / "b/bin/login")
 
 
 def test_flags_choose_the_context_and_the_namespace(two_files):
-    assert find_target(ConnectionOptions(context="two")).namespace == "default"
-    assert find_target(ConnectionOptions(namespace="mine")).namespace == "mine"
+    assert find_context(ConnectionOptions(context="two")).namespace == "default"
+    assert find_context(ConnectionOptions(namespace="mine")).namespace == "mine"
 
 
 def test_a_named_kubeconfig_is_not_merged_with_the_environments(two_files, tmp_path):
     with pytest.raises(BadInput, match=r"no user 'me' \(it has none\)"):
-        find_target(ConnectionOptions(kubeconfig=str(tmp_path / "a/config")))
+        find_context(ConnectionOptions(kubeconfig=str(tmp_path / "a/config")))
 
 
 def test_an_unknown_context_is_answered_with_the_known_ones(two_files, pod):
     with pytest.raises(BadInput, match=r"no context 'three' \(it has 'one', 'two'\)"):
-        find_target(ConnectionOptions(context="three"))
+        find_context(ConnectionOptions(context="three"))
 
 
 def test_the_home_kubeconfig_comes_before_the_service_account(tmp_path, pod):
     (tmp_path / ".kube").mkdir()
     write_kubeconfig(tmp_path / ".kube/config", SERVER, {})
-    target = find_target(ConnectionOptions())
-    assert (target.cluster.server, target.namespace) == (SERVER["server"], "of-the-pod")
+    context = find_context(ConnectionOptions())
+    assert (context.cluster.server, context.namespace) == (SERVER["server"], "of-the-pod")
 
 
 def test_a_pod_without_a_kubeconfig_uses_its_service_account(pod):
-    target = find_target(ConnectionOptions())
-    assert (target.cluster.server, target.namespace) == ("https://[::1]:6443", "of-the-pod")
+    context = find_context(ConnectionOptions())
+    assert (context.cluster.server, context.namespace) == ("https://[::1]:6443", "of-the-pod")
 
 
 def test_a_pod_without_a_token_is_told_how_to_get_one(pod):
     (kubeconfig.SERVICE_ACCOUNT / "token").unlink()
     with pytest.raises(BadInput, match="automountServiceAccountToken"):
-        find_target(ConnectionOptions())
+        find_context(ConnectionOptions())
 
 
 def test_no_kubeconfig_at_all_names_where_it_was_looked_for():
     with pytest.raises(BadInput, match=r"no kubeconfig at .*/\.kube/config; pass --kubeconfig"):
-        find_target(ConnectionOptions())
+        find_context(ConnectionOptions())
 
 
 async def test_a_named_kubeconfig_that_is_missing_never_falls_back_to_another_cluster(tmp_path, pod):
@@ -128,12 +130,12 @@ async def test_a_named_kubeconfig_that_is_missing_never_falls_back_to_another_cl
 def test_json_indented_with_tabs_is_a_kubeconfig_too(tmp_path):
     path = write_kubeconfig(tmp_path / "config", SERVER, {})
     path.write_text(json.dumps(json.loads(path.read_text()), indent="\t"))
-    assert find_target(ConnectionOptions(kubeconfig=str(path))).cluster.server == SERVER["server"]
+    assert find_context(ConnectionOptions(kubeconfig=str(path))).cluster.server == SERVER["server"]
 
 
-def test_printing_a_target_shows_no_secret(tmp_path):
+def test_printing_a_context_shows_no_secret(tmp_path):
     path = write_kubeconfig(tmp_path / "config", SERVER, {"token": SECRET})
-    assert SECRET not in repr(find_target(ConnectionOptions(kubeconfig=str(path))))
+    assert SECRET not in repr(find_context(ConnectionOptions(kubeconfig=str(path))))
 
 
 @pytest.mark.parametrize(
@@ -147,6 +149,8 @@ def test_printing_a_target_shows_no_secret(tmp_path):
         (f"\0{SECRET}", "not valid YAML"),
         (SECRET, "Expected `object`, got `str`"),
         (f"users: {SECRET}", "at `users`"),
+        (f"users: [{SECRET}]", "at `users[0]`"),
+        ("users: [{}, {}]", "no context is defined"),
         ("", "no context is defined"),
         (json.dumps({"contexts": [{"name": "a"}]}), "no current context; pass --context (it has 'a')"),
     ],
@@ -174,6 +178,8 @@ async def test_a_broken_file_is_reported_without_quoting_it(tmp_path, text, caus
         ({}, {"tokenFile": "absent"}, "cannot read the token file"),
         ({}, {"as-groups": ["admins"]}, "without `as`"),
         ({}, {"auth-provider": {"name": "oidc", "config": {"id-token": SECRET}}}, "kubelogin"),
+        ({}, {"auth-provider": {"name": "gcp"}}, "'gcp' is not supported"),
+        ({}, {"auth-provider": {"name": "oidc", "config": [SECRET]}}, "at `auth-provider.config`"),
         (
             {},
             {"exec": {"command": "login", "apiVersion": SECRET}},
