@@ -27,7 +27,8 @@ from controller.reconcile.executor import Attempt, Executor, Retry
 from controller.reconcile.rollouts import Ending, Rollouts, Standing
 from controller.reconcile.state import ClusterState
 from controller.runtime.queue import Turn
-from controller.telemetry.metrics import Metrics, Readings
+from controller.telemetry.meter import Readings
+from controller.telemetry.metrics import Metrics
 
 if TYPE_CHECKING:
     from opentelemetry.trace import Span
@@ -50,14 +51,14 @@ class Instruments:
         metrics.queue_depth.read = lambda: {(): len(state.queue)}
         # A series that starts at 1 hides its first increase.
         for labels in product(KINDS, Ending):
-            metrics.rollout_duration.labels(*labels)
+            metrics.rollout_duration.start_at_zero(*labels)
 
     async def time_pass(self, reconcile: Callable[[Key], Awaitable[None]], turn: Turn[Key]) -> None:
-        self.metrics.queue_wait.observe(turn.waited)
+        self.metrics.queue_wait.record(turn.waited)
         _pass_began.set(time.time())
         started = time.monotonic()
         await reconcile(turn.key)
-        self.metrics.reconcile_duration.observe(time.monotonic() - started)
+        self.metrics.reconcile_duration.record(time.monotonic() - started)
 
     def reported(self, deployment: Deployment, report: Report) -> None:
         present = self._state.deployment(deployment.key)
@@ -65,10 +66,10 @@ class Instruments:
             self.rollouts.reported(deployment, report, _pass_began.get())
 
     def responded(self, verb: str, resource: str, code: int, seconds: float) -> None:
-        self.metrics.api_requests.labels(verb, resource, code).inc()
-        self.metrics.api_request_duration.labels(verb).observe(seconds)
+        self.metrics.api_requests.increment(verb, resource, str(code))
+        self.metrics.api_request_duration.record(seconds, verb)
         if verb == "create" and resource == REPLICA_SETS.plural and (code in (0, 408, 429) or code >= 500):
-            self.metrics.create_retries.inc()
+            self.metrics.create_retries.increment()
         if self.tracer:
             error = "no answer" if not code else f"HTTP {code}" if code >= 400 else None
             attributes = {"http.response.status_code": code} if code else {}
@@ -91,7 +92,7 @@ class Instruments:
         if rollout.begun is None:
             return  # Another controller began it, or it has no condition to say when.
         seconds = max(0.0, time.time() - rollout.begun)
-        self.metrics.rollout_duration.labels(_KIND_NAMES[deployment.resource], ending).observe(seconds)
+        self.metrics.rollout_duration.record(seconds, _KIND_NAMES[deployment.resource], ending)
         if self.tracer:
             self.tracer.end_trace(
                 _trace_name(deployment, rollout.revision),
@@ -143,11 +144,11 @@ class InstrumentedExecutor(Executor):
             plan_holds = await super().perform(attempt, action)
             result = _result(attempt, action)
         finally:
-            metrics.actions.labels(action.reason, result).inc()
+            metrics.actions.increment(action.reason, result)
         if result == "done" and action.reason is Reason.COLLISION:
-            metrics.collisions.inc()
+            metrics.collisions.increment()
         elif result == "done" and action.reason is Reason.ADOPT:
-            metrics.adoptions.inc()
+            metrics.adoptions.increment()
         return plan_holds
 
 

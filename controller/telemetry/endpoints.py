@@ -11,8 +11,6 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import NamedTuple, Protocol
 
-from prometheus_client import CollectorRegistry, generate_latest
-
 _TEXT = "text/plain; charset=utf-8"
 _METRICS = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -41,9 +39,9 @@ class Subject(Protocol):
 
 
 @contextmanager
-def serving(address: Address, subject: Subject, registry: CollectorRegistry) -> Iterator[Address]:
+def serving(address: Address, subject: Subject, metrics: Callable[[], bytes]) -> Iterator[Address]:
     """Yields the address in use, which differs if port 0 was asked for. Raises OSError if it is not free."""
-    with _Server(address, subject, registry) as server:
+    with _Server(address, subject, metrics) as server:
         threading.Thread(target=server.accept_until_closed, name="endpoints", daemon=True).start()
         try:
             yield address._replace(port=server.socket.getsockname()[1])
@@ -58,12 +56,12 @@ class _Server(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, address: Address, subject: Subject, registry: CollectorRegistry) -> None:
+    def __init__(self, address: Address, subject: Subject, metrics: Callable[[], bytes]) -> None:
         self.checks: dict[str, Callable[[], str | None]] = {
             "/healthz": subject.why_unhealthy,
             "/readyz": subject.why_not_ready,
         }
-        self.registry = registry
+        self.metrics = metrics
         self.closed = False
         if ":" in address.host or (not address.host and socket.has_dualstack_ipv6()):
             self.address_family = socket.AF_INET6
@@ -94,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path = self.path.partition("?")[0]
         if path == "/metrics":
-            self._answer(HTTPStatus.OK, generate_latest(self.server.registry), _METRICS)
+            self._answer(HTTPStatus.OK, self.server.metrics(), _METRICS)
         elif path not in self.server.checks:
             self._answer(HTTPStatus.NOT_FOUND, b"try /healthz, /readyz or /metrics\n")
         elif trouble := self.server.checks[path]():

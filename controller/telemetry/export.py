@@ -1,4 +1,4 @@
-"""Turning OTLP export on, as the standard variables ask. Otherwise OpenTelemetry is never imported."""
+"""Turning OTLP export on, as the standard variables ask. Otherwise its exporters are never imported."""
 
 import logging
 import os
@@ -9,7 +9,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from opentelemetry.sdk.metrics import Histogram, ObservableCounter
+from opentelemetry.sdk.metrics.export import AggregationTemporality, PeriodicExportingMetricReader
+
 from controller.errors import BadInput
+from controller.telemetry.meter import EmptySeriesReader
 from controller.telemetry.metrics import Metrics
 
 if TYPE_CHECKING:
@@ -22,31 +26,39 @@ _LAST_EXPORT = 2.0
 @contextmanager
 def exporting(metrics: Metrics) -> Iterator["Tracer | None"]:
     """Yields a tracer if traces are wanted."""
-    wants_traces, wants_metrics = (
-        _is_wanted("TRACES", {"none"}),
-        _is_wanted("METRICS", {"none", "prometheus"}),
-    )
-    if not wants_traces and not wants_metrics:
-        yield None
-        return
-
-    from controller.telemetry import otlp_metrics, traces
-
+    wants_traces = _is_wanted("TRACES", {"none"})
+    wants_metrics = _is_wanted("METRICS", {"none", "prometheus"})
     logging.getLogger("opentelemetry.util.re").addFilter(_withhold_header)
     tracer, shutdowns = None, []
     try:
-        resource = traces.describe_this_process()
         if wants_traces:
-            tracer = traces.Tracer(resource)
+            from controller.telemetry.traces import Tracer
+
+            tracer = Tracer(metrics.resource)
             shutdowns.append(tracer.shutdown)
         if wants_metrics:
-            shutdowns.append(otlp_metrics.start(metrics.registry, resource))
+            shutdowns.append(_export_metrics(metrics))
     except (ValueError, OSError) as error:
         raise BadInput(f"cannot set up OpenTelemetry: {error}; check the OTEL_* variables") from None
     try:
         yield tracer
     finally:
         _run_briefly(shutdowns)
+
+
+class _OtlpReader(EmptySeriesReader, PeriodicExportingMetricReader):
+    pass
+
+
+def _export_metrics(metrics: Metrics) -> Callable[[], None]:
+    """Export from a thread, until the returned function is called."""
+    from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
+
+    kinds: list[type] = [ObservableCounter, Histogram]
+    cumulative = dict.fromkeys(kinds, AggregationTemporality.CUMULATIVE)
+    reader = _OtlpReader(OTLPMetricExporter(preferred_temporality=cumulative))
+    metrics.add_reader(reader)
+    return reader.shutdown
 
 
 def _is_wanted(signal: str, others: set[str]) -> bool:

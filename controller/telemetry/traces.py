@@ -4,17 +4,14 @@ So a trace can outlive the process that began it: its root span is sent last, by
 """
 
 import hashlib
-import os
-import socket
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib.metadata import version
 
 from opentelemetry import trace
 from opentelemetry.context import Context
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-from opentelemetry.sdk.resources import OTELResourceDetector, Resource
+from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
@@ -24,15 +21,6 @@ from opentelemetry.trace import Link, NonRecordingSpan, Span, SpanContext, SpanK
 from controller.telemetry import logs
 
 Attributes = Mapping[str, str | int]
-
-
-def describe_this_process() -> Resource:
-    defaults = {
-        "service.name": "rollwright",
-        "service.version": version("rollwright"),
-        "service.instance.id": f"{socket.gethostname()}-{os.getpid()}",
-    }
-    return Resource.create(defaults).merge(OTELResourceDetector().detect())
 
 
 class Tracer:

@@ -113,7 +113,9 @@ async def _run(connection: ConnectionOptions, settings: Settings, listen: Addres
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, service.stop)
             try:
-                address = stack.enter_context(serving(listen or DEFAULT_ADDRESS, service, metrics.registry))
+                address = stack.enter_context(
+                    serving(listen or DEFAULT_ADDRESS, service, metrics.prometheus_text)
+                )
             except OSError as error:
                 trouble = f"cannot listen on {listen or DEFAULT_ADDRESS}: {error.strerror}"
                 if listen:

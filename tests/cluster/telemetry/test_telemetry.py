@@ -89,7 +89,7 @@ async def test_a_stuck_loop_or_watch_fails_the_health_check(sandbox, namespace, 
     async with client_for(sandbox.kubeconfig) as api:
         service = Service(api, Settings((namespace,), leader_elect=False), metrics, None)
         running = asyncio.create_task(service.run())
-        with serving(Address("127.0.0.1", 0), service, metrics.registry) as address:
+        with serving(Address("127.0.0.1", 0), service, metrics.prometheus_text) as address:
             await until(lambda: fetch(address, "/readyz").status == 200)
             await until(lambda: health() == "ok")
             with monkeypatch.context() as impatient:
@@ -225,6 +225,7 @@ def test_a_rollout_is_one_trace_across_a_change_of_leader(
     [completed] = [point for point in points if point.count]
     assert (attributes_of(completed)["outcome"], sum(completed.bucket_counts)) == ("completed", 1)
     assert len(completed.bucket_counts) == len(completed.explicit_bounds) + 1
+    assert len(points) == 8
     assert collector.metrics["rollwright_api_requests"].sum.is_monotonic
 
 
@@ -287,7 +288,9 @@ def test_a_collector_that_never_answers_holds_up_neither_a_rollout_nor_the_end(o
 
 
 @pytest.mark.native_only
-def test_opentelemetry_is_not_imported_without_an_exporter(own_controllers, deploy):
-    process = own_controllers.start(program=after("import sys; sys.modules['opentelemetry'] = None"))
+def test_the_otlp_exporters_are_not_imported_unless_export_is_on(own_controllers, deploy):
+    process = own_controllers.start(
+        program=after("import sys; sys.modules['opentelemetry.exporter.otlp'] = None")
+    )
     deploy().wait_complete()
     assert process.stop() == 0
