@@ -14,7 +14,7 @@ _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
 def canonical(template: Mapping[str, Any]) -> dict[str, Any]:
-    """The template with defaults spelled out, and without the hash label or what means absent.
+    """The template with defaults spelled out, and without the hash label or empty values.
 
     The result is for comparing and hashing. What is sent to a server is always the original.
     """

@@ -78,7 +78,7 @@ def _compare(path: FieldPath, before: Any, after: Any) -> Iterator[Difference]:
 def _has_fields_to_compare(path: FieldPath, before: Any, after: Any) -> bool:
     if before is not None and after is not None:
         return isinstance(before, dict) and isinstance(after, dict)
-    # An object that comes or goes is told field by field, unless it is a whole item or empty.
+    # An object that comes or goes is reported field by field, unless it is a whole item or empty.
     present = before or after
     return isinstance(present, dict) and bool(present) and not isinstance(path[-1], Item)
 

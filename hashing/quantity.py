@@ -15,7 +15,7 @@ _EXACT = Context(prec=120)
 
 
 def canonical_quantity(value: object) -> object:
-    """The value as a plain decimal string. What is no quantity is returned as it is."""
+    """The value as a plain decimal string. Anything that is not a quantity is returned unchanged."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return value
     match = _QUANTITY.fullmatch(str(value).strip())

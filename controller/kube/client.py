@@ -39,7 +39,7 @@ _decode_object = decoder(Json)
 
 @asynccontextmanager
 async def connect(options: ConnectionOptions) -> AsyncIterator["ApiClient"]:
-    """A client with working configuration. The server is not contacted yet: it may be down."""
+    """A client with usable settings and credentials. The server is not contacted yet: it may be down."""
     # Imported here, since aiohttp and kubernetes would make --help several times slower.
     from controller.kube.configuration import context_from
     from controller.kube.kubeconfig import find_context
@@ -63,7 +63,7 @@ class _Request(NamedTuple):
     headers: list[tuple[str, str]]
     body: bytes | None = None
 
-    def target(self, **extra: str) -> str:
+    def path_and_query(self, **extra: str) -> str:
         query = {
             name: str(value).lower() if isinstance(value, bool) else value
             for name, value in {**self.params, **extra}.items()
@@ -153,17 +153,17 @@ class ApiClient:
     ) -> tuple["ClientResponse", bytes]:
         allowed = self.before_write() if self.before_write and request.method in _WRITE_VERBS else None
         if allowed is None:
-            target = request.target()
+            path = request.path_and_query()
         else:
             timeout = min(timeout, allowed)
             if timeout < 0.001:  # To the server, a timeout of zero is no timeout.
                 raise Unanswered("no time is left for this write", sent=False)
-            target = request.target(timeout=f"{int(timeout * 1000)}ms")
+            path = request.path_and_query(timeout=f"{int(timeout * 1000)}ms")
         code, started = 0, time.monotonic()
         try:
             async with asyncio.timeout(timeout):
                 response = await self._transport.send(
-                    request.method, target, identity, request.headers, request.body
+                    request.method, path, identity, request.headers, request.body
                 )
                 succeeded = 200 <= response.status < 300
                 content = b"" if streaming and succeeded else await response.read()

@@ -28,6 +28,7 @@ class ApiError(Failure):
         reason: str = "",
         details: Json | None = None,
         retry_after: float | None = None,
+        sent: bool = True,
     ) -> None:
         super().__init__(brief_line(message))
         self.message = message
@@ -35,6 +36,7 @@ class ApiError(Failure):
         self.reason = reason
         self.details: Json = details or {}
         self.retry_after = retry_after
+        self.sent = sent
 
 
 class NotFound(ApiError):
@@ -64,19 +66,6 @@ class Unauthorized(ApiError):
 class Unanswered(ApiError):
     """The outcome is unknown: unless `sent` is false, the request may have taken effect, or may yet."""
 
-    def __init__(
-        self,
-        message: str,
-        *,
-        code: int = 0,
-        reason: str = "",
-        details: Json | None = None,
-        retry_after: float | None = None,
-        sent: bool = True,
-    ) -> None:
-        super().__init__(message, code=code, reason=reason, details=details, retry_after=retry_after)
-        self.sent = sent
-
 
 class _Cause(msgspec.Struct):
     reason: str = ""
@@ -88,7 +77,7 @@ class _Details(msgspec.Struct, rename="camel"):
     retry_after_seconds: float | None = None
 
 
-class _Status(msgspec.Struct):
+class _ServerStatus(msgspec.Struct):
     message: str
     code: int = 0
     reason: str = ""
@@ -106,12 +95,12 @@ def brief_line(text: str) -> str:
 def from_answer(code: int, body: bytes, *, request: str, retry_after: str | None = None) -> ApiError:
     """The error for an unsuccessful answer. A watch's error event has no HTTP code: pass 0."""
     try:
-        status = msgspec.json.decode(body, type=_Status)
+        status = msgspec.json.decode(body, type=_ServerStatus)
         details = msgspec.convert(status.details or {}, _Details)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         # Not a Status: a proxy's page, or the plain text for an unknown path or a throttled request.
         text = body[:_LONGEST_FOREIGN_BODY].decode(errors="replace").strip()
-        status, details = _Status(f"cannot {request}: HTTP {code} {text}".rstrip()), _Details()
+        status, details = _ServerStatus(f"cannot {request}: HTTP {code} {text}".rstrip()), _Details()
     code = code or status.code
     kind = _classify(code, status, details)
     message = status.message
@@ -125,7 +114,7 @@ def from_answer(code: int, body: bytes, *, request: str, retry_after: str | None
     return kind(message, code=code, reason=status.reason, details=status.details, retry_after=wait)
 
 
-def _classify(code: int, status: _Status, details: _Details) -> type[ApiError]:
+def _classify(code: int, status: _ServerStatus, details: _Details) -> type[ApiError]:
     # A webhook picks its own code, so its denial could pass for a lost race or a missing object.
     if status.message.startswith("admission webhook ") and code != 429:
         return Refused
@@ -144,7 +133,7 @@ def _classify(code: int, status: _Status, details: _Details) -> type[ApiError]:
     return Refused if 300 <= code < 500 and code not in (408, 429) else Unanswered
 
 
-def _lost_a_race(status: _Status, details: _Details) -> bool:
+def _lost_a_race(status: _ServerStatus, details: _Details) -> bool:
     return status.message == _PATCH_DID_NOT_APPLY or any(
         cause.field == "metadata.uid" for cause in details.causes
     )

@@ -1,4 +1,4 @@
-"""Running a kubeconfig's credential plugin (client.authentication.k8s.io)."""
+"""A kubeconfig's exec credential plugin (client.authentication.k8s.io)."""
 
 import asyncio
 import base64
@@ -20,7 +20,7 @@ TIMEOUT = 60.0
 INTERACTIVE_TIMEOUT = 600.0
 
 
-class Issued(msgspec.Struct, rename="camel"):
+class IssuedCredential(msgspec.Struct, rename="camel"):
     token: str | None = None
     client_certificate_data: str | None = None
     client_key_data: str | None = None
@@ -29,10 +29,10 @@ class Issued(msgspec.Struct, rename="camel"):
 
 class _ExecCredential(msgspec.Struct, rename="camel"):
     api_version: str
-    status: Issued
+    status: IssuedCredential
 
 
-async def run_plugin(plugin: ExecPlugin, cluster: Cluster) -> Issued:
+async def run_plugin(plugin: ExecPlugin, cluster: Cluster) -> IssuedCredential:
     interactive = plugin.interactive_mode != "Never" and os.isatty(0)
     if plugin.interactive_mode == "Always" and not interactive:
         raise _failure(plugin, "needs a terminal (interactiveMode: Always), and standard input is not one")
@@ -78,7 +78,7 @@ async def _output(plugin: ExecPlugin, environment: dict[str, str], interactive: 
         raise _failure(plugin, f"cannot be started: {getattr(error, 'strerror', error)}") from None
     limit = INTERACTIVE_TIMEOUT if interactive else TIMEOUT
     try:
-        output, complaints = await asyncio.wait_for(process.communicate(), limit)
+        output, stderr = await asyncio.wait_for(process.communicate(), limit)
     except (TimeoutError, asyncio.CancelledError) as error:
         with suppress(ProcessLookupError, PermissionError):
             # Plugins are often wrapper scripts, so their children must go too.
@@ -89,12 +89,14 @@ async def _output(plugin: ExecPlugin, environment: dict[str, str], interactive: 
             raise _failure(plugin, f"did not finish within {limit:g} s") from None
         raise
     if process.returncode:
-        said = (complaints or b"").decode(errors="replace").strip()[-400:]
-        raise _failure(plugin, f"failed with exit code {process.returncode}" + (f": {said}" if said else ""))
+        reason = (stderr or b"").decode(errors="replace").strip()[-400:]
+        raise _failure(
+            plugin, f"failed with exit code {process.returncode}" + (f": {reason}" if reason else "")
+        )
     return output
 
 
-def _parse(plugin: ExecPlugin, output: bytes) -> Issued:
+def _parse(plugin: ExecPlugin, output: bytes) -> IssuedCredential:
     try:
         credential = msgspec.json.decode(output, type=_ExecCredential)
     except (msgspec.DecodeError, UnicodeDecodeError):

@@ -1,4 +1,4 @@
-"""Finding the cluster, user and namespace by kubectl's rules. Slow to import."""
+"""The search for the cluster, user and namespace, by kubectl's rules. Slow to import."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What the user says about which cluster to talk to. Cheap to import."""
+"""The user's choice of cluster and namespace. Cheap to import."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Listing a collection a page at a time."""
+"""The pages of a list."""
 
 from collections.abc import AsyncIterator, Mapping
 from typing import NamedTuple, Protocol

@@ -1,4 +1,4 @@
-"""Repeating a request whose outcome is unknown."""
+"""Retries of a request whose outcome is unknown."""
 
 import random
 from collections.abc import Awaitable, Callable

@@ -41,12 +41,12 @@ class Transport:
         await self._session.close()
 
     async def send(
-        self, method: str, target: str, identity: Identity, headers: list[tuple[str, str]], body: bytes | None
+        self, method: str, path: str, identity: Identity, headers: list[tuple[str, str]], body: bytes | None
     ) -> aiohttp.ClientResponse:
-        """Send a request once; return when its answer's headers are in. `target` is already escaped."""
+        """Send a request once; return when its answer's headers are in. `path` is already escaped."""
         return await self._session.request(
             method,
-            URL(self.server + target, encoded=True),
+            URL(self.server + path, encoded=True),
             data=body,
             headers=[*self._headers, *identity.headers, *headers],
             ssl=identity.tls or True,
@@ -58,8 +58,8 @@ class Transport:
     async def _without_resending(
         self, request: aiohttp.ClientRequest, handler: aiohttp.ClientHandlerType
     ) -> aiohttp.ClientResponse:
-        # aiohttp repeats a PUT or DELETE whose connection broke. That would slip past the write
-        # fence, and report our own success as a conflict.
+        # aiohttp repeats a PUT or DELETE whose connection broke. The repeat would skip the check
+        # of the Lease, and report our own success as a conflict.
         try:
             return await handler(request)
         except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:

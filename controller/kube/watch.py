@@ -1,4 +1,4 @@
-"""Keeping a copy of a collection current: list it, follow its changes, and recover from whatever breaks."""
+"""A watch lists a collection, follows its changes, and recovers from errors."""
 
 import asyncio
 import logging
@@ -19,8 +19,6 @@ from controller.kube.retry import pause_after
 from controller.model.nesting import decoder
 from controller.model.resources import Resource
 
-__all__ = ["Sink", "Watch", "list_pages"]
-
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
@@ -30,11 +28,11 @@ T = TypeVar("T")
 WINDOW = (30, 45)
 GRACE = 10.0
 # Every step has a deadline of its own. Overrunning it by this much, which allows for a slow
-# credential plugin, means that something is wedged.
+# credential plugin, means that the watch is stuck.
 STUCK_AFTER = 150.0
-# A watch that lasted this long worked, even if it had nothing to tell.
+# A watch that lasted this long worked, even if it delivered no event.
 HEALTHY_AFTER = 1.0
-# Expiry is routine, unless a new list does not cure it.
+# An expired version is routine. Warn only after this many in a row.
 ROUTINE_EXPIRIES = 3
 
 
@@ -96,7 +94,7 @@ class Watch(Generic[T]):
         self._interruption: asyncio.Timeout | None = None
 
     async def run(self) -> None:
-        """Feed the sink for ever. Raises if the kind is gone, or if we are refused from the start."""
+        """Feed the sink for ever. Raises if the kind is gone, or if the first request is refused."""
         self._ended = False
         try:
             while True:
@@ -180,11 +178,11 @@ class Watch(Generic[T]):
         path = self._resource.path(self._namespace)
         async with self._api.stream(path, params=params, timeout=window + GRACE) as chunks:
             self._has_watched, opened = True, time.monotonic()
-            healthy = asyncio.get_running_loop().call_later(HEALTHY_AFTER, self._working)
+            healthy = asyncio.get_running_loop().call_later(HEALTHY_AFTER, self._note_healthy)
             try:
                 async for line in _lines(chunks):
                     self._handle(line)
-                    self._working()
+                    self._note_healthy()
             finally:
                 healthy.cancel()
         if time.monotonic() - opened < HEALTHY_AFTER:
@@ -240,7 +238,7 @@ class Watch(Generic[T]):
         self._expect_progress(seconds)
         await asyncio.sleep(seconds)
 
-    def _working(self) -> None:
+    def _note_healthy(self) -> None:
         self._failures = 0
         if self._reported:
             self._reported = None

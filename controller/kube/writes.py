@@ -1,4 +1,4 @@
-"""Guarded writes on the wire."""
+"""The HTTP request for each guarded write."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ async def send(api: ApiClient, write: Write) -> bytes:
     """Try once, and return the reply. A guard that does not hold raises Conflict."""
     match write:
         case Create():
-            # Strict, or the server would drop a misspelt field without a word.
+            # Strict, or the server would drop a misspelt field silently.
             params = {"fieldValidation": "Strict"} | ({"dryRun": "All"} if write.dry_run else {})
             path = write.resource.path(write.namespace)
             return await api.request("POST", path, params=params, body=write.body)

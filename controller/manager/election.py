@@ -1,7 +1,7 @@
 """Leader election among instances whose scopes overlap. See docs/internals/leader-election.md.
 
 An instance claims its own Lease, then lists all of them, and leads only if no other live one
-overlaps. Of two that claim at once, at least one sees the other, and gives way.
+overlaps. Of two that claim at once, at least one sees the other, and stands by.
 """
 
 import asyncio
@@ -20,7 +20,6 @@ from typing import Any
 from controller.errors import Failure
 from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, Conflict, NotFound, Refused, Unanswered
-from controller.kube.paging import list_pages
 from controller.kube.writes import send
 from controller.model import names
 from controller.model.lease import Lease, Scope, Sightings, decode_lease
@@ -31,12 +30,12 @@ log = logging.getLogger(__name__)
 
 DEFAULT_DURATION = 15
 
-# As parts of the duration. What is left after `_WRITE_FOR` is for the last write to reach the server.
+# As fractions of the duration. What is left after `_WRITE_FOR` is for the last write to reach the server.
 _WRITE_FOR = 4 / 5
 _RENEW_EVERY = 1 / 8
 _REQUEST_TIMEOUT = 1 / 3
 
-_LOOK_EVERY = 0.5
+_RETRY_EVERY = 0.5
 _RELEASE_TIMEOUT = 2.0
 
 
@@ -46,7 +45,7 @@ class Elector:
     def __init__(self, api: ApiClient, namespace: str, scope: Scope, duration: int) -> None:
         self.identity = f"{socket.gethostname()}_{secrets.token_hex(4)}"
         self.has_tried = asyncio.Event()
-        self._api = copy.copy(api)  # The Lease's own writes go round the fence.
+        self._api = copy.copy(api)  # Writes to the Lease itself must not depend on holding it.
         api.before_write = self.time_left
         self._namespace = namespace
         self._scope = scope
@@ -56,7 +55,7 @@ class Elector:
         self._confirmed_at = (-math.inf, -math.inf)
         self._write_may_land_until = -math.inf
         self._server_has_answered = False
-        self._said = ""
+        self._last_logged = ""
 
     def time_left(self) -> float:
         """For how many more seconds this instance may write."""
@@ -65,14 +64,14 @@ class Elector:
         return max(0.0, self._duration * _WRITE_FOR - age)
 
     def note_unanswered_write(self) -> None:
-        """The server may still be working on it, so the Lease must run out instead of being released."""
+        """The server may still be working on it, so the Lease must expire instead of being released."""
         self._write_may_land_until = time.monotonic() + self._duration
 
     async def run(self, lead: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Run `lead()` in each term, and cancel it if the Lease is lost. Ends when it returns."""
         try:
             while True:
-                await self._campaign()
+                await self._acquire()
                 async with asyncio.TaskGroup() as tasks:
                     leading, renewing = tasks.create_task(lead()), tasks.create_task(self._keep_renewing())
                     self.has_tried.set()
@@ -85,23 +84,23 @@ class Elector:
             if time.monotonic() >= self._write_may_land_until:
                 await self._release()
 
-    async def _campaign(self) -> None:
+    async def _acquire(self) -> None:
         while True:
             try:
                 async with asyncio.timeout(self._duration * _WRITE_FOR):
                     if await self._try_to_acquire():
-                        self._say(logging.INFO, f"leading, as {self.identity}, with Lease {self._path}")
+                        self._log_once(logging.INFO, f"leading, as {self.identity}, with Lease {self._path}")
                         return
                 self._server_has_answered = True
             except (AlreadyExists, Conflict):
                 pass  # Another instance was quicker.
             except (Unanswered, TimeoutError) as error:
-                # A server that is down from the start is the watches' news.
+                # If the server is down from the start, the watches report it.
                 if self._server_has_answered or (isinstance(error, Unanswered) and error.code):
-                    self._say(logging.WARNING, f"cannot use Lease {self._path}: {_cause(error)}")
+                    self._log_once(logging.WARNING, f"cannot use Lease {self._path}: {_cause(error)}")
             except Failure as failure:
                 if self._server_has_answered:
-                    self._say(logging.WARNING, f"cannot use Lease {self._path}: {failure}")
+                    self._log_once(logging.WARNING, f"cannot use Lease {self._path}: {failure}")
                 elif isinstance(failure, Refused | NotFound):
                     raise Failure(
                         f"cannot use Lease {self._path}: {failure}; name another --system-namespace, "
@@ -111,29 +110,30 @@ class Elector:
                     raise
             self.has_tried.set()
             await self._release()
-            # The jitter parts two instances that gave way to each other.
-            await asyncio.sleep(_LOOK_EVERY * random.uniform(0.5, 1.5))
+            # With jitter, two instances that claimed at once do not collide again.
+            await asyncio.sleep(_RETRY_EVERY * random.uniform(0.5, 1.5))
 
     async def _try_to_acquire(self) -> bool:
-        leases, rival = await self._look()
+        leases, rival = await self._list_leases()
         if rival is None:
             claimed_at = _clocks()
             await self._claim(next((lease for lease in leases if lease.name == self._scope.lease_name), None))
-            leases, rival = await self._look()
+            leases, rival = await self._list_leases()
             if rival is None:
-                await self._clear_abandoned(leases)
+                await self._release_expired(leases)
                 self._confirmed_at, self._server_has_answered = claimed_at, True
                 return True
-        self._say(logging.INFO, f"standing by: {rival.holder} holds Lease {self._namespace}/{rival.name}")
+        self._log_once(
+            logging.INFO, f"standing by: {rival.holder} holds Lease {self._namespace}/{rival.name}"
+        )
         return False
 
-    async def _look(self) -> tuple[list[Lease], Lease | None]:
+    async def _list_leases(self) -> tuple[list[Lease], Lease | None]:
         """The Leases that overlap ours, and one of them that keeps us from leading."""
         asked_at = time.monotonic()
         async with asyncio.timeout(self._duration * _REQUEST_TIMEOUT):
-            pages = list_pages(self._api, LEASES, self._namespace)
-            everyones = [decode_lease(item) async for page in pages for item in page.items]
-        leases = [lease for lease in everyones if lease.is_rollwrights and lease.scope.overlaps(self._scope)]
+            listed = await self._api.list_as(decode_lease, LEASES, self._namespace)
+        leases = [lease for lease in listed if lease.is_rollwrights and lease.scope.overlaps(self._scope)]
         self._sightings.note_all(leases, time.monotonic())
         # The list proves only that a Lease was unchanged until we asked.
         rivals = (lease for lease in self._sightings.live(asked_at) if not self._is_held(lease))
@@ -165,8 +165,8 @@ class Elector:
             write.annotate(self._scope.annotations)
         self._held = await self._write(write)
 
-    async def _clear_abandoned(self, leases: list[Lease]) -> None:
-        """Or every instance that starts would have to watch them run out again."""
+    async def _release_expired(self, leases: list[Lease]) -> None:
+        """Release expired Leases, so that the next instance need not wait for them to expire."""
         for lease in leases:
             if lease.holder and lease.name != self._scope.lease_name:
                 with suppress(Refused, NotFound):
@@ -175,7 +175,7 @@ class Elector:
                     )
 
     async def _keep_renewing(self) -> None:
-        """Returns, with the fence shut, once the Lease is lost."""
+        """Returns once the Lease is lost. Writes are refused from then on."""
         assert self._held
         cause = "it was not renewed in time"
         while self.time_left():
@@ -195,11 +195,11 @@ class Elector:
                 if self.time_left():
                     self._confirmed_at = sent_at
         self._step_down()
-        self._say(logging.WARNING, f"lost Lease {self._path}, and stopped writing: {cause}")
+        self._log_once(logging.WARNING, f"lost Lease {self._path}, and stopped writing: {cause}")
 
     async def _release(self) -> None:
         if lease := self._step_down():
-            with suppress(Failure, TimeoutError):  # It then runs out.
+            with suppress(Failure, TimeoutError):  # The Lease then expires.
                 async with asyncio.timeout(_RELEASE_TIMEOUT):
                     await self._write(_change_while_held(lease, "holderIdentity", None))
                 log.info("released Lease %s", self._path)
@@ -217,14 +217,14 @@ class Elector:
     def _path(self) -> str:
         return f"{self._namespace}/{self._scope.lease_name}"
 
-    def _say(self, level: int, news: str) -> None:
-        if news != self._said:
-            log.log(level, "%s", news)
-        self._said = news
+    def _log_once(self, level: int, message: str) -> None:
+        if message != self._last_logged:
+            log.log(level, "%s", message)
+        self._last_logged = message
 
 
 def _change_while_held(lease: Lease, field: str, value: str | None) -> Patch:
-    """Tied to the term and not to a version, so that a renewal whose answer was lost spoils nothing."""
+    """Guarded by holder and acquireTime, not by version, so it works after a lost reply too."""
     patch = Patch(LEASES, lease.metadata, changes={("spec", field): value})
     patch.relies_on = {("spec", name): lease.spec[name] for name in ("holderIdentity", "acquireTime")}
     return patch

@@ -61,7 +61,7 @@ class Lease(msgspec.Struct):
 
     @property
     def scope(self) -> Scope:
-        """A record that is missing, or does not fit the name, could stand for anything: so for all."""
+        """If the annotation is missing or does not match the name, assume all namespaces, which is safe."""
         annotations = self.metadata.annotations
         native = annotations.get(NATIVE) == "true"
         recorded = Scope(frozenset(annotations.get(NAMESPACES, _ALL).split(",")), native)

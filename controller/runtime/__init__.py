@@ -1,1 +1,1 @@
-"""Cache, work queue and leader election. Knows nothing of rollouts."""
+"""The cache, the work queue and its workers. Knows nothing of rollouts."""

@@ -1,4 +1,4 @@
-"""A cache that is fed by watches and by replies, and never goes back in time."""
+"""A cache that is fed by watches and by replies, and never replaces an object with an older version."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from enum import Enum, auto
@@ -16,7 +16,7 @@ T = TypeVar("T", bound=Cached)
 
 
 class Source(Enum):
-    """What was first to tell of a change."""
+    """Where a change was first seen."""
 
     LIST = auto()
     WATCH = auto()
@@ -24,7 +24,7 @@ class Source(Enum):
     WRITE = auto()
 
 
-# Hears of each change once: the former version and the new one, None for absent.
+# Called once for each change, with the former version and the new one, None for absent.
 Listener = Callable[[T | None, T | None, Source], None]
 
 
@@ -39,10 +39,10 @@ class Cache(Generic[T]):
         self._index_key = index
         self._objects: dict[str, dict[str, T]] = {}
         self._indexed: dict[tuple[str, Hashable], dict[str, T]] = {}
-        # By watched namespace, None for all: the watch has told everything up to this version.
-        self._told_up_to: dict[str | None, int] = {}
-        # Known to be gone, though their watch has yet to say so.
-        self._buried: dict[str, str] = {}
+        # By watched namespace, None for all: the watch has delivered every change up to this version.
+        self._watched_up_to: dict[str | None, int] = {}
+        # The namespace, by uid, of objects that are known to be deleted before their watch reports it.
+        self._deleted: dict[str, str] = {}
 
     def get(self, namespace: str, name: str) -> T | None:
         return self.in_namespace(namespace).get(name)
@@ -57,23 +57,23 @@ class Cache(Generic[T]):
         return [obj for objects in self._objects.values() for obj in objects.values()]
 
     def remember(self, obj: T, source: Source) -> None:
-        """Take in the reply to a read or a write."""
-        scope = obj.metadata.namespace if obj.metadata.namespace in self._told_up_to else None
-        # If the watch is past this version, it has told of it, and perhaps of its deletion since.
-        if _version(obj) > self._told_up_to.get(scope, 0) and self._is_news(obj):
+        """Store the reply to a read or a write, unless the cache knows a newer version."""
+        scope = obj.metadata.namespace if obj.metadata.namespace in self._watched_up_to else None
+        # Ignore a version that the watch has passed: the object may have been deleted since.
+        if _version(obj) > self._watched_up_to.get(scope, 0) and self._is_news(obj):
             self.listener(self._store(obj), obj, source)
 
     def forget(self, seen: Metadata, source: Source) -> None:
-        """Take in that an object is gone."""
+        """Remove an object that a read or a write has shown to be deleted."""
         held = self.get(seen.namespace, seen.name)
         if held and held.metadata.uid == seen.uid:
             self._drop(held)
-            self._buried[seen.uid] = seen.namespace
+            self._deleted[seen.uid] = seen.namespace
             self.listener(held, None, source)
 
     def clear(self) -> None:
-        """For when the watches have ended, and what is held can only go stale."""
-        self._buried.clear()
+        """Remove everything. Call it when the watches have ended, or the objects would go stale."""
+        self._deleted.clear()
         for obj in self.everything():
             self._drop(obj)
             self.listener(obj, None, Source.LIST)
@@ -84,7 +84,7 @@ class Cache(Generic[T]):
 
     def _is_news(self, obj: T) -> bool:
         held = self.get(obj.metadata.namespace, obj.metadata.name)
-        return obj.metadata.uid not in self._buried and (held is None or _version(held) < _version(obj))
+        return obj.metadata.uid not in self._deleted and (held is None or _version(held) < _version(obj))
 
     def _store(self, obj: T) -> T | None:
         namespace, name = obj.metadata.namespace, obj.metadata.name
@@ -111,15 +111,15 @@ class Feed(Generic[T]):
         self._namespace = namespace
 
     def upsert(self, obj: T) -> None:
-        self._cache._told_up_to[self._namespace] = _version(obj)
+        self._cache._watched_up_to[self._namespace] = _version(obj)
         if self._cache._is_news(obj):
             self._cache.listener(self._cache._store(obj), obj, Source.WATCH)
 
     def remove(self, obj: T) -> None:
         cache = self._cache
-        cache._told_up_to[self._namespace] = _version(obj)
+        cache._watched_up_to[self._namespace] = _version(obj)
         held = cache.get(obj.metadata.namespace, obj.metadata.name)
-        if cache._buried.pop(obj.metadata.uid, None) is not None:
+        if cache._deleted.pop(obj.metadata.uid, None) is not None:
             cache.listener(obj, None, Source.WATCH)  # Its name is free only now, if it had finalizers.
         elif held and held.metadata.uid == obj.metadata.uid:
             cache._drop(held)
@@ -128,13 +128,13 @@ class Feed(Generic[T]):
     def replace(self, objects: list[T], resource_version: str) -> None:
         """Swap in a list, with no pause in which a reader could see half of it."""
         cache, listed_at = self._cache, int(resource_version)
-        # A list is never older than what was told before, unless etcd was restored from a backup.
-        rewound = listed_at < cache._told_up_to.get(self._namespace, 0)
-        cache._told_up_to[self._namespace] = listed_at
+        # A list is never older than an earlier event, unless etcd was restored from a backup.
+        rewound = listed_at < cache._watched_up_to.get(self._namespace, 0)
+        cache._watched_up_to[self._namespace] = listed_at
         listed = {obj.metadata.uid: _version(obj) for obj in objects}
-        cache._buried = {
+        cache._deleted = {
             uid: namespace
-            for uid, namespace in cache._buried.items()
+            for uid, namespace in cache._deleted.items()
             if self._namespace not in (None, namespace) or (uid in listed and not rewound)
         }
         held = cache.everything() if self._namespace is None else cache.in_namespace(self._namespace).values()

@@ -1,4 +1,4 @@
-"""Telling, from another thread, whether the event loop still turns."""
+"""A heartbeat that lets another thread see whether the event loop is stuck."""
 
 import asyncio
 import time

@@ -30,8 +30,8 @@ class Turn(NamedTuple, Generic[K]):
 class WorkQueue(Generic[K]):
     def __init__(self, on_add: Callable[[], None] = lambda: None) -> None:
         self.on_add = on_add
-        # A key that is wanted is in `_due` or, once its time has come, in one of `_ready`. If it
-        # is with a worker meanwhile, it stays in `_due` until the worker is done.
+        # A queued key is in `_due` or, once its time has come, in one of `_ready`. If a worker
+        # has the key meanwhile, it stays in `_due` until the worker is done.
         self._due: dict[K, tuple[float, Priority]] = {}
         self._timers: list[tuple[float, int, K]] = []  # may hold outdated entries
         self._ready: list[dict[K, float]] = [{} for _ in Priority]
@@ -79,7 +79,7 @@ class WorkQueue(Generic[K]):
         return self._timers[0][0] if self._timers else None
 
     def backoff(self, key: K) -> float:
-        """Count a failure, and give the time to wait. A key is never given up."""
+        """Count a failure, and give the time to wait. A key is retried for ever."""
         failures = self._failures[key] = self._failures.get(key, 0) + 1
         return min(LONGEST_BACKOFF, FIRST_BACKOFF * 2.0 ** min(failures - 1, 16))
 

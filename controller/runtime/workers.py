@@ -1,4 +1,4 @@
-"""Running a work queue on the event loop, with bounded concurrency."""
+"""A bounded number of workers that take keys from a work queue."""
 
 import asyncio
 import time

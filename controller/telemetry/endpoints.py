@@ -25,23 +25,23 @@ class Address(NamedTuple):
             r"(?:\[([0-9a-fA-F:.]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})*)?):(\d{1,5})", text, re.A
         )
         if not found or int(found[3]) > 65535:
-            raise ValueError(f"{text!r} is no address: write it like 127.0.0.1:8080, [::1]:8080 or :8080")
+            raise ValueError(f"{text!r} is not an address: write it like 127.0.0.1:8080, [::1]:8080 or :8080")
         return Address(found[1] or found[2] or "", int(found[3]))
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-class Subject(Protocol):
+class HealthChecks(Protocol):
     def why_unhealthy(self) -> str | None: ...
 
     def why_not_ready(self) -> str | None: ...
 
 
 @contextmanager
-def serving(address: Address, subject: Subject, metrics: Callable[[], bytes]) -> Iterator[Address]:
+def serving(address: Address, health: HealthChecks, metrics: Callable[[], bytes]) -> Iterator[Address]:
     """Yields the address in use, which differs if port 0 was asked for. Raises OSError if it is not free."""
-    with _Server(address, subject, metrics) as server:
+    with _Server(address, health, metrics) as server:
         threading.Thread(target=server.accept_until_closed, name="endpoints", daemon=True).start()
         try:
             yield address._replace(port=server.socket.getsockname()[1])
@@ -56,10 +56,10 @@ class _Server(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, address: Address, subject: Subject, metrics: Callable[[], bytes]) -> None:
+    def __init__(self, address: Address, health: HealthChecks, metrics: Callable[[], bytes]) -> None:
         self.checks: dict[str, Callable[[], str | None]] = {
-            "/healthz": subject.why_unhealthy,
-            "/readyz": subject.why_not_ready,
+            "/healthz": health.why_unhealthy,
+            "/readyz": health.why_not_ready,
         }
         self.metrics = metrics
         self.closed = False
@@ -81,7 +81,7 @@ class _Server(ThreadingTCPServer):
     def handle_error(
         self, request: socket.socket | tuple[bytes, socket.socket], client_address: object
     ) -> None:
-        if not isinstance(sys.exception(), OSError):  # A client that hangs up is no news.
+        if not isinstance(sys.exception(), OSError):  # A client that disconnects is not an error.
             super().handle_error(request, client_address)
 
 
@@ -95,8 +95,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(HTTPStatus.OK, self.server.metrics(), _METRICS)
         elif path not in self.server.checks:
             self._answer(HTTPStatus.NOT_FOUND, b"try /healthz, /readyz or /metrics\n")
-        elif trouble := self.server.checks[path]():
-            self._answer(HTTPStatus.SERVICE_UNAVAILABLE, f"{trouble}\n".encode())
+        elif problem := self.server.checks[path]():
+            self._answer(HTTPStatus.SERVICE_UNAVAILABLE, f"{problem}\n".encode())
         else:
             self._answer(HTTPStatus.OK, b"ok\n")
 

@@ -1,4 +1,4 @@
-"""Turning OTLP export on, as the standard variables ask. Otherwise its exporters are never imported."""
+"""OTLP export, as the OTEL_* variables ask. The exporters are imported only if it is on."""
 
 import logging
 import os
@@ -19,7 +19,7 @@ from controller.telemetry.metrics import Metrics
 if TYPE_CHECKING:
     from controller.telemetry.traces import Tracer
 
-# All that a dead collector can add to a shutdown. The Lease is released by then.
+# The most seconds that a dead collector can add to a shutdown. The Lease is released by then.
 _LAST_EXPORT = 2.0
 
 
@@ -43,7 +43,7 @@ def exporting(metrics: Metrics) -> Iterator["Tracer | None"]:
     try:
         yield tracer
     finally:
-        _run_briefly(shutdowns)
+        _shut_down(shutdowns)
 
 
 class _OtlpReader(EmptySeriesReader, PeriodicExportingMetricReader):
@@ -72,7 +72,7 @@ def _is_wanted(signal: str, others: set[str]) -> bool:
     if not ("otlp" in named if named else endpoint):
         return False
     if endpoint and not _is_http_url(endpoint):
-        raise BadInput(f"{endpoint_variable} is no URL: write it like http://collector:4318")
+        raise BadInput(f"{endpoint_variable} is not a URL: write it like http://collector:4318")
     variable, protocol = _otlp_setting(signal, "PROTOCOL")
     if protocol not in ("", "http/protobuf"):
         raise BadInput(f"{variable} cannot be {protocol!r}: use http/protobuf, usually on port 4318")
@@ -103,7 +103,7 @@ def _withhold_header(record: logging.LogRecord) -> bool:
     return True
 
 
-def _run_briefly(shutdowns: list[Callable[[], None]]) -> None:
+def _shut_down(shutdowns: list[Callable[[], None]]) -> None:
     threads = [threading.Thread(target=shutdown, daemon=True) for shutdown in shutdowns]
     deadline = time.monotonic() + _LAST_EXPORT
     for thread in threads:

@@ -1,6 +1,6 @@
-"""Spans, in traces whose ids any process can work out from a name.
+"""Spans, in traces whose ids are derived from a name.
 
-So a trace can outlive the process that began it: its root span is sent last, by whoever sees it end.
+A trace can therefore continue in another process. The process that sees it end sends the root span.
 """
 
 import hashlib
