@@ -29,6 +29,13 @@ def test_a_declared_series_is_zero_until_its_first_value():
     assert [series(metrics)[name] for name in names] == ["1.0", "1.0", "1.0", "0.0"]
 
 
+def test_no_value_is_lost_between_batches():
+    metrics = Metrics()
+    for _ in range(1000):
+        metrics.queue_wait.record(2)
+    assert series(metrics)["queue_wait_seconds_sum"] == "2000.0"
+
+
 def test_a_gauges_series_ends_with_its_reading():
     metrics = Metrics()
     metrics.leader.read = lambda: {("lease",): True}
