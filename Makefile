@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format alerts simulate soak differential fuzz upgrade-test image-test bench reference picture pins
+.PHONY: demo test lint format alerts simulate soak differential fuzz upgrade-test image-test bench reference picture fixtures pins
 
 demo: .venv/installed
 	$(BIN)/rollwright demo
@@ -53,7 +53,9 @@ fuzz: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[fuzz]'
 	for target in $(FUZZ); do $(BIN)/python -m tests.fuzz $$target -max_total_time=$(FUZZ_SECONDS) || exit; done
 
+# The last release is built in build/, unless ROLLWRIGHT_TEST_RELEASE names a checkout of it with a .venv.
 upgrade-test: .venv/installed
+	$(BIN)/pytest tests/upgrade/check_release.py
 	$(BIN)/pytest tests/upgrade/check_control_plane.py
 
 # As root, with buildah. BASE names a base image; without it one is made with debootstrap.
@@ -73,6 +75,10 @@ reference: .venv/installed
 
 picture: .venv/installed
 	$(BIN)/python -m tests.docs.picture
+
+# What the last release stores. See upgrade-test for where that release comes from.
+fixtures: .venv/installed
+	$(BIN)/python -m tests.upgrade.capture
 
 pins:
 	$(PYTHON) -m venv --clear build/pins
