@@ -13,7 +13,7 @@ from bench.fleet import Fleet
 from bench.profiles import Profile
 from controller.kube.client import ApiClient, connect
 from controller.kube.options import ConnectionOptions
-from controller.sandbox.audit import Request
+from controller.sandbox.audit import AuditedRequest
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
 
 Note = Callable[[str, dict[str, float]], None]
@@ -41,7 +41,7 @@ class Running:
     def megabytes(self) -> float:
         return self._kernel.memory_info().rss / 1e6
 
-    def requests(self, since: int) -> list[Request]:
+    def requests(self, since: int) -> list[AuditedRequest]:
         return [request for request in self._audit.requests(since) if request.user == self.contender.user]
 
     async def come_to_rest(self) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bench.arena import Arena, Note, Running, warm_up
 from bench.fleet import Fleet
 from controller.errors import Failure
-from controller.sandbox.audit import Request
+from controller.sandbox.audit import AuditedRequest
 
 _BETWEEN_CHANGES = 0.15
 
@@ -46,14 +46,14 @@ def percentiles(name: str, seconds: Sequence[float]) -> dict[str, float]:
     return {f"{name}_p50_ms": cuts[49] * 1000, f"{name}_p99_ms": cuts[98] * 1000}
 
 
-def first_write(requests: Sequence[Request], running: Running, name: str) -> Request:
+def first_write(requests: Sequence[AuditedRequest], running: Running, name: str) -> AuditedRequest:
     for request in requests:
         if request.user == running.contender.user and request.is_write and request.name.startswith(name):
             return request
     raise Failure(f"{running.contender.name} wrote nothing for {name}")
 
 
-def _delay(requests: Sequence[Request], running: Running, name: str) -> float:
+def _delay(requests: Sequence[AuditedRequest], running: Running, name: str) -> float:
     # From its arrival: a watcher can hear of a change before its author has the answer.
     changed = next(
         each.received for each in requests if each.user == "admin" and each.name == name and each.is_write

@@ -1,1 +1,1 @@
-"""Manifests as people save them, read the way kubectl reads them."""
+"""Reads manifests as kubectl does, and edits them in place."""

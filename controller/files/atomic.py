@@ -1,4 +1,4 @@
-"""Replacing a file so that a reader, or a crash, finds either all of the old or all of the new."""
+"""Replaces a file in one step, so that neither a reader nor a crash finds it half written."""
 
 import os
 import secrets
@@ -12,18 +12,18 @@ from controller.errors import Failure
 def write_atomically(path: Path, content: bytes) -> None:
     """A file keeps its permissions, and a symbolic link stays one. Missing folders are made."""
     real = Path(os.path.realpath(path))
-    draft = real.with_name(f".rollwright-{secrets.token_hex(4)}.tmp")
+    temporary = real.with_name(f".rollwright-{secrets.token_hex(4)}.tmp")
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             with suppress(FileNotFoundError):
-                shutil.copymode(real, draft)
+                shutil.copymode(real, temporary)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(real)
+        temporary.replace(real)
     except OSError as error:
         raise Failure(f"{path}: cannot be written: {error.strerror}") from None
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()

@@ -1,4 +1,4 @@
-"""Changing the Deployments in a file to the other kind, with the autoscalers that point at them."""
+"""Changes the Deployments in a file to the other kind, with the autoscalers that point at them."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -52,14 +52,14 @@ def convert(file: ManifestFile, to: Resource) -> Conversion:
                 warnings.append(
                     f"{subject} is left as it is, and will no longer find the Deployment {target}"
                 )
-        elif _is_near_miss(manifest):
+        elif _is_unserved_deployment(manifest):
             written = f"{kind!r} of {manifest.body['apiVersion']}"
             warnings.append(f"{subject} is left as it is: no cluster serves the kind {written}")
     return Conversion(rewrite(file, bodies), warnings)
 
 
-def _is_near_miss(manifest: Manifest) -> bool:
-    """A misspelt Deployment, or one of a version that is long gone."""
+def _is_unserved_deployment(manifest: Manifest) -> bool:
+    """A misspelt Deployment, or one of an API version that was removed."""
     in_group = _group(manifest.body["apiVersion"]) in _DEPLOYMENT_GROUPS
     return in_group and "deployment" in manifest.body["kind"].lower() and not manifest.deployment_kind
 

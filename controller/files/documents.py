@@ -68,7 +68,7 @@ def _yaml_documents(text: str) -> list[Document]:
         if values.expansion:
             room -= values.expansion
             with_aliases.append(document)
-    # Only now is it known that the copies fit.
+    # Expand aliases last, once the whole file is known to fit the limit.
     for document in with_aliases:
         document.value = unshared(document.value)
     return documents

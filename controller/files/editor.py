@@ -1,8 +1,8 @@
 """Changes objects in a file and leaves every other byte as it was.
 
-The caller says what an object should be, and the difference becomes edits of the text. The result
-is then read again. If an edit reached other places through an anchor, the next pass spells those
-out; and nothing is returned that does not read as asked.
+The caller gives the wanted object, and each difference becomes an edit of the text. The result is
+parsed again, and returned only if it equals the wanted object. If an edit changed other places
+through an anchor, the next pass replaces those aliases with their values.
 """
 
 import re
@@ -22,13 +22,13 @@ from controller.model.resources import Json
 _MAX_PASSES = 5
 
 
-class _Edit(NamedTuple):
+class _Splice(NamedTuple):
     start: int
     end: int
     text: str
 
 
-class _Changes(NamedTuple):
+class _SlotChanges(NamedTuple):
     """How the slots of a mapping or list change, by their index."""
 
     updated: list[tuple[int, Any, Any]]  # With the old and the new value.
@@ -56,7 +56,7 @@ def rewrite(file: ManifestFile, bodies: Mapping[Manifest, Json]) -> bytes:
         if (text := _text_for(replace(document), value)) is None:
             cause = "cannot edit this document without changing its meaning; write out its aliases first"
             raise file.source.error(document.start, cause)
-        edits.append(_Edit(document.start, document.start + len(document.text), text))
+        edits.append(_Splice(document.start, document.start + len(document.text), text))
     return file.source.encode(_apply(file.source.text, edits))
 
 
@@ -75,7 +75,7 @@ def _text_for(document: Document, value: Any) -> str | None:
     return None
 
 
-def _apply(text: str, edits: list[_Edit]) -> str:
+def _apply(text: str, edits: list[_Splice]) -> str:
     pieces, position = [], 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
         pieces += [text[position : edit.start], edit.text]
@@ -94,12 +94,12 @@ def same(one: Any, other: Any) -> bool:
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _mapping_changes(node: Node, old: Json, new: Json) -> _Changes | None:
+def _mapping_changes(node: Node, old: Json, new: Json) -> _SlotChanges | None:
     written = {slot.key: index for index, slot in enumerate(node.slots)}
     if any(key not in written for key in old.keys() - new.keys()):
-        return None  # What a merge brings in cannot be taken away.
+        return None  # A key that comes from a `<<` cannot be removed.
     changed = [key for key in new if key not in old or not same(old[key], new[key])]
-    # A key that stands before a merge may be overridden by it, but one at the end always counts.
+    # A key before a `<<` may be overridden by it, but one at the end always counts.
     last_merge = written.get(None, -1)
     updated = [(written[key], old[key], new[key]) for key in changed if written.get(key, -1) > last_merge]
     added = {key: new[key] for key in changed if written.get(key, -1) <= last_merge}
@@ -108,15 +108,15 @@ def _mapping_changes(node: Node, old: Json, new: Json) -> _Changes | None:
         for index, slot in enumerate(node.slots)
         if slot.key is not None and (slot.key not in new or slot.key in added)
     }
-    return _Changes(updated, removed, {len(node.slots): added} if added else {})
+    return _SlotChanges(updated, removed, {len(node.slots): added} if added else {})
 
 
-def _list_changes(old: list[Any], new: list[Any]) -> _Changes:
+def _list_changes(old: list[Any], new: list[Any]) -> _SlotChanges:
     runs = [(0, len(old), 0, len(new))]
     if len(old) != len(new):
         matcher = SequenceMatcher(None, [_identity(item) for item in old], [_identity(item) for item in new])
         runs = [opcode[1:] for opcode in matcher.get_opcodes()]
-    changes = _Changes([], set(), {})
+    changes = _SlotChanges([], set(), {})
     for old_start, old_end, new_start, new_end in runs:
         paired = min(old_end - old_start, new_end - new_start)
         changes.updated.extend((old_start + i, old[old_start + i], new[new_start + i]) for i in range(paired))
@@ -137,7 +137,7 @@ class _Editor:
         self._newline = next((newline for newline in ("\r\n", "\n", "\r") if newline in text), "\n")
         self._line_end = self._newline[-1]
 
-    def update(self, slot: Slot, parent: Node | None, old: Any, new: Any) -> Iterator[_Edit]:
+    def update(self, slot: Slot, parent: Node | None, old: Any, new: Any) -> Iterator[_Splice]:
         if same(old, new) or (self._keep_aliases and slot.node.kind == "alias"):
             return
         node, changes = slot.node, None
@@ -152,14 +152,14 @@ class _Editor:
             yield from self.update(node.slots[index], node, old_value, new_value)
         yield from self._resize_block(node, changes) if node.is_block else self._resize_flow(node, changes)
 
-    def _replace(self, slot: Slot, parent: Node | None, new: Any) -> _Edit:
+    def _replace(self, slot: Slot, parent: Node | None, new: Any) -> _Splice:
         node = slot.node
         in_flow = not (parent or node).is_block
         was_flow = node.kind in ("mapping", "list") and node.slots and not node.is_block
         takes_lines = isinstance(new, dict | list) and new and not was_flow
         if not in_flow and (node.is_block or takes_lines) and not (node.anchor and parent):
             whole = new if parent is None else [new] if parent.kind == "list" else {slot.key: new}
-            return _Edit(slot.start, node.end, self._block(whole, slot.start))
+            return _Splice(slot.start, node.end, self._block(whole, slot.start))
 
         text = to_flow(new)
         if isinstance(new, str) and node.quote != '"':
@@ -172,35 +172,35 @@ class _Editor:
         if node.start == node.end:
             has_indicator = self._text[slot.start : node.start].rstrip().endswith((":", "-"))
             text = f" {text}" if has_indicator else f": {text}"
-        return _Edit(node.start, node.end, text)
+        return _Splice(node.start, node.end, text)
 
-    def _resize_block(self, node: Node, changes: _Changes) -> Iterator[_Edit]:
+    def _resize_block(self, node: Node, changes: _SlotChanges) -> Iterator[_Splice]:
         first = node.slots[0].start
         indent = " " * self._column(first)
         for index, values in changes.added.items():
             lines = self._block(values, first) + self._newline
             if index == 0:
-                yield _Edit(first, first, lines + indent)
+                yield _Splice(first, first, lines + indent)
             else:
                 end = self._after_line(node.slots[index - 1].node.end)
                 missing_newline = "" if self._text[end - 1] == self._line_end else self._newline
-                yield _Edit(end, end, missing_newline + indent + lines)
+                yield _Splice(end, end, missing_newline + indent + lines)
         for index in changes.removed:
             start, end = node.slots[index].start, node.slots[index].node.end
             line_start = start - self._column(start)
             if self._text[line_start:start].strip():
-                yield _Edit(start, end, "")  # It shares its line with its parent's dash.
+                yield _Splice(start, end, "")  # It shares its line with its parent's dash.
             else:
-                yield _Edit(line_start, self._after_line(end), "")
+                yield _Splice(line_start, self._after_line(end), "")
 
-    def _resize_flow(self, node: Node, changes: _Changes) -> Iterator[_Edit]:
+    def _resize_flow(self, node: Node, changes: _SlotChanges) -> Iterator[_Splice]:
         slots = node.slots
         last_kept = max(set(range(len(slots))) - changes.removed)
         for index in changes.removed:
             if index < last_kept:
-                yield _Edit(slots[index].start, slots[index + 1].start, "")
+                yield _Splice(slots[index].start, slots[index + 1].start, "")
             else:
-                yield _Edit(slots[index - 1].node.end, slots[index].node.end, "")
+                yield _Splice(slots[index - 1].node.end, slots[index].node.end, "")
         for index, values in changes.added.items():
             separator = ", "
             if self._line_end in self._text[node.start : slots[0].start]:
@@ -210,10 +210,10 @@ class _Editor:
             )
             text = separator.join(to_flow(entry)[1:-1] for entry in entries)
             if index == 0:
-                yield _Edit(slots[0].start, slots[0].start, text + separator)
+                yield _Splice(slots[0].start, slots[0].start, text + separator)
             else:
                 end = slots[index - 1].node.end
-                yield _Edit(end, end, separator + text)
+                yield _Splice(end, end, separator + text)
 
     def _block(self, value: Any, offset: int) -> str:
         # Block text is avoided, since it would swallow a comment that follows.

@@ -1,4 +1,4 @@
-"""Where each value stands in the text of a document that is known to be valid."""
+"""Where each value is in the text of a document that is known to be valid."""
 
 import json
 import re

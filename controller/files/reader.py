@@ -1,4 +1,4 @@
-"""The one way in for users' manifests: a file becomes the objects that kubectl would send."""
+"""Reads a user's file into the objects that kubectl would send. Every command reads through this."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from typing import Any
 from controller.errors import BadInput
 from controller.files.documents import Document, read_documents
 from controller.files.layout import FieldPath
-from controller.files.source import Malformed, Source, load_source
+from controller.files.source import Malformed, SourceText, load_source
 from controller.model.resources import KINDS, Json, Resource
 
 _MAX_WARNINGS = 10
@@ -21,7 +21,7 @@ class Manifest:
     """One object, and where it is written. Treat `body` as read-only: edits are made against it."""
 
     body: Json
-    source: Source
+    source: SourceText
     document: Document
     path: FieldPath  # Within the document: empty, but for an item of a List.
 
@@ -61,7 +61,7 @@ class Manifest:
 
 @dataclass(frozen=True)
 class ManifestFile:
-    source: Source
+    source: SourceText
     manifests: list[Manifest]
     warnings: list[str]
 
@@ -84,10 +84,10 @@ def read_file(filename: str | Path) -> ManifestFile:
 
 
 def read_bytes(data: bytes, name: str) -> ManifestFile:
-    return _read(Source.decode(data, name))
+    return _read(SourceText.decode(data, name))
 
 
-def _read(source: Source) -> ManifestFile:
+def _read(source: SourceText) -> ManifestFile:
     try:
         documents = read_documents(source.text)
     except Malformed as error:

@@ -1,8 +1,8 @@
 """The manifests that ship with rollwright, built as `kubectl kustomize` would build them."""
 
 from pathlib import Path
-from typing import Any
 
+import jsonpatch
 import yaml
 
 from controller.files.reader import read_file
@@ -19,7 +19,7 @@ GUARDS = "guards"
 
 
 def shipped_objects(relative_path: str) -> list[Json]:
-    """The objects of a file, or of a kustomization that has only resources and patches that add."""
+    """The objects of a file, or of a kustomization that has only resources and JSON patches."""
     path = MANIFESTS / relative_path
     if not path.is_dir():
         return [manifest.body for manifest in read_file(path).manifests]
@@ -29,29 +29,10 @@ def shipped_objects(relative_path: str) -> list[Json]:
     ]
     for patch in kustomization.get("patches", ()):
         target = find_object(objects, **patch["target"])
-        for operation in yaml.safe_load(patch["patch"]):
-            _add(target, operation)
+        jsonpatch.apply_patch(target, yaml.safe_load(patch["patch"]), in_place=True)
     return objects
-
-
-def custom_resource_definitions() -> list[Json]:
-    return shipped_objects(CRD)
 
 
 def find_object(objects: list[Json], kind: str, name: str) -> Json:
     (found,) = (body for body in objects if (body["kind"], body["metadata"]["name"]) == (kind, name))
     return found
-
-
-def _add(body: Json, operation: Json) -> None:
-    *parents, last = operation["path"].split("/")[1:]
-    parent: Any = body
-    for step in parents:
-        parent = parent[int(step) if isinstance(parent, list) else step]
-    match operation["op"], parent, last:
-        case "add", list(), "-":
-            parent.append(operation["value"])
-        case "add", dict(), _:
-            parent[last] = operation["value"]
-        case _:
-            raise ValueError(f"only kustomize can apply {operation}")

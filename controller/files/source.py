@@ -22,7 +22,7 @@ _MARKS = (
 
 
 class Malformed(Exception):
-    """A fault at an offset of the text. `Source.error` makes it fit for the user."""
+    """An error at an offset of the text. `SourceText.error` adds the file name and the line."""
 
     def __init__(self, offset: int, cause: str) -> None:
         super().__init__(cause)
@@ -31,14 +31,14 @@ class Malformed(Exception):
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceText:
     name: str
     text: str
     encoding: str = "utf-8"
     byte_order_mark: bytes = b""
 
     @classmethod
-    def decode(cls, data: bytes, name: str) -> "Source":
+    def decode(cls, data: bytes, name: str) -> "SourceText":
         if len(data) > MAX_BYTES:
             raise BadInput(f"{name}: larger than {MAX_BYTES >> 20} MiB; split it into several files")
         mark, encoding = next(
@@ -61,14 +61,14 @@ class Source:
         return BadInput(f"{self.name}:{self.line_at(offset)}: {cause}")
 
 
-def load_source(filename: str | Path) -> Source:
+def load_source(filename: str | Path) -> SourceText:
     """Read a file, or standard input for `-`, and never more of it than the limit."""
     name = "<stdin>" if filename == "-" else str(filename)
     try:
         if filename == "-":
-            return Source.decode(sys.stdin.buffer.read(MAX_BYTES + 1), name)
+            return SourceText.decode(sys.stdin.buffer.read(MAX_BYTES + 1), name)
         with Path(filename).open("rb") as file:
-            return Source.decode(file.read(MAX_BYTES + 1), name)
+            return SourceText.decode(file.read(MAX_BYTES + 1), name)
     except IsADirectoryError:
         raise BadInput(f"{name}: is a directory; name a file in it, or - for standard input") from None
     except OSError as error:
@@ -76,7 +76,7 @@ def load_source(filename: str | Path) -> Source:
 
 
 def _unmarked_encoding(data: bytes) -> str:
-    # A manifest begins with an ASCII character, so a zero byte gives UTF-16 away.
+    # A manifest begins with an ASCII character, so a zero byte in it means UTF-16.
     if data[1:2] == b"\0":
         return "utf-16-le"
     return "utf-16-be" if data[:1] == b"\0" else "utf-8"

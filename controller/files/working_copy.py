@@ -1,6 +1,7 @@
 """A pulled Deployment on disk: the manifest, which is the user's, and the side file, which is ours."""
 
 from dataclasses import dataclass
+from os.path import lexists
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +25,13 @@ _SERVERS_METADATA = (
     *("namespace", "uid", "resourceVersion", "generation", "managedFields", "selfLink", "generateName"),
     *("creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"),
 )
-_BOOKKEEPING_ANNOTATIONS = (names.REVISION, names.LAST_APPLIED)
 
 
 class _Versioned(msgspec.Struct, rename="camel"):
     format_version: int
 
 
-class Origin(_Versioned):
+class PullState(_Versioned):
     """The side file: where a manifest came from, and what it is compared with."""
 
     cluster: str
@@ -47,12 +47,15 @@ class Origin(_Versioned):
             raise ValueError("apiVersion is of neither kind of Deployment")
         if not all(isinstance(body.get("spec"), dict) for body in (self.base, self.original)):
             raise ValueError("an object has no spec")
+        # A side file from version 0.1 may hold state annotations, which would read as removed by the user.
+        for body in (self.base, self.original):
+            _drop_bookkeeping(body.get("metadata"))
 
     @staticmethod
-    def of(cluster: str, body: Json) -> "Origin":
+    def of(cluster: str, body: Json) -> "PullState":
         namespace, uid, version = (body["metadata"][key] for key in ("namespace", "uid", "resourceVersion"))
         base = clean(body)
-        return Origin(FORMAT_VERSION, cluster, body["apiVersion"], namespace, uid, version, base, base)
+        return PullState(FORMAT_VERSION, cluster, body["apiVersion"], namespace, uid, version, base, base)
 
     @property
     def kind(self) -> Resource:
@@ -88,7 +91,14 @@ class WorkingCopy:
     def side_file(self) -> Path:
         return self.folder / _SIDE_FOLDER / f"{self.name}{_SIDE_SUFFIX}"
 
-    def read_origin(self) -> Origin:
+    @property
+    def has_manifest(self) -> bool:
+        return lexists(self.path)
+
+    def find_state(self) -> PullState | None:
+        return self.read_state() if self.has_manifest and lexists(self.side_file) else None
+
+    def read_state(self) -> PullState:
         way_out = f"Move {self.path} away, pull again, and copy it back."
         text = load_source(self.side_file).text
         try:
@@ -98,30 +108,30 @@ class WorkingCopy:
                     f"{self.side_file}: has format version {version}, and this rollwright reads up to "
                     f"{FORMAT_VERSION}. Upgrade rollwright."
                 )
-            return msgspec.json.decode(text, type=Origin)
+            return msgspec.json.decode(text, type=PullState)
         except (msgspec.DecodeError, RecursionError) as error:
             raise BadInput(f"{self.side_file}: is damaged ({error}). {way_out}") from None
 
-    def write_origin(self, origin: Origin) -> None:
-        write_atomically(self.side_file, msgspec.json.format(msgspec.json.encode(origin)) + b"\n")
+    def write_state(self, state: PullState) -> None:
+        write_atomically(self.side_file, msgspec.json.format(msgspec.json.encode(state)) + b"\n")
 
-    def read_draft(self, origin: Origin) -> Draft:
+    def read_draft(self, state: PullState) -> Draft:
         file = read_file(self.path)
         manifest = self._own_manifest(file)
-        if (namespace := manifest.get("metadata", "namespace")) not in (None, "", origin.namespace):
-            cause = f"the namespace is {namespace!r}, but it was pulled from {origin.namespace!r}"
+        if (namespace := manifest.get("metadata", "namespace")) not in (None, "", state.namespace):
+            cause = f"the namespace is {namespace!r}, but it was pulled from {state.namespace!r}"
             raise manifest.error(f"{cause}; remove this line", "metadata", "namespace")
         for part in ("selector", "template"):
             manifest.require(dict, "spec", part)
 
         ignored = [f"metadata.{key}" for key in _OTHER_CONTROLLERS_METADATA if manifest.get("metadata", key)]
-        if manifest.deployment_kind != origin.kind:
-            ignored.append(f"apiVersion, which stays {origin.api_version}")
+        if manifest.deployment_kind != state.kind:
+            ignored.append(f"apiVersion, which stays {state.api_version}")
         if len(file.manifests) > 1:
             ignored.append("the other objects in the file")
-        body = clean(manifest.body | {"apiVersion": origin.api_version})
+        body = clean(manifest.body | {"apiVersion": state.api_version})
         # A manifest for an autoscaled Deployment leaves this out. Removing it would scale to 1.
-        body["spec"].setdefault("replicas", origin.original["spec"].get("replicas"))
+        body["spec"].setdefault("replicas", state.original["spec"].get("replicas"))
         warnings = [*file.warnings, *(f"{self.path}: ignoring {what}" for what in ignored)]
         return Draft(file, manifest, body, warnings)
 
@@ -139,7 +149,7 @@ class WorkingCopy:
             raise own[1].error(f"a second Deployment named {self.name!r}; keep one", "metadata", "name")
         if not own:
             found = deployments[0].get("metadata", "name")
-            cause = f"the name is {found!r}, but this file stands for {self.name!r}; change it back"
+            cause = f"the name is {found!r}, but this file was pulled as {self.name!r}; change it back"
             raise deployments[0].error(cause, "metadata", "name")
         return own[0]
 
@@ -150,14 +160,20 @@ def clean(body: Json) -> Json:
     metadata = body["metadata"]
     for key in (*_SERVERS_METADATA, *_OTHER_CONTROLLERS_METADATA):
         metadata.pop(key, None)
-    if isinstance(annotations := metadata.get("annotations"), dict):
-        for key in _BOOKKEEPING_ANNOTATIONS:
-            annotations.pop(key, None)
-        if not annotations:
-            del metadata["annotations"]
-    # The two kinds come from the server in different orders.
+    _drop_bookkeeping(metadata)
+    # Fix the order of the keys, which the server sends differently for the two kinds.
     body["metadata"] = {"name": metadata["name"]} | metadata
     return {"apiVersion": body["apiVersion"], "kind": body["kind"], **body}
+
+
+def _drop_bookkeeping(metadata: object) -> None:
+    """Remove the annotations that controllers and kubectl keep for themselves."""
+    if isinstance(metadata, dict) and isinstance(annotations := metadata.get("annotations"), dict):
+        for key in list(annotations):
+            if key in (names.REVISION, names.LAST_APPLIED) or key.startswith(names.STATE_PREFIX):
+                del annotations[key]
+        if not annotations:
+            del metadata["annotations"]
 
 
 def _without_nulls(value: Any) -> Any:
@@ -167,7 +183,7 @@ def _without_nulls(value: Any) -> Any:
 
 
 def _as_written(body: Json, draft: Draft) -> Json:
-    """The user's choices to state the namespace, and to leave out the replicas, stand."""
+    """Keep the namespace if the user wrote one, and leave out the replicas if the user did."""
     metadata, spec = dict(body["metadata"]), dict(body["spec"])
     if namespace := draft.manifest.get("metadata", "namespace"):
         metadata["namespace"] = namespace

@@ -28,7 +28,7 @@ class _Anchored(NamedTuple):
 
 def parser_for(text: str) -> Any:
     """A parser whose next event is the first of the document's content."""
-    # kubectl ends the last line, which a block scalar there can tell.
+    # Add a final newline, as kubectl does. It changes the value of a block scalar at the end.
     parser: Any = yaml.CBaseLoader(text if text.endswith("\n") else text + "\n")
     parser.get_event()
     parser.get_event()
@@ -57,7 +57,7 @@ def unshared(value: Any) -> Any:
 
 
 class YamlValues:
-    """An alias shares its anchor's value and is only measured, so a bomb is refused unexploded."""
+    """An alias shares its anchor's value and is only measured, so an oversized expansion costs no memory."""
 
     def __init__(self, text: str, room: int) -> None:
         self.expansion = 0
@@ -153,7 +153,7 @@ class YamlValues:
         offset = min(error.problem_mark.index, len(self._text) - 1)
         if "nesting depth" in error.problem:  # libyaml looks ahead, and may meet its own limit first.
             return Malformed(offset, TOO_DEEP)
-        # An open quote or a missing colon shows only later, but the fault is where it began.
+        # An open quote or a missing colon shows only later, so point at where it began.
         if error.context_mark and re.search("quoted scalar|simple key", error.context):
             offset = error.context_mark.index
         cause = f"not valid YAML: {error.problem}" + (f" {error.context}" if error.context else "")

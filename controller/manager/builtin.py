@@ -30,8 +30,6 @@ log = logging.getLogger(__name__)
 ASKED = names.PREFIX + "asked"
 VERDICT = names.PREFIX + "builtin-off"  # "<the probe's observedGeneration> <when>"
 
-# A busy or restarting built-in controller can leave the probe unanswered for 20 s and more.
-SILENCE_IF_EVER_SEEN = 60.0
 SILENCE_IF_NEVER_SEEN = 3.0
 _ASK_EVERY = 5.0
 _LOOK_EVERY = 1.0

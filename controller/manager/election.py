@@ -28,7 +28,6 @@ from controller.model.writes import Create, Guard, Patch
 
 log = logging.getLogger(__name__)
 
-DEFAULT_DURATION = 15
 
 # As fractions of the duration. What is left after `_WRITE_FOR` is for the last write to reach the server.
 _WRITE_FOR = 4 / 5

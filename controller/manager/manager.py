@@ -3,14 +3,14 @@
 import asyncio
 import logging
 import time
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from controller.kube.client import ApiClient
 from controller.kube.retry import retrying
-from controller.manager.builtin import SILENCE_IF_EVER_SEEN, BuiltinDetector
-from controller.manager.election import DEFAULT_DURATION, Elector
+from controller.manager.builtin import BuiltinDetector
+from controller.manager.election import Elector
+from controller.manager.settings import Settings
 from controller.manager.watches import Watches
 from controller.model.builtin import is_probe
 from controller.model.deployment import Deployment
@@ -33,19 +33,6 @@ log = logging.getLogger(__name__)
 # How long writes under way, and then events, may take to finish on shutdown.
 _GRACE = 5.0
 _WRITE_VERBS = ("create", "patch", "delete")
-
-
-@dataclass(frozen=True)
-class Settings:
-    namespaces: tuple[str, ...] = ()  # none means all
-    native: bool = False
-    builtin_is_off: bool = False
-    builtin_silence: float = SILENCE_IF_EVER_SEEN
-    observe: bool = False
-    leader_elect: bool = True
-    lease_duration: int = DEFAULT_DURATION
-    system_namespace: str = "kube-system"
-    workers: int = 16
 
 
 class Service:

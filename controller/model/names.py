@@ -16,6 +16,7 @@ PREFIX = "rollwright.dev/"
 PARTITION = PREFIX + "partition"
 STEPS = PREFIX + "steps"
 AUTO_ROLLBACK = PREFIX + "auto-rollback"
+STATE_PREFIX = "state.rollwright.dev/"
 
 # These never travel between a Deployment and its ReplicaSets.
 NOT_COPIED = frozenset(

@@ -1,131 +1,124 @@
-"""Pushing one manifest: merge its edits into the live object, and store the result under guards."""
+"""Sends the edits of pulled manifests: merges them into the live object, and stores it under guards."""
 
 import asyncio
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
-import click
 import msgspec
 
-from controller.cli.render.conflicts import count_fields, show_conflicts, show_value
-from controller.cli.render.terminal import printable, warn
 from controller.errors import BadInput, Failure
 from controller.files.editor import same
-from controller.files.merging import Versions, advance_base, describe_in, merge
-from controller.files.working_copy import Origin, WorkingCopy, clean
-from controller.kube.client import ApiClient
+from controller.files.merge import EditConflict, FieldEdit, Versions, add_changes, advance_base, merge
+from controller.files.working_copy import PullState, WorkingCopy, clean
+from controller.kube.client import ApiClient, connect
 from controller.kube.errors import ApiError
+from controller.kube.options import ConnectionOptions
 from controller.kube.retry import retrying
 from controller.model.resources import Json
 from controller.model.writes import Guard, Patch
+from controller.operations.batch import try_each
 from controller.operations.sender import Sender
 from controller.views.lookup import LiveDeployment, Reference
 
 # Each lost race is another writer's win, so this many can push into one list at once.
-_MOST_TRIES = 100
-_LONGEST_PAUSE = 0.1
+_MAX_ATTEMPTS = 100
+_MAX_PAUSE_SECONDS = 0.1
+
+
+class PushResult(NamedTuple):
+    deployment: Reference
+    edited: bool
+    changes: tuple[FieldEdit, ...]  # those that the server stored: from `values.base` to `values.live`
+    dry_run: bool
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Pusher:
-    api: ApiClient
-    namespace: str | None  # only if -n was given
-    strict: bool
-    force: bool
-    dry_run: bool
+    connection: ConnectionOptions
+    report: Callable[[PushResult], None]
+    strict: bool = False
+    force: bool = False
+    dry_run: bool = False
 
-    async def push(self, copy: WorkingCopy) -> None:
-        origin = copy.read_origin()
-        draft = copy.read_draft(origin)
-        for warning in draft.warnings:
-            warn(warning)
-        self._check_destination(copy, origin)
-        try:
-            before, after = await self._store(copy, origin, draft.body)
-        except ApiError as error:
-            raise Failure(f"{copy.path}: {error}") from None
+    async def push(self, folder: Path) -> None:
+        if not (copies := WorkingCopy.all_in(folder)):
+            raise BadInput(f"{folder}: nothing was pulled here. Begin with `rollwright pull NAME DIR`.")
+        async with connect(self.connection) as api:
+            await try_each(copies, lambda copy: self._push_one(api, copy))
 
-        if not self.dry_run and not same(origin.original, draft.body):
-            copy.write_origin(_advanced(origin, draft.body, after))
-        for line in self._report(copy, origin, draft.body, clean(before), clean(after)):
-            click.echo(printable(line))
-
-    def _check_destination(self, copy: WorkingCopy, origin: Origin) -> None:
-        if self.namespace not in (None, origin.namespace):
-            raise BadInput(f"{copy.path} was pulled from namespace {origin.namespace!r}; leave out -n")
-        # The uid would not do: a cluster restored from another's etcd has the same ones.
-        if self.api.server != origin.cluster:
+    async def _push_one(self, api: ApiClient, copy: WorkingCopy) -> None:
+        state = copy.read_state()
+        draft = copy.read_draft(state)
+        if self.connection.namespace not in (None, state.namespace):
+            raise BadInput(f"{copy.path} was pulled from namespace {state.namespace!r}; leave out -n")
+        # Compare addresses, not uids: a cluster restored from another's etcd has the same uids.
+        if api.server != state.cluster:
             raise Failure(
-                f"{copy.path} was pulled from another cluster: {origin.cluster}, not {self.api.server}. "
+                f"{copy.path} was pulled from another cluster: {state.cluster}, not {api.server}. "
                 "Choose it with --context. If only its address has changed, run `pull --update`."
             )
+        try:
+            before, after = await self._store(api, copy, state, draft.body)
+        except ApiError as error:
+            raise Failure(f"{copy.path}: {error}") from None
+        if not self.dry_run and not same(state.original, draft.body):
+            copy.write_state(_state_after_push(state, draft.body, after))
+        # Judge by the server's reply, since removing a default or respelling a quantity changes nothing.
+        edits = merge(Versions(state.original, draft.body, base=clean(before), live=clean(after))).edits
+        changes = tuple(edit for edit in edits if not same(edit.values.base, edit.values.live))
+        deployment = Reference(state.kind, copy.name)
+        self.report(PushResult(deployment, bool(edits), changes, self.dry_run, tuple(draft.warnings)))
 
-    async def _store(self, copy: WorkingCopy, origin: Origin, edited: Json) -> tuple[Json, Json]:
+    async def _store(
+        self, api: ApiClient, copy: WorkingCopy, state: PullState, edited: Json
+    ) -> tuple[Json, Json]:
         """The live object before and after."""
-        sender = Sender(self.api, dry_run=self.dry_run, attempts=1 if self.strict else 4)
-        for _ in range(_MOST_TRIES):
-            target = await self._read(copy, origin)
-            if same(origin.original, edited):
-                return target.body, target.body
-            metadata = target.deployment.metadata
-            if self.strict and metadata.resource_version != origin.resource_version:
+        sender = Sender(api, dry_run=self.dry_run, attempts=1 if self.strict else 4)
+        for _ in range(_MAX_ATTEMPTS):
+            live = await _read(api, copy, state)
+            if same(state.original, edited):
+                return live.body, live.body
+            metadata = live.deployment.metadata
+            if self.strict and metadata.resource_version != state.resource_version:
                 raise Failure(
-                    f"{target} has changed since the pull: its resourceVersion is "
-                    f"{metadata.resource_version}, not {origin.resource_version}. Nothing was written. "
+                    f"{live} has changed since the pull: its resourceVersion is "
+                    f"{metadata.resource_version}, not {state.resource_version}. Nothing was written. "
                     "Run `pull --update`, or leave out --strict."
                 )
-            conflicts = merge(Versions(origin.original, edited, origin.base, clean(target.body))).conflicts
-            if not self.force and conflicts:
-                show_conflicts(copy.path, conflicts)
-                raise Failure(
-                    f"{copy.path}: someone else changed {count_fields(conflicts)} that you edited. "
-                    f"{sender.what_was_written} Put the server's value in the file, or add --force."
-                )
-            # Into the whole object, so that what a manifest leaves out is no part of the difference.
-            merged = merge(Versions(origin.original, edited, origin.base, target.body)).result
-            patch = Patch(origin.kind, metadata, Guard.EXACT if self.strict else Guard.FROM)
-            describe_in(patch, target.body, merged)
+            conflicts = merge(Versions(state.original, edited, state.base, clean(live.body))).conflicts
+            if conflicts and not self.force:
+                advice = f"{sender.what_was_written} Put the server's value in the file, or add --force."
+                raise EditConflict(copy.path, conflicts, advice)
+            # Merge into the whole object, so that the patch keeps what a manifest leaves out.
+            merged = merge(Versions(state.original, edited, state.base, live.body)).result
+            patch = Patch(state.kind, metadata, Guard.EXACT if self.strict else Guard.FROM)
+            add_changes(patch, live.body, merged)
             if not patch.changes:
-                return target.body, target.body
+                return live.body, live.body
             if reply := await sender.send(patch):
-                return target.body, reply
-            await asyncio.sleep(random.uniform(0, _LONGEST_PAUSE))
+                return live.body, reply
+            await asyncio.sleep(random.uniform(0, _MAX_PAUSE_SECONDS))
         raise Failure(f"{copy.path}: the Deployment keeps changing. {sender.what_was_written} Try again.")
 
-    async def _read(self, copy: WorkingCopy, origin: Origin) -> LiveDeployment:
-        body = await retrying(lambda: self.api.find(origin.kind, origin.namespace, copy.name), attempts=3)
-        subject = f"{copy.path}: {Reference(origin.kind, copy.name)} in namespace {origin.namespace!r}"
-        if body is None or body["metadata"].get("deletionTimestamp"):
-            raise Failure(f"{subject} was deleted. `kubectl create -f` makes a new one from the file.")
-        if body["metadata"]["uid"] != origin.uid:
-            raise Failure(
-                f"{subject} was deleted and created again. "
-                "Move the file away, pull, and make the edits again."
-            )
-        return LiveDeployment.of(origin.kind, body)
 
-    def _report(
-        self, copy: WorkingCopy, origin: Origin, edited: Json, before: Json, after: Json
-    ) -> list[str]:
-        # From the server's reply, since removing a default, or respelling a quantity, changes nothing.
-        edits = merge(Versions(origin.original, edited, base=before, live=after)).edits
-        lines = [
-            f"  {edit.field}: {show_value(edit.values.base)} -> {show_value(edit.values.live)}"
-            for edit in edits
-            if not same(edit.values.base, edit.values.live)
-        ]
-        if lines:
-            outcome = "pushed"
-        else:
-            outcome = (
-                "unchanged: the edits make no difference on the server" if edits else "unchanged: no edits"
-            )
-        subject = Reference(origin.kind, copy.name)
-        return [f"{subject} {outcome}{' (dry run)' if self.dry_run else ''}", *lines]
+async def _read(api: ApiClient, copy: WorkingCopy, state: PullState) -> LiveDeployment:
+    body = await retrying(lambda: api.find(state.kind, state.namespace, copy.name), attempts=3)
+    subject = f"{copy.path}: {Reference(state.kind, copy.name)} in namespace {state.namespace!r}"
+    if body is None or body["metadata"].get("deletionTimestamp"):
+        raise Failure(f"{subject} was deleted. `kubectl create -f` makes a new one from the file.")
+    if body["metadata"]["uid"] != state.uid:
+        raise Failure(
+            f"{subject} was deleted and created again. Move the file away, pull, and edit it again."
+        )
+    return LiveDeployment.of(state.kind, body)
 
 
-def _advanced(origin: Origin, edited: Json, stored: Json) -> Origin:
-    base = advance_base(Versions(origin.original, edited, origin.base, clean(stored)))
+def _state_after_push(state: PullState, edited: Json, stored: Json) -> PullState:
+    base = advance_base(Versions(state.original, edited, state.base, clean(stored)))
     # For --strict, a version counts as pulled only if it holds no change that the user has not seen.
-    version = stored["metadata"]["resourceVersion"] if same(base, clean(stored)) else origin.resource_version
-    return msgspec.structs.replace(origin, original=edited, base=base, resource_version=version)
+    version = stored["metadata"]["resourceVersion"] if same(base, clean(stored)) else state.resource_version
+    return msgspec.structs.replace(state, original=edited, base=base, resource_version=version)

@@ -14,7 +14,7 @@ WRITE_VERBS = ("create", "update", "patch", "delete", "deletecollection")
 AuditScope = Literal["writes", "all"]
 
 
-class Request(NamedTuple):
+class AuditedRequest(NamedTuple):
     user: str
     verb: str
     group: str
@@ -61,14 +61,14 @@ class AuditLog:
         return [
             f"--audit-policy-file={self._policy}",
             f"--audit-log-path={self.file}",
-            "--audit-log-maxsize=1000000",  # In MB. A rotation would void the marks.
+            "--audit-log-maxsize=1000000",  # In MB. A rotation would invalidate `mark()`.
         ]
 
     def mark(self) -> int:
         """A position to read from later."""
         return self.file.stat().st_size
 
-    def requests(self, since: int = 0) -> list[Request]:
+    def requests(self, since: int = 0) -> list[AuditedRequest]:
         """The requests logged after a mark. A watch counts once, when it starts."""
         with self.file.open("rb") as file:
             file.seek(max(since - 1, 0))
@@ -87,9 +87,9 @@ def _short_name(user: str) -> str:
     return user.rpartition(":")[2] if user.startswith("system:serviceaccount:") else user
 
 
-def _request(event: Json) -> Request:
+def _request(event: Json) -> AuditedRequest:
     target = event.get("objectRef", {})
-    return Request(
+    return AuditedRequest(
         user=_short_name(event["user"].get("username", "")),
         verb=event["verb"],
         group=target.get("apiGroup", ""),

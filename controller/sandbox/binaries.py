@@ -1,7 +1,7 @@
 """Where the sandbox's programs come from: a folder that the user names, or conda-forge, once."""
 
-import asyncio
 import fcntl
+import logging
 import os
 import re
 import shutil
@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from controller.errors import BadInput, Failure
+
+log = logging.getLogger(__name__)
 
 DEFAULT_KUBERNETES = "1.34"
 FOLDER_VARIABLE = "ROLLWRIGHT_SANDBOX_BINARIES"
@@ -37,10 +39,10 @@ class Binaries:
     def version(self) -> tuple[int, int]:
         server = self["kube-apiserver"]
         try:
-            said = subprocess.run([server, "--version"], capture_output=True, text=True, check=False).stdout
+            output = subprocess.run([server, "--version"], capture_output=True, text=True, check=False).stdout
         except OSError as error:
             raise Failure(f"cannot run {server}: {error.strerror}") from error
-        if not (found := re.search(r"v(\d+)\.(\d+)", said)):
+        if not (found := re.search(r"v(\d+)\.(\d+)", output)):
             raise Failure(f"{server} --version names no version: is it the Kubernetes API server?")
         return int(found[1]), int(found[2])
 
@@ -79,20 +81,45 @@ def fetch(name: str, *specs: str) -> Path:
     if complete.exists():
         return prefix / "bin"
     try:
-        from controller.sandbox.download import download
-    except ModuleNotFoundError as error:
-        raise missing_extra(error) from error
-    try:
         cache.mkdir(parents=True, exist_ok=True)
         with (cache / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not complete.exists():  # Whoever held the lock may have done the work.
                 shutil.rmtree(prefix, ignore_errors=True)  # Left by an interrupted run.
-                asyncio.run(download(name, specs, prefix, cache / ".packages"))
+                _download(name, specs, prefix, cache / ".packages")
                 complete.touch()
     except OSError as error:
         raise Failure(f"cannot write to {cache}: {error.strerror}; set XDG_CACHE_HOME elsewhere") from error
     return prefix / "bin"
+
+
+def _download(title: str, specs: tuple[str, ...], prefix: Path, package_cache: Path) -> None:
+    """Install conda-forge packages, with no conda on the machine."""
+    import asyncio
+
+    try:
+        import rattler.exceptions
+    except ModuleNotFoundError as error:
+        raise missing_extra(error) from error
+
+    async def install() -> None:
+        gateway, system = rattler.Gateway(cache_dir=package_cache / "index"), rattler.VirtualPackage.detect()
+        solved = await rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=system)
+        # kubernetes-server depends on the real kubelet, which the sandbox never runs.
+        records = [record for record in solved if record.name.normalized != "kubernetes-node"]
+        megabytes = sum(record.size or 0 for record in records) / 1e6
+        log.warning("Downloading %s (%.0f MB) from conda-forge to %s, once.", title, megabytes, prefix)
+        await rattler.install(records, prefix, cache_dir=package_cache, execute_link_scripts=False)
+
+    try:
+        asyncio.run(install())
+    except rattler.exceptions.SolverError as error:
+        raise BadInput(f"conda-forge has no {title} for this platform; try another version") from error
+    except Exception as error:  # rattler's errors share no narrower base.
+        raise Failure(
+            f"cannot download {title} from conda-forge: {error}; "
+            "try again, or name a folder of binaries with --binaries"
+        ) from error
 
 
 def missing_extra(error: ModuleNotFoundError) -> Failure:

@@ -7,16 +7,17 @@ import socket
 import ssl
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
 from controller.errors import Failure
 from controller.sandbox.audit import AuditLog, AuditScope
 from controller.sandbox.binaries import find_binaries, missing_extra
 from controller.sandbox.pods import AT_ONCE, Delay
-from controller.sandbox.processes import Command, Process, ProcessGroup
+from controller.sandbox.processes import Argv, Process, ProcessGroup
 
 CONTROLLERS = (
     "replicaset-controller",
@@ -109,7 +110,7 @@ class Sandbox:
         """A kubeconfig for one of `credentials.PRIVILEGED_USERS` or `credentials.GUESTS`."""
         return self.credentials.kubeconfig(user, self.server, {"token": self.token_for(user)})
 
-    def spawn(self, name: str, command: Command, env: Mapping[str, str] | None = None) -> Process:
+    def spawn(self, name: str, command: Argv, env: Mapping[str, str] | None = None) -> Process:
         """Run any program for no longer than the sandbox lives."""
         # `python -m` imports from its working folder first, so from there a child runs this very code.
         cwd = _SOURCE_ROOT if command[0] == sys.executable else self.folder
@@ -119,7 +120,7 @@ class Sandbox:
         self,
         *flags: str,
         kubeconfig: Path | None = None,
-        program: Command = ROLLWRIGHT,
+        program: Argv = ROLLWRIGHT,
         env: Mapping[str, str] | None = None,
     ) -> Process:
         """Start `rollwright run` with exactly these flags; see ALONE. Does not wait for it."""
@@ -131,8 +132,13 @@ class Sandbox:
         tuning = (*_NO_RATE_LIMIT, "--concurrent-deployment-syncs=50") if tuned else ()
         return self._spawn_manager("builtin", ["deployment-controller"], [*tuning, *flags])
 
+    def start_deployment_controller(self, name: str) -> None:
+        """Make `rollwright`, `builtin` or `none` the cluster's only one. `check` then covers it too."""
+        if name != "none":
+            self._parts[name] = self.start_builtin() if name == "builtin" else self.start_rollwright(*ALONE)
+
     def stop_api_server(self) -> None:
-        # Asked politely, it would wait up to a minute for its watches to end.
+        # After SIGTERM it would wait up to a minute for its watches to end.
         self._parts["kube-apiserver"].kill()
 
     def start_api_server(self) -> None:
@@ -140,7 +146,7 @@ class Sandbox:
         if self.mutating_policy_version:
             gates.setdefault("MutatingAdmissionPolicy", True)
             flags.append(f"--runtime-config=admissionregistration.k8s.io/{self.mutating_policy_version}=true")
-        command: Command = [
+        command: Argv = [
             self.binaries["kube-apiserver"],
             f"--etcd-servers={_ETCD_URL}",
             "--bind-address=127.0.0.1",
@@ -184,9 +190,14 @@ class Sandbox:
         for part in self._parts.values():
             part.check()
 
+    def supervise(self) -> NoReturn:
+        while True:
+            self.check()
+            time.sleep(0.5)
+
     def _prepare(self, stack: ExitStack) -> None:
         try:
-            from controller.sandbox.credentials import Credentials
+            from controller.sandbox.credentials import CredentialIssuer
         except ModuleNotFoundError as error:
             raise missing_extra(error) from error
         self.folder = _scratch_folder(stack, None)
@@ -195,7 +206,7 @@ class Sandbox:
         stack.callback(self._group.close)
         self.port = _reserve_port(stack)
         self.server = f"https://127.0.0.1:{self.port}"
-        self.credentials = Credentials(self.folder)
+        self.credentials = CredentialIssuer(self.folder)
         self.ca_file = self.credentials.ca_file
         self.kubeconfig = self.kubeconfig_for("admin")
         self._tls = ssl.create_default_context(cafile=self.ca_file)
@@ -203,7 +214,7 @@ class Sandbox:
             self._audit = AuditLog(self.folder, self._audit_scope)
 
     def _start_etcd(self) -> None:
-        command: Command = [
+        command: Argv = [
             self.binaries["etcd"],
             "--data-dir=data",
             f"--listen-client-urls={_ETCD_URL}",
@@ -232,7 +243,7 @@ class Sandbox:
         manager.wait_until(lambda: self._serves("/api/v1/namespaces/default/serviceaccounts/default"))
 
     def _spawn_manager(self, user: str, controllers: Sequence[str], flags: Sequence[str]) -> Process:
-        command: Command = [
+        command: Argv = [
             self.binaries["kube-controller-manager"],
             f"--kubeconfig={self.kubeconfig_for(user)}",
             f"--controllers={','.join(controllers)}",
@@ -265,7 +276,7 @@ def _reserve_port(stack: ExitStack) -> int:
     """
     holder = stack.enter_context(socket.socket())
     holder.bind(("127.0.0.1", 0))
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)  # Only now, so the port was unshared.
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)  # After the bind, to get an unshared port.
     port: int = holder.getsockname()[1]
     return port
 

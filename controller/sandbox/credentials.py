@@ -29,7 +29,7 @@ class KeyPair(NamedTuple):
     key: Path
 
 
-class Credentials:
+class CredentialIssuer:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._key = _new_key()

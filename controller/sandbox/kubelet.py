@@ -21,7 +21,7 @@ from controller.kube.options import ConnectionOptions
 from controller.kube.retry import pause_after
 from controller.kube.watch import Watch
 from controller.model.resources import PODS
-from controller.sandbox.pods import AT_ONCE, NEVER, Delay, Pod, State, pod_status
+from controller.sandbox.pods import AT_ONCE, NEVER, ContainerState, Delay, SimulatedPod, pod_status
 
 log = logging.getLogger(__name__)
 
@@ -29,17 +29,16 @@ NODE = "sandbox"
 LANES = 16
 _AS_KUBELET = {"fieldManager": "kubelet"}
 
-Write = Callable[[], Awaitable[object]]
+_PodWrite = Callable[[], Awaitable[object]]
 
 
 class _Goal(NamedTuple):
-    states: tuple[State, ...] | None
-    """What its containers will report; None if the pod is to be removed."""
+    states: tuple[ContainerState, ...] | None  # None if the pod is to be removed
     delay: Delay
 
 
 class Kubelet:
-    """The sink of a pod watch. Each pod has one goal, and a timer that turns it into a write."""
+    """Receives the events of a pod watch. Each pod has one goal, and a timer that turns it into a write."""
 
     def __init__(self, api: ApiClient, ready_after: Delay, stop_after: Delay) -> None:
         self._api = api
@@ -50,10 +49,10 @@ class Kubelet:
         self._bound: set[str] = set()
         self._random = random.Random(0)  # Every run of a benchmark draws the same delays.
         # A pod always uses the same lane, which keeps its writes in order.
-        self._lanes = [asyncio.Queue[tuple[str, Write]]() for _ in range(LANES)]
+        self._lanes = [asyncio.Queue[tuple[str, _PodWrite]]() for _ in range(LANES)]
 
     async def run(self) -> None:
-        watch = Watch(self._api, PODS, None, msgspec.json.Decoder(Pod).decode, self)
+        watch = Watch(self._api, PODS, None, msgspec.json.Decoder(SimulatedPod).decode, self)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(watch.run())
             for lane in self._lanes:
@@ -61,13 +60,13 @@ class Kubelet:
             await watch.synced.wait()
             log.info("watching pods")
 
-    def replace(self, pods: list[Pod], _version: str, /) -> None:
+    def replace(self, pods: list[SimulatedPod], _version: str, /) -> None:
         for uid in self._goals.keys() - {pod.metadata.uid for pod in pods}:
             self._forget(uid)
         for pod in pods:
             self.upsert(pod)
 
-    def upsert(self, pod: Pod, /) -> None:
+    def upsert(self, pod: SimulatedPod, /) -> None:
         uid = pod.metadata.uid
         if pod.status.phase in ("Succeeded", "Failed"):
             self._forget(uid)
@@ -75,26 +74,28 @@ class Kubelet:
         stop_after = _delay(pod, pod.metadata.annotations.stop_after, self._stop_after)
         if pod.metadata.deletion_timestamp:
             if pod.spec.node_name:
-                self._pursue(pod, _Goal(None, stop_after))
+                self._set_goal(pod, _Goal(None, stop_after))
             return
         if stop_after != AT_ONCE and not pod.spec.node_name and uid not in self._bound:
             self._bound.add(uid)
             self._enqueue(uid, partial(self._bind, pod))
-        self._pursue(pod, self._running_goal(pod))
+        self._set_goal(pod, self._running_goal(pod))
 
-    def remove(self, pod: Pod, /) -> None:
+    def remove(self, pod: SimulatedPod, /) -> None:
         self._forget(pod.metadata.uid)
 
-    def _running_goal(self, pod: Pod) -> _Goal:
+    def _running_goal(self, pod: SimulatedPod) -> _Goal:
         delay = _delay(pod, pod.metadata.annotations.ready_after, self._ready_after)
-        states = tuple(container.fate() for container in pod.spec.containers)
+        states = tuple(container.simulated_state() for container in pod.spec.containers)
         if pod.metadata.annotations.healed == "true":
-            return _Goal((State.READY,) * len(states), AT_ONCE)
+            return _Goal((ContainerState.READY,) * len(states), AT_ONCE)
         if delay == NEVER:
-            states = tuple(State.UNREADY if state is State.READY else state for state in states)
-        return _Goal(states, delay if all(state is State.READY for state in states) else AT_ONCE)
+            states = tuple(
+                ContainerState.UNREADY if state is ContainerState.READY else state for state in states
+            )
+        return _Goal(states, delay if all(state is ContainerState.READY for state in states) else AT_ONCE)
 
-    def _pursue(self, pod: Pod, goal: _Goal) -> None:
+    def _set_goal(self, pod: SimulatedPod, goal: _Goal) -> None:
         uid = pod.metadata.uid
         if self._goals.get(uid) == goal:
             return
@@ -105,7 +106,7 @@ class Kubelet:
             seconds = self._random.uniform(*goal.delay)
             self._timers[uid] = asyncio.get_running_loop().call_later(seconds, self._due, uid, write)
 
-    def _due(self, uid: str, write: Write) -> None:
+    def _due(self, uid: str, write: _PodWrite) -> None:
         del self._timers[uid]
         self._enqueue(uid, write)
 
@@ -118,35 +119,35 @@ class Kubelet:
         self._goals.pop(uid, None)
         self._bound.discard(uid)
 
-    def _enqueue(self, uid: str, write: Write) -> None:
+    def _enqueue(self, uid: str, write: _PodWrite) -> None:
         self._lanes[hash(uid) % LANES].put_nowait((uid, write))
 
-    async def _drain(self, lane: asyncio.Queue[tuple[str, Write]]) -> None:
+    async def _drain(self, lane: asyncio.Queue[tuple[str, _PodWrite]]) -> None:
         while True:
             uid, write = await lane.get()
             failures = 0
-            while uid in self._goals and not await _settled(write):
+            while uid in self._goals and not await _try_write(write):
                 failures += 1
                 await asyncio.sleep(pause_after(min(failures, 4)))
 
-    async def _bind(self, pod: Pod) -> None:
+    async def _bind(self, pod: SimulatedPod) -> None:
         meta = pod.metadata
         body = {"metadata": {"name": meta.name, "uid": meta.uid}, "target": {"name": NODE}}
         await self._api.request("POST", PODS.path(meta.namespace, meta.name, "binding"), body=body)
 
-    async def _report(self, pod: Pod, states: tuple[State, ...]) -> None:
+    async def _report(self, pod: SimulatedPod, states: tuple[ContainerState, ...]) -> None:
         meta, now = pod.metadata, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         patch = {"metadata": {"uid": meta.uid}, "status": pod_status(pod, states, now)}
         path = PODS.path(meta.namespace, meta.name, "status")
         await self._api.request("PATCH", path, params=_AS_KUBELET, body=patch, content_type=MERGE_PATCH)
 
-    async def _delete(self, pod: Pod) -> None:
+    async def _delete(self, pod: SimulatedPod) -> None:
         meta = pod.metadata
         await self._api.delete(PODS, meta.namespace, meta.name, uid=meta.uid, grace_seconds=0)
 
 
-async def _settled(write: Write) -> bool:
-    """Try a write; False if it is worth trying again."""
+async def _try_write(write: _PodWrite) -> bool:
+    """False if the write got no answer, and should be repeated."""
     try:
         await write()
     except Unanswered:
@@ -158,7 +159,7 @@ async def _settled(write: Write) -> bool:
     return True
 
 
-def _delay(pod: Pod, annotation: str | None, default: Delay) -> Delay:
+def _delay(pod: SimulatedPod, annotation: str | None, default: Delay) -> Delay:
     try:
         return default if annotation is None else Delay.parse(annotation)
     except ValueError as error:

@@ -37,25 +37,29 @@ AT_ONCE = Delay(0, 0)
 NEVER = Delay(math.inf, math.inf)
 
 
-class State(enum.Enum):
+class ContainerState(enum.Enum):
     READY = enum.auto()
     UNREADY = enum.auto()
     CRASHING = enum.auto()
     UNPULLABLE = enum.auto()
 
 
-_STATE_BY_TAG_WORD = {"bad": State.UNREADY, "crash": State.CRASHING, "missing": State.UNPULLABLE}
+_STATE_BY_TAG_WORD = {
+    "bad": ContainerState.UNREADY,
+    "crash": ContainerState.CRASHING,
+    "missing": ContainerState.UNPULLABLE,
+}
 
 
-class Container(msgspec.Struct):
+class SimulatedContainer(msgspec.Struct):
     name: str
     image: str = ""
 
-    def fate(self) -> State:
-        """What comes of running this image: `web:bad` and `web:2.0-bad` never get ready."""
+    def simulated_state(self) -> ContainerState:
+        """The image's tag decides: `web:bad` and `web:2.0-bad` never get ready."""
         tag = self.image.rpartition("/")[2].partition(":")[2]
         states = (_STATE_BY_TAG_WORD.get(word) for word in re.split(r"[-_.]", tag))
-        return next(filter(None, states), State.READY)
+        return next(filter(None, states), ContainerState.READY)
 
 
 class _Annotations(msgspec.Struct, frozen=True):
@@ -64,7 +68,7 @@ class _Annotations(msgspec.Struct, frozen=True):
     healed: str | None = msgspec.field(default=None, name=HEALED)
 
 
-class _Metadata(msgspec.Struct, rename="camel"):
+class _PodMetadata(msgspec.Struct, rename="camel"):
     namespace: str
     name: str
     uid: str
@@ -73,52 +77,52 @@ class _Metadata(msgspec.Struct, rename="camel"):
     deletion_timestamp: str | None = None
 
 
-class _Spec(msgspec.Struct, rename="camel"):
-    containers: list[Container]
+class _PodSpec(msgspec.Struct, rename="camel"):
+    containers: list[SimulatedContainer]
     node_name: str = ""
 
 
-class _Status(msgspec.Struct):
+class _PodPhase(msgspec.Struct):
     phase: str = ""
 
 
-class Pod(msgspec.Struct):
+class SimulatedPod(msgspec.Struct):
     """Only the fields that the kubelet reads; the rest of a pod is never decoded."""
 
-    metadata: _Metadata
-    spec: _Spec
-    status: _Status
+    metadata: _PodMetadata
+    spec: _PodSpec
+    status: _PodPhase
 
 
-def pod_status(pod: Pod, states: tuple[State, ...], now: str) -> Json:
+def pod_status(pod: SimulatedPod, states: tuple[ContainerState, ...], now: str) -> Json:
     """The status of a pod whose containers are in these states."""
     containers = list(zip(pod.spec.containers, states, strict=True))
     ready: Json = {"status": "True", "lastTransitionTime": now}
-    if unready := [container.name for container, state in containers if state is not State.READY]:
+    if unready := [container.name for container, state in containers if state is not ContainerState.READY]:
         message = f"containers with unready status: [{' '.join(unready)}]"
         ready |= {"status": "False", "reason": "ContainersNotReady", "message": message}
     return {
-        "phase": "Pending" if State.UNPULLABLE in states else "Running",
+        "phase": "Pending" if ContainerState.UNPULLABLE in states else "Running",
         "startTime": pod.metadata.creation_timestamp,
         "conditions": [{"type": "Ready", **ready}],
         "containerStatuses": [_container_status(container, state, now) for container, state in containers],
     }
 
 
-def _container_status(container: Container, state: State, now: str) -> Json:
+def _container_status(container: SimulatedContainer, state: ContainerState, now: str) -> Json:
     status: Json = {
         "name": container.name,
         "image": container.image,
         "imageID": "",
-        "ready": state is State.READY,
-        "started": state in (State.READY, State.UNREADY),
+        "ready": state is ContainerState.READY,
+        "started": state in (ContainerState.READY, ContainerState.UNREADY),
         "restartCount": 0,
         "state": {"running": {"startedAt": now}},
     }
-    if state is State.UNPULLABLE:
+    if state is ContainerState.UNPULLABLE:
         message = f'Back-off pulling image "{container.image}"'
         status["state"] = {"waiting": {"reason": "ImagePullBackOff", "message": message}}
-    elif state is State.CRASHING:
+    elif state is ContainerState.CRASHING:
         message = f"back-off 40s restarting failed container={container.name}"
         status["state"] = {"waiting": {"reason": "CrashLoopBackOff", "message": message}}
         status["restartCount"] = 3

@@ -11,7 +11,7 @@ from pathlib import Path
 from controller.errors import Failure
 from controller.sandbox import watchdog
 
-Command = Sequence[str | Path]
+Argv = Sequence[str | Path]
 
 
 class Process:
@@ -19,8 +19,7 @@ class Process:
         self.name = name
         self.pid = popen.pid
         self.log_file = log_file
-        self.stopped = False
-        """Whether its owner ended it, as opposed to its ending by itself."""
+        self.stopped = False  # by its owner, as opposed to ending by itself
         self._popen = popen
 
     @property
@@ -54,10 +53,10 @@ class Process:
         return self.wait()
 
     def check(self) -> None:
-        """Fail with its last words if it ended by itself."""
+        """Fail with the last line of its log if it ended by itself."""
         if not self.stopped and self.exit_code is not None:
-            last_words = self.log().strip().rpartition("\n")[2] or "it printed nothing"
-            raise Failure(f"{self.name} ended with code {self.exit_code}: {last_words}")
+            last_line = self.log().strip().rpartition("\n")[2] or "it printed nothing"
+            raise Failure(f"{self.name} ended with code {self.exit_code}: {last_line}")
 
     def wait_until(self, ready: Callable[[], bool], timeout: float = 180) -> None:
         deadline = time.monotonic() + timeout
@@ -86,7 +85,7 @@ class ProcessGroup:
         )
 
     def spawn(
-        self, name: str, command: Command, *, cwd: Path | None = None, env: Mapping[str, str] | None = None
+        self, name: str, command: Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None
     ) -> Process:
         earlier = sum(member.name == name for member in self._members)
         log_file = self._logs / (f"{name}.{earlier + 1}.log" if earlier else f"{name}.log")

@@ -21,6 +21,14 @@ def named(name, **fields):
     return {"metadata": {"name": name}, **fields}
 
 
+def resource_of(admin, body):
+    """The resource that serves a manifest's kind, according to the server."""
+    group, _, version = body["apiVersion"].rpartition("/")
+    served = admin.request("GET", f"/{'apis' if group else 'api'}/{body['apiVersion']}")["resources"]
+    found = next(each for each in served if each["kind"] == body["kind"] and "/" not in each["name"])
+    return Resource(group, version, found["name"], found["kind"], found["namespaced"])
+
+
 async def until(condition, what=None):
     """`wait_for`, with the event loop left free to make the condition true."""
     return await asyncio.to_thread(wait_for, condition, what)

@@ -7,28 +7,32 @@ import click
 from controller.cli.options import filename_option
 from controller.cli.render.terminal import warn
 from controller.errors import Failure
-from controller.files.conversion import convert
-from controller.files.reader import read_file
-from controller.model.resources import KINDS
+from controller.model.resources import KINDS, Resource
 
-
-@click.command("convert")
-@filename_option
-@click.option(
+to_option = click.option(
     "--to",
     type=click.Choice(list(KINDS), case_sensitive=False),
     default="custom",
     show_default=True,
+    callback=lambda _context, _parameter, word: KINDS.get(word),
     help="custom is rollwright.dev/v1alpha1, and native is apps/v1.",
 )
-def command(filename: str, to: str) -> None:
+
+
+@click.command("convert")
+@filename_option
+@to_option
+def command(filename: str, to: Resource) -> None:
     """Print a file with its Deployments changed to the other kind. Needs no cluster.
 
     HorizontalPodAutoscalers and KEDA ScaledObjects that point at those Deployments are changed with
     them. Every other byte stays as it was, so this also serves as a Helm post-renderer.
     """
+    from controller.files.conversion import convert
+    from controller.files.reader import read_file
+
     file = read_file(filename)
-    conversion = convert(file, KINDS[to])
+    conversion = convert(file, to)
     for warning in (*file.warnings, *conversion.warnings):
         warn(warning)
     try:

@@ -1,15 +1,17 @@
 """`rollwright install`: puts the shipped manifests on a cluster."""
 
-import asyncio
 import re
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
 import click
 
-from controller.cli.options import connection_options
-from controller.files.shipped import custom_resource_definitions
-from controller.files.writer import to_yaml_stream
+from controller.cli.options import connection_options, with_client
 from controller.kube.options import ConnectionOptions
-from controller.operations.install.objects import NAMESPACE, Choices, refuse_other_namespace
+
+if TYPE_CHECKING:
+    from controller.operations.install.installation import InstallResult
+    from controller.operations.install.installer import Installer
 
 
 def _image(_context: click.Context, _parameter: click.Parameter, image: str | None) -> str | None:
@@ -18,7 +20,7 @@ def _image(_context: click.Context, _parameter: click.Parameter, image: str | No
     return image
 
 
-@click.command("install", epilog=f"The controller runs in the namespace {NAMESPACE}.")
+@click.command("install", epilog="The controller runs in the namespace rollwright-system.")
 @click.option("--image", metavar="IMAGE", callback=_image, help="The image built from the Dockerfile.")
 @click.option(
     "--native/--no-native", default=None, help="Also serve apps/v1, while the built-in controller is off."
@@ -42,26 +44,29 @@ def command(
     It is safe to run again: --image, --native and --guards stay as they were unless given. An object
     that something else installed is reported and left alone.
     """
-    choices = Choices(image, native, guards)
-    if crds_only and choices != Choices():
-        raise click.UsageError("--crds-only cannot be combined with --image, --native or --guards.")
+    from controller.files.writer import to_yaml_stream
+    from controller.operations.install.installation import install
+    from controller.operations.install.objects import Choices, check_namespace
+
+    choices = Choices(image, native, guards, crds_only)
     if not crds_only:
-        refuse_other_namespace(connection.namespace)
+        check_namespace(connection.namespace)
+    elif choices != Choices(crds_only=True):
+        raise click.UsageError("--crds-only cannot be combined with --image, --native or --guards.")
     if dry_run:
-        objects = custom_resource_definitions() if crds_only else choices.objects()
-        click.echo(to_yaml_stream(objects), nl=False)
+        click.echo(to_yaml_stream(choices.objects()), nl=False)
     else:
-        asyncio.run(_install(connection, None if crds_only else choices))
+        with_installer(connection, lambda installer: install(installer, choices))
 
 
-async def _install(connection: ConnectionOptions, choices: Choices | None) -> None:
-    # Imported here, so that --help and --dry-run need not load the HTTP client.
-    from controller.kube.client import connect
-    from controller.operations.install.apply import install_all
-    from controller.operations.install.upgrade import install_or_upgrade
+def with_installer(
+    connection: ConnectionOptions, work: Callable[["Installer"], Awaitable["InstallResult"]]
+) -> None:
+    """Connect, and print each object as it is done and then the warnings."""
+    from controller.operations.install.installer import Installer
 
-    async with connect(connection) as client:
-        if choices is None:
-            await install_all(client, custom_resource_definitions(), click.echo)
-        else:
-            await install_or_upgrade(client, choices, click.echo, lambda note: click.echo(note, err=True))
+    result = with_client(
+        connection, lambda api: work(Installer(api, lambda done: click.echo(" ".join(done))))
+    )
+    for warning in result.warnings:
+        click.echo(f"note: {warning}", err=True)

@@ -1,9 +1,10 @@
 """`rollwright migrate`: moves live Deployments to the other kind, and restarts no pod."""
 
-import asyncio
+from typing import TYPE_CHECKING
 
 import click
 
+from controller.cli.commands.convert import to_option
 from controller.cli.options import (
     all_namespaces_option,
     complete_name,
@@ -13,25 +14,18 @@ from controller.cli.options import (
 )
 from controller.cli.render.terminal import printable, warn
 from controller.errors import Failure
-from controller.kube.client import ApiClient
 from controller.kube.options import ConnectionOptions
-from controller.model.resources import CUSTOM, KINDS
-from controller.operations.migrate.checks import Permissions, Plan, plan_for
-from controller.operations.migrate.mover import Mover
-from controller.operations.migrate.selection import Request, find_sources
+from controller.model.resources import CUSTOM, Resource
+
+if TYPE_CHECKING:
+    from controller.operations.migrate.migrator import MigrationProposal, MigrationResult
 
 
 @click.command("migrate")
 @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_name)
 @selector_option
 @all_namespaces_option
-@click.option(
-    "--to",
-    type=click.Choice(list(KINDS), case_sensitive=False),
-    default="custom",
-    show_default=True,
-    help="custom is rollwright.dev/v1alpha1, and native is apps/v1.",
-)
+@to_option
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.option("--force", is_flag=True, help="Move it even if a VerticalPodAutoscaler or Reloader loses it.")
 @click.option(
@@ -51,7 +45,7 @@ def command(
     names: tuple[str, ...],
     labels: str | None,
     all_namespaces: bool,
-    to: str,
+    to: Resource,
     yes: bool,
     force: bool,
     builtin_is_off: bool,
@@ -61,71 +55,61 @@ def command(
 
     It shows its plan and asks first. If it is interrupted, the pods keep running: run it again.
     """
+    from controller.operations.migrate.checks import Overrides
+    from controller.operations.migrate.migrator import Migrator, propose
+    from controller.operations.migrate.selection import Selection
+
     if not (names or labels or all_namespaces):
         raise click.UsageError("Say which Deployments to move: NAME..., -l SELECTOR or -A.")
-    if builtin_is_off and KINDS[to] == CUSTOM:
+    if builtin_is_off and to == CUSTOM:
         raise click.UsageError("--builtin-is-off has a meaning only with --to native.")
-    request = Request.parse(names, labels, all_namespaces, KINDS[to])
-    permissions = Permissions(force, builtin_is_off)
-    failures: list[Failure] = []
-
+    selection, overrides = (
+        Selection.parse(names, labels, all_namespaces, to),
+        Overrides(force, builtin_is_off),
+    )
+    proposal = with_client(connection, lambda api: propose(api, selection, overrides))
+    _show_proposal(proposal)
+    plans, failures = proposal.plans, list[Exception](proposal.failures)
     # The question is asked between two event loops, where Ctrl-C can interrupt it.
-    plans = with_client(connection, lambda api: _show_plans(api, request, permissions, failures))
-    if plans and (yes or _agrees(len(plans), len(failures))):
-        with_client(connection, lambda api: _move_all(Mover(api, permissions, timeout), plans, failures))
+    if plans and (yes or _confirm(len(plans), len(failures))):
+        try:
+            with_client(
+                connection, lambda api: Migrator(api, overrides, timeout).migrate(plans, _show_result)
+            )
+        except* Failure as group:
+            failures.append(group)
     elif plans:
         failures.append(Failure("nothing was changed; answer y, or pass --yes"))
     if failures:
         raise ExceptionGroup("some Deployments were not moved", failures)
 
 
-async def _show_plans(
-    api: ApiClient, request: Request, permissions: Permissions, failures: list[Failure]
-) -> list[Plan]:
-    plans = []
-    for source in await find_sources(api, request, failures, _say):
-        try:
-            plan = await plan_for(api, source, permissions)
-        except Failure as failure:
-            failures.append(Failure(f"{source} cannot be moved: {failure}"))
-            continue
-        if not plan.steps:
-            remover = plan.move.tool or "the garbage collector"
-            _say(f"{source} has been moved already; it is left for {remover} to prune")
-            continue
-        _say(f"{source} -> {request.to.api_version}")
-        for number, step in enumerate(plan.steps, 1):
-            _say(f"  {number}. {step.summary}")
-        for note in plan.notes:
-            _say(f"  note: {note}")
-        plans.append(plan)
-    return plans
+def _show_proposal(proposal: "MigrationProposal") -> None:
+    for warning in proposal.warnings:
+        warn(warning)
+    lines = list(proposal.skipped)
+    for migration, steps, warnings in proposal.plans:
+        lines.append(f"{migration.source.deployment.key} -> {migration.to.api_version}")
+        lines += [f"  {number}. {step.summary}" for number, step in enumerate(steps, 1)]
+        lines += [f"  note: {warning}" for warning in warnings]
+    for line in lines:
+        click.echo(printable(line))
 
 
-async def _move_all(mover: Mover, plans: list[Plan], failures: list[Failure]) -> None:
-    for plan in plans:
-        source, to = plan.move.source.deployment.key, plan.move.to
-        try:
-            await mover.carry_out(plan)
-        except asyncio.CancelledError:
-            warn(f"{source} may be half moved; its pods keep running, and a second run finishes the job")
-            raise
-        except Failure as failure:
-            failures.append(Failure(f"{source} was not moved: {failure}"))
-        else:
-            _say(
-                f"{source} is now {source._replace(resource=to)}: declare it as {to.api_version} from now on"
-            )
+def _show_result(result: "MigrationResult") -> None:
+    source, target, interrupted = result
+    if interrupted:
+        warn(f"{source} may be half moved; its pods keep running, and a second run finishes the job")
+    else:
+        click.echo(
+            printable(f"{source} is now {target}: declare it as {target.resource.api_version} from now on")
+        )
 
 
-def _agrees(count: int, refused: int) -> bool:
+def _confirm(count: int, refused: int) -> bool:
     left_out = f" ({refused} more cannot be moved)" if refused else ""
     try:
         return click.confirm(f"Move {count} Deployment{'s' if count > 1 else ''}{left_out}?")
     except click.Abort:
         click.echo()
         return False
-
-
-def _say(line: str) -> None:
-    click.echo(printable(line))

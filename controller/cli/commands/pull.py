@@ -1,22 +1,14 @@
 """`rollwright pull`: a live Deployment becomes a manifest that can be edited and pushed."""
 
-from os.path import lexists
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from controller.cli.options import complete_name, connection_options, with_client
-from controller.cli.render.conflicts import count_fields, folder_argument, show_conflicts
+from controller.cli.options import complete_name, connection_options
 from controller.cli.render.terminal import printable, warn
-from controller.errors import Failure
-from controller.files.merging import Versions, merge
-from controller.files.working_copy import Origin, WorkingCopy
 from controller.kube.options import ConnectionOptions
-from controller.views.lookup import Reference, resolve
 
-if TYPE_CHECKING:
-    from controller.kube.client import ApiClient
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 
 
 @click.command("pull")
@@ -30,67 +22,18 @@ def command(connection: ConnectionOptions, name: str, folder: Path, update: bool
     The manifest holds only what a person declares. What `push` needs goes in DIR/.rollwright.
     Local edits are never overwritten.
     """
-    reference = Reference.parse(name)
-    copy = WorkingCopy(folder, reference.name)
-    pulled = copy.read_origin() if lexists(copy.path) and lexists(copy.side_file) else None
-    if pulled:
-        reference = Reference(reference.kind or pulled.kind, reference.name)
-        namespace = connection.namespace or pulled.namespace
-        connection = ConnectionOptions(connection.kubeconfig, connection.context, namespace)
+    import asyncio
 
-    async def fetch(api: "ApiClient") -> Origin:
-        return Origin.of(api.server, (await resolve(api, reference)).body)
+    from controller.cli.render.edits import showing_conflicts
+    from controller.operations.pull import pull
+    from controller.views.lookup import Reference
+    from controller.views.text import counted
 
-    live = with_client(connection, fetch)
-    if lexists(copy.path):
-        outcome = _refresh(copy, pulled, live, update=update)
-    else:
-        copy.write_manifest(live.base, None)
-        outcome = "written"
-    # Last: beside a newer base, an older manifest would read as edits that undo others' changes.
-    copy.write_origin(live)
-    click.echo(printable(f"{copy.path} {outcome}"))
-
-
-def _refresh(copy: WorkingCopy, pulled: Origin | None, live: Origin, *, update: bool) -> str:
-    origin = pulled or live
-    draft = copy.read_draft(origin)
-    for warning in draft.warnings:
+    with showing_conflicts():
+        result = asyncio.run(pull(connection, Reference.parse(name), folder, update=update))
+    for warning in result.warnings:
         warn(warning)
-    rebased = merge(Versions(origin.original, draft.body, origin.base, live.base))
-    merged, edits = rebased
-    if edits and not pulled:
-        raise Failure(
-            f"{copy.path} exists, was not pulled, and differs from the server. "
-            "Move it away, pull, and copy it back."
-        )
-    if origin.uid != live.uid:
-        _refuse_another_deployment(copy, origin, live, edited=bool(edits))
-    if edits and not update:
-        raise Failure(
-            f"{copy.path} has local edits to {count_fields(edits)}. "
-            "Add --update to keep them, or delete the file to drop them."
-        )
-    if conflicts := rebased.conflicts:
-        show_conflicts(copy.path, conflicts)
-        raise Failure(
-            f"{copy.path} is left as it was: someone else changed {count_fields(conflicts)} that you edited. "
-            "Put the server's value in the file and pull again, or keep yours with `push --force`."
-        )
-    copy.write_manifest(merged, draft)
-    unpushed = merge(Versions(live.base, merged, live.base, live.base)).edits
-    outcome = "is up to date" if merged == draft.body else "updated"
-    return outcome + (f", with local edits to {count_fields(unpushed)}" if unpushed else "")
-
-
-def _refuse_another_deployment(copy: WorkingCopy, origin: Origin, live: Origin, *, edited: bool) -> None:
-    if (origin.cluster, origin.namespace, origin.kind) != (live.cluster, live.namespace, live.kind):
-        raise Failure(
-            f"{copy.path} was pulled from another Deployment: {Reference(origin.kind, copy.name)} in "
-            f"namespace {origin.namespace!r} at {origin.cluster}. Pull into another folder."
-        )
-    if edited:
-        raise Failure(
-            f"{copy.path} has local edits, and its Deployment was deleted and created again. "
-            "Move the file away, pull, and make the edits again."
-        )
+    edits = (
+        f", with local edits to {counted(result.unpushed_fields, 'field')}" if result.unpushed_fields else ""
+    )
+    click.echo(printable(f"{result.path} {result.outcome}{edits}"))

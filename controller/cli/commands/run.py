@@ -1,29 +1,22 @@
 """`rollwright run`: the controller."""
 
-import asyncio
-import gc
-import logging
 import re
-import signal
-from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
-import uvloop
 
 from controller.cli.options import context_option, kubeconfig_option
-from controller.errors import Failure
-from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
-from controller.manager.manager import Service, Settings
-from controller.telemetry import logs
-from controller.telemetry.endpoints import Address, serving
-from controller.telemetry.export import exporting
-from controller.telemetry.metrics import Metrics
+from controller.manager.settings import DEFAULT_LISTEN, Settings
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from controller.telemetry.endpoints import Address
 
-DEFAULT_ADDRESS = Address("127.0.0.1", 8080)
+
+def _address(text: str) -> "Address":
+    from controller.telemetry.endpoints import Address
+
+    return Address.parse(text)
 
 
 def _namespace(name: str) -> str:
@@ -79,9 +72,9 @@ def _namespace(name: str) -> str:
 )
 @click.option(
     "--listen",
-    type=Address.parse,
+    type=_address,
     metavar="[HOST]:PORT",
-    help=f"Where to serve /healthz, /readyz and /metrics.  [default: {DEFAULT_ADDRESS}, if it is free]",
+    help=f"Where to serve /healthz, /readyz and /metrics.  [default: {DEFAULT_LISTEN}, if it is free]",
 )
 @click.option(
     "--log-level", type=click.Choice(["debug", "info", "warning"]), default="info", show_default=True
@@ -89,38 +82,14 @@ def _namespace(name: str) -> str:
 @kubeconfig_option
 @context_option
 def command(
-    kubeconfig: str | None, context: str | None, listen: Address | None, log_level: str, **settings: Any
+    kubeconfig: str | None, context: str | None, listen: "Address | None", log_level: str, **settings: Any
 ) -> None:
     """Run the controller until SIGTERM or Ctrl-C.
 
     It serves the custom Deployment kind whenever that is installed.
     """
+    from controller.operations.run import run
+
     if settings["builtin_is_off"] and not settings["native"]:
         raise click.UsageError("--builtin-is-off has a meaning only with --native.")
-    logs.configure(log_level)
-    # The caches hold no cycles, and searching them for some would be much of a cold start's work.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    uvloop.run(_run(ConnectionOptions(kubeconfig, context), Settings(**settings), listen))
-
-
-async def _run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
-    metrics = Metrics()
-    with ExitStack() as stack:
-        tracer = stack.enter_context(exporting(metrics))
-        async with connect(connection) as api:
-            service = Service(api, settings, metrics, tracer)
-            for number in (signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, service.stop)
-            try:
-                address = stack.enter_context(
-                    serving(listen or DEFAULT_ADDRESS, service, metrics.prometheus_text)
-                )
-            except OSError as error:
-                trouble = f"cannot listen on {listen or DEFAULT_ADDRESS}: {error.strerror}"
-                if listen:
-                    raise Failure(f"{trouble}; give --listen another address") from None
-                log.info("%s; going on without health checks and metrics, see --listen", trouble)
-            else:
-                log.info("serving /healthz, /readyz and /metrics on %s", address)
-            await service.run()
+    run(ConnectionOptions(kubeconfig, context), Settings(**settings), listen, log_level)

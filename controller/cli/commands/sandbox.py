@@ -3,29 +3,26 @@
 import json
 import shlex
 import signal
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from controller.cli.options import json_option
 from controller.cli.render.terminal import console
 from controller.sandbox.binaries import DEFAULT_KUBERNETES, FOLDER_VARIABLE, VERSION_VARIABLE
-from controller.sandbox.cluster import ALONE, Sandbox
-from controller.sandbox.pods import Delay
-from controller.sandbox.processes import Process
 
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
+if TYPE_CHECKING:
+    from controller.sandbox.cluster import Sandbox
+    from controller.sandbox.pods import Delay
 
 
-def _delay(_context: click.Context, _parameter: click.Parameter, text: str) -> Delay:
-    try:
-        return Delay.parse(text)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+def _delay(text: str) -> "Delay":
+    from controller.sandbox.pods import Delay
+
+    return Delay.parse(text)
 
 
 def _gates(_context: click.Context, _parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
@@ -57,7 +54,7 @@ def cluster_options(function: Callable[..., None]) -> Callable[..., None]:
             "--ready-after",
             default="0.5-1.5",
             show_default=True,
-            callback=_delay,
+            type=_delay,
             metavar="SECONDS",
             help="How long a pod takes to get ready: a number, or a range.",
         ),
@@ -68,24 +65,18 @@ def cluster_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def started(**options: Any) -> Iterator[Sandbox]:
-    """A sandbox that SIGTERM and a closed terminal take down as Ctrl-C does."""
+def started(**options: Any) -> Iterator["Sandbox"]:
+    """A running sandbox. SIGTERM and a closed terminal stop it, as Ctrl-C does."""
+    from controller.sandbox.cluster import Sandbox
+
     cluster = Sandbox(**options)
-    for number in _STOP_SIGNALS:
-        if signal.getsignal(number) is not signal.SIG_IGN:  # nohup asked for that.
-            signal.signal(number, lambda *_: _interrupt())
-    spinner = console(stderr=True).status("Starting etcd, kube-apiserver and kube-controller-manager")
-    spinner.start()
-    try:
-        with cluster:
-            spinner.stop()
-            yield cluster
-    finally:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # nohup ignores SIGHUP.
+            signal.signal(number, signal.default_int_handler)
+    message = "Starting etcd, kube-apiserver and kube-controller-manager"
+    with console(stderr=True).status(message) as spinner, cluster:
         spinner.stop()
-
-
-def _interrupt() -> NoReturn:
-    raise KeyboardInterrupt
+        yield cluster
 
 
 @click.command("sandbox")
@@ -101,7 +92,7 @@ def _interrupt() -> NoReturn:
     "--stop-after",
     default="0",
     show_default=True,
-    callback=_delay,
+    type=_delay,
     metavar="SECONDS",
     help="How long a pod takes to terminate: a number, a range, or never.",
 )
@@ -127,33 +118,19 @@ def command(controller: str, as_json: bool, **options: Any) -> None:
     the word bad (never ready), crash (CrashLoopBackOff) or missing (ImagePullBackOff).
     """
     with started(**options) as cluster:
-        process = None
-        if controller == "rollwright":
-            process = cluster.start_rollwright(*ALONE)
-        elif controller == "builtin":
-            process = cluster.start_builtin()
-        try:
+        cluster.start_deployment_controller(controller)
+        with suppress(KeyboardInterrupt):  # Ctrl-C is the ordinary way to end it.
             click.echo(_as_json(cluster, controller) if as_json else _as_text(cluster, controller))
-            _supervise(cluster, process)
-        except KeyboardInterrupt:
-            return  # The ordinary way to end it.
+            cluster.supervise()
 
 
-def _supervise(cluster: Sandbox, controller: Process | None) -> NoReturn:
-    while True:
-        cluster.check()
-        if controller:
-            controller.check()
-        time.sleep(0.5)
-
-
-def _as_json(cluster: Sandbox, controller: str) -> str:
+def _as_json(cluster: "Sandbox", controller: str) -> str:
     # One line, so that a script can read it while the command goes on.
     paths = {"kubeconfig": cluster.kubeconfig, "kubectl": cluster.kubectl, "logs": cluster.folder}
     return json.dumps({"server": cluster.server, "controller": controller, **paths}, default=str)
 
 
-def _as_text(cluster: Sandbox, controller: str) -> str:
+def _as_text(cluster: "Sandbox", controller: str) -> str:
     major, minor = cluster.version
     return f"""\
 Kubernetes {major}.{minor} is running at {cluster.server}. Ctrl-C stops it and deletes its data.

@@ -1,4 +1,4 @@
-"""How the demo looks: a table that moves on a terminal, and a line for each step in a pipe."""
+"""How the demo looks: a table that is redrawn on a terminal, and a line for each step in a pipe."""
 
 import shlex
 import time
@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from controller.cli.render.terminal import one_line
-from controller.operations.demo.snapshot import Row, Snapshot
+from controller.operations.demo.state import DemoState, ReplicaSetRow
 
 
 class Screen:
@@ -21,9 +21,12 @@ class Screen:
         fancy = console.is_terminal and not console.options.ascii_only
         self._available, self._starting, self._done = "●○✓" if fancy else ("#", ".", "OK:")
 
-    def introduce(self, *lines: str) -> None:
+    def introduce(self, major: int, minor: int) -> None:
         self._console.print(Text("rollwright demo", "bold"))
-        self.say("\n".join(lines))
+        self.say(
+            f"A real Kubernetes {major}.{minor} control plane; rollwright is its only Deployment controller."
+        )
+        self.say("Pods are simulated. Every name and number below is read from the API server.")
 
     def say(self, text: str) -> None:
         self._console.print(text, style="dim")
@@ -44,34 +47,34 @@ class Screen:
         self._indented(Text.assemble((self._done, "bold green"), " ", text))
 
     @contextmanager
-    def following(self) -> Iterator[Callable[[Snapshot], None]]:
-        """Gives a function that shows a snapshot. The last one stays on the screen."""
-        shown: list[Snapshot] = []
+    def following(self) -> Iterator[Callable[[DemoState], None]]:
+        """Gives a function that shows a state. The last one stays on the screen."""
+        shown: list[DemoState] = []
         began = time.monotonic()
 
-        def print_step(snapshot: Snapshot) -> None:
-            if (step := _step(snapshot)) and (not shown or step != _step(shown[-1])):
+        def print_step(state: DemoState) -> None:
+            if (step := _step(state)) and (not shown or step != _step(shown[-1])):
                 self._indented(Text(f"{time.monotonic() - began:4.1f} s  {step}"))
-            shown.append(snapshot)
+            shown.append(state)
 
         if self._console.is_interactive:
             with Live(console=self._console, auto_refresh=False) as live:
-                yield lambda snapshot: live.update(self._table(snapshot), refresh=True)
+                yield lambda state: live.update(self._table(state), refresh=True)
         else:
             yield print_step
             with self._console.capture() as table:
                 self._console.print(self._table(shown[-1]))
             self._console.print("\n".join(line.rstrip() for line in table.get().splitlines()))
 
-    def _table(self, snapshot: Snapshot) -> RenderableType:
+    def _table(self, state: DemoState) -> RenderableType:
         table = Table("REPLICASET", "REVISION", "IMAGE", "READY", "PODS", box=None, header_style="dim")
-        for row in snapshot.rows:
+        for row in state.rows:
             revision = str(row.revision or "") if row.owned else "not ours"
             cells = row.name, revision, row.image, f"{row.available}/{row.size}", self._pods(row)
             table.add_row(*cells, style="magenta" if not row.owned else "" if row.size else "dim")
         return Padding(table, (1, 0, 1, 3), expand=False)
 
-    def _pods(self, row: Row) -> Text:
+    def _pods(self, row: ReplicaSetRow) -> Text:
         starting = row.size - row.available
         return Text.assemble(
             (self._available * row.available, "green"), (self._starting * starting, "yellow")
@@ -82,5 +85,5 @@ class Screen:
             self._console.print(Text("    ") + line)
 
 
-def _step(snapshot: Snapshot) -> str:
-    return ", ".join(f"{row.image} {row.available}/{row.size} ready" for row in snapshot.owned if row.size)
+def _step(state: DemoState) -> str:
+    return ", ".join(f"{row.image} {row.available}/{row.size} ready" for row in state.owned if row.size)

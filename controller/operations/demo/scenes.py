@@ -1,62 +1,71 @@
-"""The scenes, in order. Each goes on from the one before, checks its point, and returns it in words."""
+"""The scenes, in order. Each goes on from the one before, checks the result, and returns a summary."""
 
 import json
-from collections.abc import Awaitable, Callable
-from typing import NamedTuple
 
+from controller.errors import Failure
+from controller.kube.client import connect
+from controller.kube.options import ConnectionOptions
 from controller.model import names
 from controller.model.resources import NATIVE, REPLICA_SETS
-from controller.operations.demo.snapshot import NAME
-from controller.operations.demo.stage import Stage, expect
+from controller.operations.demo.session import DemoScreen, DemoSession, expect
+from controller.operations.demo.state import NAME
 from controller.plan.policy.progress import HELD, TIMED_OUT
+from controller.sandbox.cluster import Sandbox
 from hashing import replica_set_name
 
 REPLICAS = 8
 DEPLOYMENT = f"deployment/{NAME}"
 
 
-class Scene(NamedTuple):
-    title: str
-    play: Callable[[Stage], Awaitable[str]]
+async def play(cluster: Sandbox, screen: DemoScreen, namespace: str = "default") -> None:
+    """Play every scene. The caller has started a Deployment controller."""
+    async with connect(ConnectionOptions(str(cluster.kubeconfig))) as api:
+        demo = DemoSession(cluster, api, namespace, screen)
+        for number, (title, scene) in enumerate(SCENES.items(), start=1):
+            screen.begin_scene(f"{number}/{len(SCENES)}", title)
+            try:
+                screen.conclude(await scene(demo))
+            except Failure as failure:
+                raise Failure(f'the scene "{title}" went wrong: {failure}') from failure
 
 
-async def first_rollout(stage: Stage) -> str:
-    await stage.kubectl("create", "deployment", NAME, "--image=nginx:1.27", f"--replicas={REPLICAS}")
-    *_, end = await stage.follow()
+async def first_rollout(demo: DemoSession) -> str:
+    await demo.kubectl("create", "deployment", NAME, "--image=nginx:1.27", f"--replicas={REPLICAS}")
+    *_, end = await demo.follow()
     expect(len(end.owned) == 1, f"it made {len(end.owned)} ReplicaSets")
     return f"One ReplicaSet, {end.current.name}, named after a hash of the pod template."
 
 
-async def update(stage: Stage) -> str:
-    await stage.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:1.28")
-    seen = await stage.follow()
-    most = max(sum(row.size for row in moment.owned) for moment in seen)
-    fewest = min(sum(row.available for row in moment.owned) for moment in seen)
+async def update(demo: DemoSession) -> str:
+    await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:1.28")
+    seen = await demo.follow()
+    most = max(sum(row.size for row in state.owned) for state in seen)
+    fewest = min(state.available for state in seen)
     ceiling, floor = seen[-1].deployment.ceiling, seen[-1].deployment.floor
     expect(most <= ceiling, f"it asked for {most} pods, more than the {ceiling} allowed")
     expect(fewest >= floor, f"only {fewest} pods were available, fewer than the {floor} required")
     return f"At most {most} pods (limit {ceiling}), and at least {fewest} available (limit {floor})."
 
 
-async def collision(stage: Stage) -> str:
+async def collision(demo: DemoSession) -> str:
     image = "nginx:1.29"
-    taken = await _take_the_name_for(stage, image)
-    stage.screen.narrate(f"Another team's ReplicaSet holds {taken}, the name for {image}.")
-    await stage.kubectl("set", "image", DEPLOYMENT, f"nginx={image}")
-    *_, end = await stage.follow()
+    taken = await _take_the_name_for(demo, image)
+    demo.screen.narrate(f"Another team's ReplicaSet holds {taken}, the name for {image}.")
+    await demo.kubectl("set", "image", DEPLOYMENT, f"nginx={image}")
+    *_, end = await demo.follow()
     count = end.deployment.collision_count
     expect(count == 1, f"collisionCount is {count}, not 1")
     untouched = [row.name for row in end.rows if not row.owned and row.generation == 1]
     expect(untouched == [taken], f"{taken} was not left alone")
-    await stage.show_event(mentioning=taken)
+    await demo.show_event(mentioning=taken)
     return f"collisionCount {count} gave the name {end.current.name}. {taken} is untouched."
 
 
-async def rollback(stage: Stage) -> str:
-    before = await stage.look()
+async def rollback(demo: DemoSession) -> str:
+    before = await demo.read()
     previous = sorted(before.owned, key=lambda row: row.revision or 0)[-2]
-    await stage.kubectl("rollout", "undo", DEPLOYMENT)
-    *_, end = await stage.follow()
+    await demo.kubectl("rollout", "undo", DEPLOYMENT)
+    *_, end = await demo.follow()
     expect(end.current.uid == previous.uid, f"it went to {end.current.name}, not to {previous.name}")
     expect(len(end.rows) == len(before.rows), "it made a new ReplicaSet")
     return (
@@ -65,52 +74,50 @@ async def rollback(stage: Stage) -> str:
     )
 
 
-async def canary(stage: Stage) -> str:
+async def canary(demo: DemoSession) -> str:
     steps = "[{partition: 75%, hold: 2s}, {partition: 50%}]"
-    await stage.kubectl("annotate", DEPLOYMENT, f"{names.STEPS}={steps}")
-    await stage.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:1.30")
-    seen = await stage.follow(until=lambda now: now.says(HELD, "step 2"))
-    sizes = sorted({row.size for moment in seen for row in moment.owned if row.image == "nginx:1.30"} - {0})
+    await demo.kubectl("annotate", DEPLOYMENT, f"{names.STEPS}={steps}")
+    await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:1.30")
+    seen = await demo.follow(until=lambda now: now.has_reason(HELD, "step 2"))
+    sizes = sorted({row.size for state in seen for row in state.owned if row.image == "nginx:1.30"} - {0})
     expect((sizes[0], sizes[-1]) == (2, 4), f"the canary had the sizes {sizes}")
-    await stage.show_event(mentioning="at step 2")
-    await stage.rollwright("promote", NAME)
-    await stage.follow()
+    await demo.show_event(mentioning="at step 2")
+    await demo.rollwright("promote", NAME)
+    await demo.follow()
     return f"{sizes[0]} new pods for two seconds, {sizes[-1]} until the promotion, and then all {REPLICAS}."
 
 
-async def automatic_rollback(stage: Stage) -> str:
-    before = await stage.look()
-    await stage.kubectl("annotate", DEPLOYMENT, f"{names.AUTO_ROLLBACK}=true")
-    await stage.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:bad")
-    await stage.kubectl("patch", DEPLOYMENT, "-p", json.dumps({"spec": {"progressDeadlineSeconds": 3}}))
-    *_, end = await stage.follow(
-        until=lambda now: now.says(TIMED_OUT) and sum(row.available for row in now.owned) == REPLICAS
-    )
+async def automatic_rollback(demo: DemoSession) -> str:
+    before = await demo.read()
+    await demo.kubectl("annotate", DEPLOYMENT, f"{names.AUTO_ROLLBACK}=true")
+    await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:bad")
+    await demo.kubectl("patch", DEPLOYMENT, "-p", json.dumps({"spec": {"progressDeadlineSeconds": 3}}))
+    *_, end = await demo.follow(until=lambda now: now.has_reason(TIMED_OUT) and now.available == REPLICAS)
     serving = [row.uid for row in end.owned if row.size]
     expect(serving == [before.current.uid], f"the pods did not all return to {before.current.name}")
-    await stage.show_event(mentioning="pods return")
+    await demo.show_event(mentioning="pods return")
     return (
         f"All {REPLICAS} pods run {before.current.image} again. The spec still says {end.current.image}, "
         "and the Deployment reads as failed until someone changes it."
     )
 
 
-async def _take_the_name_for(stage: Stage, image: str) -> str:
-    template = (await stage.api.get(NATIVE, stage.namespace, NAME))["spec"]["template"]
+async def _take_the_name_for(demo: DemoSession, image: str) -> str:
+    template = (await demo.api.get(NATIVE, demo.namespace, NAME))["spec"]["template"]
     template["spec"]["containers"][0]["image"] = image
     name = replica_set_name(NAME, template)
     labels = {"app": "other-team"}
     pod = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "cache", "image": "redis:8"}]}}
     spec = {"replicas": 1, "selector": {"matchLabels": labels}, "template": pod}
-    await stage.api.create(REPLICA_SETS, stage.namespace, {"metadata": {"name": name}, "spec": spec})
+    await demo.api.create(REPLICA_SETS, demo.namespace, {"metadata": {"name": name}, "spec": spec})
     return name
 
 
-SCENES = (
-    Scene("A first rollout", first_rollout),
-    Scene("A rolling update", update),
-    Scene("A name collision", collision),
-    Scene("A rollback", rollback),
-    Scene("A canary", canary),
-    Scene("An automatic rollback", automatic_rollback),
-)
+SCENES = {
+    "A first rollout": first_rollout,
+    "A rolling update": update,
+    "A name collision": collision,
+    "A rollback": rollback,
+    "A canary": canary,
+    "An automatic rollback": automatic_rollback,
+}

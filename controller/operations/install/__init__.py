@@ -1,1 +1,1 @@
-"""Installing, upgrading and removing rollwright itself."""
+"""Installs, upgrades and removes rollwright itself. Start reading at `installation`."""

@@ -1,1 +1,1 @@
-"""Moving live Deployments to the other kind without restarting a pod."""
+"""Moves live Deployments to the other kind without restarting a pod. Start reading at `migrator`."""

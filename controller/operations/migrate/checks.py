@@ -1,4 +1,4 @@
-"""What is asked of the server before the first write, so that a move that begins can end."""
+"""The reasons to refuse a migration: states in which it would restart pods, and writes that would fail."""
 
 from typing import NamedTuple
 
@@ -6,136 +6,198 @@ import msgspec
 
 from controller.errors import Failure
 from controller.files.conversion import target_to_move
-from controller.kube.client import ApiClient
-from controller.kube.errors import AlreadyExists, Conflict, Refused, Unanswered
-from controller.kube.writes import send
-from controller.model.deployment import Deployment, Key
+from controller.kube.client import JSON_PATCH, ApiClient
+from controller.kube.errors import Refused
+from controller.kube.writes import json_patch, send
+from controller.model.deployment import Deployment
 from controller.model.policy import NO_POLICY
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Resource
 from controller.model.template import Template
-from controller.operations.migrate import marks, tools, writing
-from controller.operations.migrate.move import Move, list_if_installed, read_move
-from controller.operations.migrate.refusals import refuse_unsafe
-from controller.operations.migrate.steps import Step, needs_copy, remaining_steps
+from controller.model.writes import Patch
+from controller.operations.migrate import labels, steps
+from controller.operations.migrate.paused_copy import needs_copy, store_copy
+from controller.operations.migrate.selection import is_part_of_rollwright
+from controller.operations.migrate.state import Migration, list_if_installed
 from controller.plan.context import RolloutContext
 from controller.plan.identity import creation, matching
 from controller.plan.snapshot import Answers, Snapshot
+from controller.views.lookup import LiveDeployment
 from hashing import HASH_LABEL, differences, show_path
 
 VERTICAL_AUTOSCALERS = Resource("autoscaling.k8s.io", "v1", "verticalpodautoscalers", "VerticalPodAutoscaler")
-_MOST_RACES = 5
 
 
-class Permissions(NamedTuple):
-    force: bool
-    builtin_is_off: bool
+class Overrides(NamedTuple):
+    force: bool = False  # move it even if another controller would stop finding it
+    builtin_is_off: bool = False
 
 
-class Plan(NamedTuple):
-    move: Move
-    steps: list[Step]
-    notes: list[str]
+def check_state(migration: Migration) -> None:
+    """Needs no request, so it is repeated before each write."""
+    source = migration.source.deployment
+    if is_part_of_rollwright(source):
+        raise Failure("it is a part of rollwright, which cannot start its own pods")
+    if owner := source.metadata.controller:
+        raise Failure(f"{owner['kind']} {owner['name']} controls it, and would create it again")
+    if source.metadata.deleting and not migration.pods_moved:
+        raise Failure("it is being deleted")
+    if migration.target:
+        _check_target(migration, migration.target)
+    if not migration.pods_moved:
+        context = RolloutContext.of(Snapshot(source, migration.unmoved, {}))
+        _check_policy(context)
+        _check_rollout_finished(migration, context)
 
 
-async def plan_for(api: ApiClient, source: Key, permissions: Permissions) -> Plan:
-    """Raises the reason if the Deployment must not be moved. Writes nothing."""
-    for _ in range(_MOST_RACES):
-        move = await read_move(api, source)
-        refuse_unsafe(move)
-        try:
-            notes = [] if move.crossed else await _check(api, move, permissions)
-        except (Conflict, AlreadyExists, Unanswered) as error:
-            last_error = error
-        else:
-            return Plan(move, remaining_steps(move), [*notes, *_notes_on_tool(move)])
-    raise last_error
+def _check_target(migration: Migration, target: LiveDeployment) -> None:
+    source = migration.source
+    if target.deployment.metadata.deleting:
+        raise Failure(f"{target} is being deleted; try again once it is gone")
+    if target.deployment.selector != source.deployment.selector:
+        raise Failure(f"{target} exists, with another selector; rename or delete one of the two")
+    if not migration.target_role and migration.unmoved and migration.moved:
+        raise Failure(f"{target} has ReplicaSets of its own; delete one of the two, and its pods with it")
+    if migration.pods_moved and not migration.target_role and not labels.role(source.deployment):
+        raise Failure(
+            f"the pods belong to {target} already; delete {source}, or give them to it with "
+            f"`{migration.undo_command}`"
+        )
 
 
-async def _check(api: ApiClient, move: Move, permissions: Permissions) -> list[str]:
-    notes = await _what_would_lose_it(api, move.source.deployment) if move.to == CUSTOM else []
-    # Whoever began this move has agreed to that.
-    if notes and not permissions.force and not marks.role(move.source.deployment):
-        raise Failure(f"{'; '.join(notes)}; pass --force to move it all the same")
+def _check_policy(context: RolloutContext) -> None:
+    """The built-in controller ignores policies, and would finish a held or aborted rollout."""
+    policy = context.deployment.policy
+    if policy.problem:
+        raise Failure(f"its policy cannot be carried over: {policy.problem}")
+    if context.aborted:
+        raise Failure(
+            "it has been rolled back, but still declares the failed template, which the built-in controller "
+            "would roll out; declare the stable one again, or `rollwright retry`"
+        )
+    # With no pods there is nothing to hold yet, but the policy applies as soon as it is scaled up.
+    held_at_zero = context.split and not context.deployment.replicas and (policy.partition or policy.steps)
+    if context.holding or held_at_zero:
+        raise Failure(
+            "its rollout is being held, and the built-in controller would finish it; promote it, remove its "
+            "policy, or undo it"
+        )
 
-    target = await _target_as_stored(api, move)
-    await writing.rehearse(api, writing.pause(move.source, marks.SOURCE))
-    for autoscaler in move.autoscalers:
-        await writing.rehearse(api, writing.retarget(autoscaler, move.to))
-    assert move.serving is not None  # It is settled.
-    serving = ReplicaSet.decode(await writing.rehearse(api, writing.hand_over(move.serving, target)))
-    admitted = await _admitted_template(api, target, move)
 
-    if move.to == NATIVE and not permissions.builtin_is_off:
-        _refuse_for_builtin(move, target, serving, admitted)
+def _check_rollout_finished(migration: Migration, context: RolloutContext) -> None:
+    source, current = migration.source.deployment, context.current
+    under_way = labels.role(source) is not None
+    only_current_has_pods = (
+        current and current is migration.serving and not any(rs.size for rs in context.old)
+    )
+    # Once the source is paused, scaling or an unready pod is no reason to stop halfway.
+    if only_current_has_pods and (under_way or context.complete):
+        return
+    if under_way:
+        raise Failure(f"it has changed since an interrupted move; undo that with `{migration.undo_command}`")
+    if source.paused and not only_current_has_pods:
+        raise Failure("it is paused with a rollout unfinished; resume it, and let that finish")
+    available, old = current.available if current else 0, sum(rs.status.replicas for rs in context.old)
+    raise Failure(
+        f"its rollout is unfinished, with {available} of {source.replicas} pods up to date and available "
+        f"and {old} old; let it finish, or undo it"
+    )
+
+
+async def check_on_server(api: ApiClient, migration: Migration, overrides: Overrides) -> list[str]:
+    """Dry-run the writes, so that a migration that starts can finish. Returns warnings."""
+    source = migration.source
+    warnings = await _native_only_dependents(api, source.deployment) if migration.to == CUSTOM else []
+    # A migration that is under way has been forced already.
+    if warnings and not overrides.force and not labels.role(source.deployment):
+        raise Failure(f"{'; '.join(warnings)}; pass --force to move it all the same")
+
+    target = await _target_as_stored(api, migration)
+    await _dry_run(api, steps.pause(source, labels.SOURCE))
+    for autoscaler in migration.autoscalers:
+        await _dry_run(api, steps.retarget(autoscaler, migration.to))
+    assert migration.serving is not None  # `check_state` has passed.
+    serving = ReplicaSet.decode(await _dry_run(api, steps.hand_over(migration.serving, target)))
+    admitted = await _admitted_template(api, target, migration)
+
+    if migration.to == NATIVE and not overrides.builtin_is_off:
+        _check_for_builtin(migration, target, serving, admitted)
         if target.policy != NO_POLICY:
-            notes.append("its policy becomes annotations, which the built-in controller ignores")
+            warnings.append("its policy becomes annotations, which the built-in controller ignores")
     elif not matching.matches(target, serving, admitted.digest):
-        fields = _differing(target.template, serving.template)
-        if needs_copy(move):
+        fields = _differing_fields(target.template, serving.template)
+        if needs_copy(migration):
             raise Failure(f"admission changes {fields} in the copy, which would restart the pods")
-        notes.append(f"{move.target} declares another template ({fields}), which rolls out after the move")
-    return notes
+        warnings.append(
+            f"{migration.target} declares another template ({fields}), which rolls out afterwards"
+        )
+    return warnings
 
 
-async def _target_as_stored(api: ApiClient, move: Move) -> Deployment:
-    if move.target and not needs_copy(move):
-        return move.target.deployment
+async def _dry_run(api: ApiClient, patch: Patch) -> bytes:
+    """The object as the patch would leave it."""
+    path, body = patch.resource.path(patch.namespace, patch.name), json_patch(patch)
+    return await api.request("PATCH", path, params={"dryRun": "All"}, body=body, content_type=JSON_PATCH)
+
+
+async def _target_as_stored(api: ApiClient, migration: Migration) -> Deployment:
+    if migration.target and not needs_copy(migration):
+        return migration.target.deployment
     try:
-        return (await writing.store_copy(api, move, dry_run=True)).deployment
+        return (await store_copy(api, migration, dry_run=True)).deployment
     except Refused as refusal:
-        raise Failure(f"the server refuses it as {move.to.api_version}: {refusal}") from None
+        raise Failure(f"the server refuses it as {migration.to.api_version}: {refusal}") from None
 
 
-async def _admitted_template(api: ApiClient, target: Deployment, move: Move) -> Template:
-    """What the server would store if the target's controller made a ReplicaSet."""
-    taken = Answers(taken_names={rs.name for rs in (*move.staying, *move.arrived)})
+async def _admitted_template(api: ApiClient, target: Deployment, migration: Migration) -> Template:
+    """What the server would store if the target's controller created a ReplicaSet."""
+    taken = Answers(taken_names={rs.name for rs in (*migration.unmoved, *migration.moved)})
     write = creation.dry_run(RolloutContext.of(Snapshot(target, [], {}, taken))).write
     try:
         return ReplicaSet.decode(await send(api, write)).template
     except Refused as refusal:
-        raise Failure(f"cannot try out a ReplicaSet for it: {refusal}") from None
+        raise Failure(f"the server refuses a dry run of its ReplicaSet: {refusal}") from None
 
 
-def _refuse_for_builtin(move: Move, target: Deployment, serving: ReplicaSet, admitted: Template) -> None:
-    """The built-in takes the oldest ReplicaSet whose template is equal, and creates until there is one."""
+def _check_for_builtin(
+    migration: Migration, target: Deployment, serving: ReplicaSet, admitted: Template
+) -> None:
+    """The built-in uses the oldest ReplicaSet with an equal template, and creates more until it has one."""
+    endless = "the built-in controller would create ReplicaSets without end, because"
+    restarts = "the built-in controller would restart the pods, because"
     unless = "if rollwright serves apps/v1 here, pass --builtin-is-off"
     declared = target.template
     if admitted.digest != declared.digest:
+        fields = _differing_fields(declared, admitted)
         raise Failure(
-            f"the built-in controller would create ReplicaSets without end, because admission changes "
-            f"{_differing(declared, admitted)} in each; declare that in the template or, {unless}"
+            f"{endless} admission changes {fields} in each; declare that in the template or, {unless}"
         )
     if HASH_LABEL in msgspec.json.encode(target.selector).decode():
-        raise Failure(
-            f"the built-in controller would create ReplicaSets without end, because the selector uses "
-            f"{HASH_LABEL}; {unless}"
-        )
+        raise Failure(f"{endless} the selector uses {HASH_LABEL}; {unless}")
     if serving.template.digest != declared.digest:
+        fields = _differing_fields(declared, serving.template)
         raise Failure(
-            f"the built-in controller would restart the pods, because ReplicaSet {serving.name} differs "
-            f"in {_differing(declared, serving.template)}; restart them first or, {unless}"
+            f"{restarts} ReplicaSet {serving.name} differs in {fields}; restart them first or, {unless}"
         )
-    for rs in (*move.staying, *move.arrived):
+    for rs in (*migration.unmoved, *migration.moved):
         if rs.age_order < serving.age_order and rs.template.digest == declared.digest:
             raise Failure(
-                f"the built-in controller would restart the pods, because the empty ReplicaSet {rs.name} "
-                "is older and has the same template; delete that one first"
+                f"{restarts} the empty ReplicaSet {rs.name} is older and has the same template; delete it"
             )
 
 
-async def _what_would_lose_it(api: ApiClient, source: Deployment) -> list[str]:
-    """Things that know only apps/v1, and that would say nothing."""
+async def _native_only_dependents(api: ApiClient, source: Deployment) -> list[str]:
+    """A warning for each controller that knows only apps/v1, and would stop working with no error."""
     try:
-        losers = [
+        warnings = [
             f"VerticalPodAutoscaler {body['metadata']['name']} would stop finding it"
             for body in await list_if_installed(api, VERTICAL_AUTOSCALERS, source.metadata.namespace)
             if target_to_move(body.get("spec", {}).get("targetRef"), CUSTOM) == source.name
         ]
     except Refused as refusal:
-        losers = [f"a VerticalPodAutoscaler may stop finding it ({refusal})"]
+        warnings = [f"a VerticalPodAutoscaler may stop finding it ({refusal})"]
     on_pods = (source.template.decode().get("metadata") or {}).get("annotations") or {}
-    return losers + [
+    return warnings + [
         f"Reloader would stop restarting it ({key})"
         for key, value in (on_pods | source.metadata.annotations).items()
         if key.partition("/")[0].endswith("reloader.stakater.com")
@@ -144,22 +206,22 @@ async def _what_would_lose_it(api: ApiClient, source: Deployment) -> list[str]:
     ]
 
 
-def _notes_on_tool(move: Move) -> list[str]:
-    if not move.tool:
+def tool_warnings(migration: Migration) -> list[str]:
+    if not (tool := migration.tool):
         return []
-    notes = [f"{move.source} stays, paused and without pods, for {move.tool} to prune"]
-    if move.tool == tools.HELM:
-        notes.append("change only the apiVersion in the next upgrade: Helm 3 drops any other change with it")
-    else:
-        notes.append(f"suspend {move.tool}'s syncing until it has the new apiVersion, or it may undo this")
-    if labels := tools.labels_that_invite_pruning(move.source.deployment.metadata):
-        notes.append(
-            f"the label {', '.join(labels)} is left off until the next sync, so that it is not pruned"
+    warnings = [f"{migration.source} stays, paused and without pods, for {tool} to prune"]
+    if tool == labels.HELM:
+        warnings.append(
+            "change only the apiVersion in the next upgrade: Helm 3 drops any other change with it"
         )
-    return notes
+    else:
+        warnings.append(f"suspend {tool}'s syncing until it has the new apiVersion, or it may undo this")
+    if left_off := ", ".join(labels.argo_tracking_labels(migration.source.deployment.metadata)):
+        warnings.append(f"the label {left_off} is left off until the next sync, so that it is not pruned")
+    return warnings
 
 
-def _differing(one: Template, other: Template) -> str:
+def _differing_fields(one: Template, other: Template) -> str:
     """Names only, since a template may hold secrets."""
     found = differences(one.decode(), other.decode())
     return ", ".join(show_path(each.path) for each in found[:3]) or "the template"

@@ -1,81 +1,158 @@
-"""The writes that are left of a migration, in an order that is safe to stop anywhere.
+"""The steps of a migration, each one guarded write, in an order that is safe to stop anywhere.
 
-Both Deployments are paused while ReplicaSets change hands, so neither creates one. But a paused
-Deployment that has only empty ReplicaSets scales one up, and with two owners one of them must be
-in that state. Rollwright waits while a namesake holds the others, and the built-in does not. So
-the apps/v1 side keeps the ReplicaSet with the pods for as long as it has any: that one is the last
-to leave it, and the first to arrive.
+Both Deployments are paused while the ReplicaSets move, so neither creates one. But a paused Deployment
+that has only empty ReplicaSets scales one up, and one of the two owners is always in that state.
+Rollwright waits while a Deployment of the same name has the other ReplicaSets; the built-in controller
+does not. So the ReplicaSet with the pods is the last to leave apps/v1, and the first to arrive there.
 """
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
+import msgspec
+
+from controller.errors import Failure
+from controller.kube.client import ApiClient
+from controller.kube.errors import Refused
+from controller.kube.writes import send
+from controller.model.deployment import Deployment
+from controller.model.meta import Metadata
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import NATIVE
-from controller.operations.migrate import marks
-from controller.operations.migrate.copying import paused_copy
-from controller.operations.migrate.move import Autoscaler, Move
-from controller.views.lookup import Reference
+from controller.model.resources import NATIVE, Resource
+from controller.model.writes import Patch
+from controller.operations.migrate import labels
+from controller.operations.migrate.paused_copy import inherited_managers, needs_copy, store_copy
+from controller.operations.migrate.state import Autoscaler, Migration
+from controller.views.lookup import LiveDeployment, Reference
 
 
-class Verb(Enum):
+class StepType(Enum):
     COPY = auto()
-    HOLD_TWIN = auto()
-    CALL = auto()
-    PAUSE = auto()
+    PAUSE_TWIN = auto()
+    PING = auto()
+    PAUSE_SOURCE = auto()
     HAND_OVER = auto()
-    RESUME = auto()
+    RESUME_TARGET = auto()
     RETARGET = auto()
-    DELETE = auto()
+    DELETE_SOURCE = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    verb: Verb
+class MigrationStep(NamedTuple):
+    type: StepType
     summary: str
-    replica_set: ReplicaSet | None = None
-    autoscaler: Autoscaler | None = None
+    subject: ReplicaSet | Autoscaler | None = None
 
 
-def remaining_steps(move: Move, *, called: bool = False) -> list[Step]:
-    """`called`: whether this run has asked the target's controller for a sign of life."""
-    source, target = move.source, Reference(move.to, move.source.deployment.name)
-    steps = [] if move.crossed else _prepare_target(move, target)
-    if not move.crossed and not called:
-        summary = f"carry over the collision count, and wait for a controller to answer for {target}"
-        steps.append(Step(Verb.CALL, summary))
-    if not marks.role(source.deployment):
-        steps.append(Step(Verb.PAUSE, f"pause {source}"))
-    for rs in sorted(move.staying, key=lambda rs: (rs is move.serving) != (move.to == NATIVE)):
+def remaining_steps(migration: Migration, *, pinged: bool = False) -> list[MigrationStep]:
+    """`pinged`: whether this run has already asked the target's controller to answer."""
+    source, target = migration.source, Reference(migration.to, migration.source.deployment.name)
+    steps = []
+    if not migration.pods_moved:
+        replicas, twin = source.deployment.replicas, migration.twin
+        if needs_copy(migration):
+            verb = "overwrite" if migration.target else "create"
+            summary = f"{verb} {target} as a paused copy, with replicas: {replicas}"
+            steps.append(MigrationStep(StepType.COPY, summary))
+        elif twin and (not migration.target_role or twin.replicas != replicas):
+            summary = f"pause the existing {target}, and set replicas: {replicas}"
+            steps.append(MigrationStep(StepType.PAUSE_TWIN, summary))
+        if not pinged:
+            summary = f"carry over the collision count, and wait for a controller to answer for {target}"
+            steps.append(MigrationStep(StepType.PING, summary))
+    if not labels.role(source.deployment):
+        steps.append(MigrationStep(StepType.PAUSE_SOURCE, f"pause {source}"))
+    for rs in sorted(migration.unmoved, key=lambda rs: (rs is migration.serving) != (migration.to == NATIVE)):
         summary = f"hand over ReplicaSet {rs.name} (revision {rs.revision or 'unknown'}, size {rs.size})"
-        steps.append(Step(Verb.HAND_OVER, summary, replica_set=rs))
-    if not move.crossed or move.target_role:
-        steps.append(Step(Verb.RESUME, f"put {target} in charge"))
-    for autoscaler in move.autoscalers:
+        steps.append(MigrationStep(StepType.HAND_OVER, summary, rs))
+    if not migration.pods_moved or migration.target_role:
+        steps.append(MigrationStep(StepType.RESUME_TARGET, f"put {target} in charge"))
+    for autoscaler in migration.autoscalers:
         summary = f"point {autoscaler.resource.kind} {autoscaler.body['metadata']['name']} at {target}"
-        steps.append(Step(Verb.RETARGET, summary, autoscaler=autoscaler))
-    if not move.tool and not source.deployment.metadata.deleting:
-        steps.append(Step(Verb.DELETE, f"delete {source}"))
+        steps.append(MigrationStep(StepType.RETARGET, summary, autoscaler))
+    if not migration.tool and not source.deployment.metadata.deleting:
+        steps.append(MigrationStep(StepType.DELETE_SOURCE, f"delete {source}"))
     return steps
 
 
-def needs_copy(move: Move) -> bool:
-    """A copy is kept up to date until the pods cross, or it would roll them back."""
-    if move.target is None or move.has_twin:
-        return move.target is None
-    wanted: str = paused_copy(move.source, move.to)["metadata"]["labels"][marks.COPY_OF]
-    return move.target.deployment.metadata.labels.get(marks.COPY_OF) != wanted
+async def perform(api: ApiClient, migration: Migration, step: MigrationStep) -> None:
+    """Raises Conflict if a guard does not hold."""
+    source, target = migration.source, migration.target
+    if step.type is StepType.COPY:
+        await store_copy(api, migration)
+        return
+    assert target is not None  # COPY comes first while there is none.
+    match step.type, step.subject:
+        case StepType.PAUSE_TWIN, _:
+            patch = pause(target, labels.TWIN)
+            patch.change(("spec", "replicas"), target.deployment.replicas, source.deployment.replicas)
+            await send(api, patch)
+        case StepType.PING, _:
+            await _ping(api, source.deployment, target.deployment)
+        case StepType.PAUSE_SOURCE, _:
+            await send(api, pause(source, labels.SOURCE))
+        case StepType.HAND_OVER, ReplicaSet() as rs:
+            await send(api, hand_over(rs, target.deployment))
+        case StepType.RESUME_TARGET, _:
+            patch = resume(target)
+            if migration.target_role == labels.COPY:
+                patch.changes["metadata", "managedFields"] = await inherited_managers(api, source, target)
+            await send(api, patch)
+        case StepType.RETARGET, Autoscaler() as autoscaler:
+            await send(api, retarget(autoscaler, migration.to))
+        case StepType.DELETE_SOURCE, _:
+            # Orphan its dependents, so that nothing else that names it as an owner is deleted.
+            await api.delete(*source.deployment.key, uid=source.deployment.metadata.uid, propagation="Orphan")
 
 
-def _prepare_target(move: Move, target: Reference) -> list[Step]:
-    replicas = move.source.deployment.replicas
-    if needs_copy(move):
-        verb = "overwrite" if move.target else "create"
-        return [Step(Verb.COPY, f"{verb} {target} as a paused copy, with replicas: {replicas}")]
-    if (
-        move.target
-        and move.has_twin
-        and (not move.target_role or move.target.deployment.replicas != replicas)
-    ):
-        return [Step(Verb.HOLD_TWIN, f"pause the existing {target}, and set replicas: {replicas}")]
-    return []
+def pause(subject: LiveDeployment, role: str) -> Patch:
+    patch = _patch_at_generation(subject.deployment)
+    patch.label(labels.for_role(role, subject.deployment))
+    patch.change(("spec", "paused"), subject.body["spec"].get("paused"), True)
+    return patch
+
+
+def resume(subject: LiveDeployment) -> Patch:
+    patch = _patch_at_generation(subject.deployment)
+    patch.label(dict.fromkeys(labels.ALL))
+    if not labels.paused_by_user(subject.deployment):
+        patch.change(("spec", "paused"), subject.body["spec"].get("paused"), None)
+    return patch
+
+
+def hand_over(rs: ReplicaSet, target: Deployment) -> Patch:
+    """Change the owner in one patch, so that the ReplicaSet is never an orphan for either side to adopt."""
+    former = rs.metadata.owner_references
+    others = [each for each in former if not each.get("controller") and each["uid"] != target.metadata.uid]
+    patch = _patch_at_generation(rs)
+    patch.change(("metadata", "ownerReferences"), former, [*others, target.owner_reference])
+    return patch
+
+
+def retarget(autoscaler: Autoscaler, to: Resource) -> Patch:
+    reference = autoscaler.body["spec"]["scaleTargetRef"]
+    # Through JSON, because `Metadata` keeps `managedFields` as raw bytes.
+    metadata = msgspec.json.decode(msgspec.json.encode(autoscaler.body["metadata"]), type=Metadata)
+    patch = Patch(autoscaler.resource, metadata, relies_on={("spec", "scaleTargetRef"): reference})
+    patch.change(("spec", "scaleTargetRef", "apiVersion"), reference.get("apiVersion"), to.api_version)
+    return patch
+
+
+async def _ping(api: ApiClient, source: Deployment, target: Deployment) -> None:
+    """Reset observedGeneration for a controller to restore. The one that wrote it may have stopped since."""
+    patch = Patch(target.resource, target.metadata, subresource="status")
+    patch.changes["status", "observedGeneration"] = 0
+    if carries_count := source.collision_count > target.collision_count:
+        patch.change(
+            ("status", "collisionCount"), target.status.get("collisionCount"), source.collision_count
+        )
+    try:
+        await send(api, patch)
+    except Refused as refusal:
+        # The roles `edit` and `admin` cannot write a status. A new copy has none, so it needs no reset.
+        if carries_count:
+            raise Failure(f"cannot carry over the collision count: {refusal}") from None
+
+
+def _patch_at_generation(subject: Deployment | ReplicaSet) -> Patch:
+    metadata = subject.metadata
+    return Patch(subject.resource, metadata, relies_on={("metadata", "generation"): metadata.generation})

@@ -6,11 +6,11 @@ import pytest
 
 from controller.files.shipped import GUARDS, shipped_objects
 from controller.model.resources import CUSTOM, REPLICA_SETS
-from controller.operations.install.apply import resource_of
 from tests.support import manifests, replica_sets
 from tests.support.api import Refused
 from tests.support.cli import rollwright
 from tests.support.deployments import Deployment
+from tests.support.kube import resource_of
 from tests.support.policies import Cel
 
 pytestmark = pytest.mark.beyond_builtin
@@ -30,11 +30,11 @@ def guards(admin, namespace, policies):
         if "policyName" in body["spec"]:
             only_here = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}}}
             body["spec"] |= {"policyName": body["metadata"]["name"], "matchResources": only_here}
-        admin.create(resource_of(body), None, body)
+        admin.create(resource_of(admin, body), None, body)
     policies.deny("never", when="false")  # Once this is in force, so are the guards.
     yield
     for body in reversed(objects):
-        admin.delete(resource_of(body), None, body["metadata"]["name"])
+        admin.delete(resource_of(admin, body), None, body["metadata"]["name"])
 
 
 def allowed_for(kubectl, user, resource, name, patch, *flags):

@@ -7,7 +7,6 @@ import pytest
 from controller.files.shipped import MANIFESTS
 from controller.model.builtin import PROBE
 from controller.model.resources import CRDS, CUSTOM, LEASES, NAMESPACES, NATIVE
-from controller.operations.install.apply import resource_of
 from controller.operations.install.objects import NAME, NAMESPACE, Choices
 from controller.sandbox.cluster import Sandbox
 from controller.sandbox.pods import NEVER
@@ -16,7 +15,7 @@ from tests.support.api import Api
 from tests.support.cli import rollwright
 from tests.support.controllers import OwnControllers
 from tests.support.deployments import Deployment
-from tests.support.kube import named
+from tests.support.kube import named, resource_of
 from tests.support.kubectl import Kubectl
 from tests.support.nodes import Node
 from tests.support.proxy import FaultProxy
@@ -62,7 +61,9 @@ def cli(cluster):
 
 def live_copies(admin, objects=EVERYTHING):
     """(kind, name) -> the stored object, for those that exist."""
-    addresses = ((resource_of(each), each["metadata"].get("namespace"), name_of(each)) for each in objects)
+    addresses = (
+        (resource_of(admin, each), each["metadata"].get("namespace"), name_of(each)) for each in objects
+    )
     found = filter(None, (admin.find(*address) for address in addresses))
     return {(each["kind"], name_of(each)): each for each in found}
 

@@ -7,11 +7,10 @@ import subprocess
 import pytest
 from rich.console import Console
 
-from controller.cli.commands.demo import play
 from controller.cli.render.demo import Screen
 from controller.errors import Failure
-from controller.operations.demo.scenes import SCENES
-from controller.operations.demo.snapshot import Row, Snapshot
+from controller.operations.demo.scenes import SCENES, play
+from controller.operations.demo.state import DemoState, ReplicaSetRow
 from controller.sandbox.cluster import ROLLWRIGHT
 
 
@@ -21,7 +20,7 @@ def test_piped_it_plays_every_scene_in_plain_lines():
     assert result.returncode == 0, result.stdout + result.stderr
     output = result.stdout
 
-    assert re.findall(r"^\d/\d (.*)", output, re.MULTILINE) == [scene.title for scene in SCENES]
+    assert re.findall(r"^\d/\d (.*)", output, re.MULTILINE) == list(SCENES)
     assert output.count("OK: ") == len(SCENES)
     assert all(line.isprintable() and line == line.rstrip() for line in output.splitlines())
     updated = re.search(r"(web-\w+) +2 +nginx:1.28 +8/8", output)[1]
@@ -31,8 +30,9 @@ def test_piped_it_plays_every_scene_in_plain_lines():
 
 async def test_a_scene_that_goes_wrong_is_a_failure(sandbox, own_controllers, namespace):
     # The built-in hashes differently, so the collision that the demo stages never happens.
+    own_controllers.start_builtin()
     with pytest.raises(Failure, match='"A name collision" went wrong: collisionCount is 0'):
-        await play(sandbox, own_controllers.start_builtin(), namespace)
+        await play(sandbox, Screen(Console()), namespace)
 
 
 def test_on_a_terminal_the_table_is_redrawn_in_place():
@@ -40,7 +40,7 @@ def test_on_a_terminal_the_table_is_redrawn_in_place():
     screen = Screen(Console(file=terminal, force_terminal=True, force_interactive=True, _environ={}))
     with screen.following() as show:
         for available in (1, 3):
-            show(Snapshot(None, [Row("web-abc", "uid", 1, True, 1, "nginx:1.27", 3, available)]))
+            show(DemoState(None, [ReplicaSetRow("web-abc", "uid", 1, True, 1, "nginx:1.27", 3, available)]))
     first, *_, last = re.split(r"(?:\x1b\[1A\x1b\[2K)+", terminal.getvalue())
     assert (first.count("●"), first.count("○")) == (1, 2)
     assert (last.count("●"), last.count("○")) == (3, 0)

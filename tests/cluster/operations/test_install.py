@@ -1,12 +1,16 @@
+import os
 import secrets
+import subprocess
+import sys
 
 import pytest
 
 from controller.errors import Failure
 from controller.files.reader import read_bytes
 from controller.files.shipped import MANIFESTS
-from controller.model.resources import CRDS, CUSTOM, NAMESPACES
-from controller.operations.install.apply import CREATE_ONLY, install_all, install_object, remove_all
+from controller.model.resources import CRDS, CUSTOM, NAMESPACES, Resource
+from controller.operations.install.discovery import Discovery
+from controller.operations.install.installer import CREATE_ONLY, Installer
 from tests.support.api import Refused
 from tests.support.cli import rollwright
 from tests.support.kube import CONFIG_MAPS, client_for, named
@@ -30,9 +34,19 @@ async def client(proxy):
         yield connected
 
 
+def installer(client, report=print):
+    return Installer(client, lambda result: report(f"{result.title} {result.outcome}"))
+
+
+async def install_object(client, body):
+    results = []
+    await Installer(client, results.append).install([body])
+    return results[0].outcome
+
+
 async def failures_of(client, objects, report=print):
     with pytest.raises(ExceptionGroup) as raised:
-        await install_all(client, objects, report)
+        await installer(client, report).install(objects)
     return [str(failure) for failure in raised.value.exceptions]
 
 
@@ -171,8 +185,8 @@ async def test_removal_leaves_an_object_of_someone_else_and_goes_on(client, admi
     reports = []
 
     with pytest.raises(ExceptionGroup) as raised:
-        await remove_all(
-            client, [config_map(namespace, name) for name in ("theirs", "gone", "ours")], reports.append
+        await installer(client, reports.append).remove(
+            [config_map(namespace, name) for name in ("theirs", "gone", "ours")]
         )
 
     assert raised.group_contains(Failure, match=r"configmap/theirs was left alone.*\(helm\)")
@@ -185,3 +199,56 @@ async def test_a_namespace_that_was_made_ahead_is_used_as_it_is(client, admin, n
     body = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": {"a": "b"}}}
     assert await install_object(client, body) == "left alone"
     assert admin.get(NAMESPACES, None, namespace) == before
+
+
+@pytest.mark.parametrize(
+    "resource",
+    [
+        Resource("", "v1", "endpoints", "Endpoints"),
+        Resource("networking.k8s.io", "v1", "ingressclasses", "IngressClass", namespaced=False),
+    ],
+    ids=str,
+)
+async def test_a_kind_is_resolved_by_the_server_and_only_its_own_group_is_asked(client, proxy, resource):
+    assert await Discovery(client).resource_for(resource.api_version, resource.kind) == resource
+    own_group = resource.path().rpartition("/")[0]
+    assert {request.path for request in proxy.requests} == {"/version", "/apis", own_group}
+
+
+@pytest.mark.parametrize("api_version", ["apps/v1", "apps/v9", "absent.example.com/v1"])
+async def test_a_kind_that_the_server_lacks_fails_alone_and_needs_no_removal(client, namespace, api_version):
+    unknown = config_map(namespace, "new") | {"apiVersion": api_version, "kind": "Novelty"}
+    objects, reports = [unknown, config_map(namespace)], []
+
+    (failure,) = await failures_of(client, objects, reports.append)
+    await installer(client, reports.append).remove(objects)
+
+    assert f"novelty/new cannot be installed: the server has no kind Novelty in {api_version}" in failure
+    assert reports == ["configmap/ours created", "configmap/ours deleted"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "cause"),
+    [("^/api/v1$", 403, "injected"), ("^/apis$", 200, "is not a list of APIs")],
+    ids=["refused", "not discovery"],
+)
+async def test_a_failed_lookup_is_not_taken_for_an_absent_kind(client, proxy, namespace, path, code, cause):
+    proxy.answer("GET", path, code=code, times=None)
+    with pytest.raises(ExceptionGroup) as raised:
+        await installer(client).remove([config_map(namespace)])
+    assert raised.group_contains(Failure, match=cause)
+
+
+@pytest.mark.usefixtures("_custom_kind")
+def test_discovery_leaves_no_file_and_loads_no_generated_api(sandbox, tmp_path):
+    def modules(*flags):
+        command = [sys.executable, "-X", "importtime", "-m", "controller", "install", "--crds-only", *flags]
+        places = dict.fromkeys(("TMPDIR", "HOME", "XDG_CACHE_HOME"), str(tmp_path))
+        result = subprocess.run(command, env=os.environ | places, capture_output=True, text=True, check=True)
+        return {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+
+    assert "kubernetes" not in modules("--dry-run")
+    loaded = modules("--kubeconfig", sandbox.kubeconfig)
+    assert "kubernetes.dynamic.discovery" in loaded
+    assert [name for name in loaded if name.startswith("kubernetes.client.api.")] == []
+    assert list(tmp_path.iterdir()) == []

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
+from controller.model.names import STATE_PREFIX
 from controller.model.resources import CUSTOM, NATIVE
-from controller.operations.migrate.move import AUTOSCALERS, other_kind
+from controller.operations.migrate.state import AUTOSCALERS, other_kind
 from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support.cli import rollwright
 from tests.support.migration import HPAS, WORD_FOR, Workload, autoscaler, installed, side_by_side, workload
@@ -95,6 +96,19 @@ def test_a_copy_that_an_interrupted_run_left_is_brought_up_to_date(web, sandbox)
         web.migrate()
 
     assert web.custom.wait_complete().sizes() == {"v1": 0, "v2": 3}
+
+
+def test_state_annotations_are_not_copied_and_do_not_make_a_copy_out_of_date(web, sandbox):
+    key = STATE_PREFIX + "anything"
+    web.create(annotations={key: "before"}).wait_complete()
+    with FaultProxy(sandbox.kubeconfig) as proxy:
+        run_until(web, CUSTOM, proxy, lambda request: request.method == "POST")
+    assert key not in web.custom.get().annotations
+    web.native.patch({"metadata": {"annotations": {key: "after"}}}, "status")
+    assert web.native.get().annotations[key] == "after"
+
+    assert "overwrite" not in web.migrate()
+    assert key not in web.custom.wait_complete().get().annotations
 
 
 @both_ways

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
+from controller.model.names import STATE_PREFIX
 from tests.support import manifests
 from tests.support.cli import rollwright
 from tests.support.commands import Commands
@@ -14,6 +15,7 @@ from tests.support.proxy import FaultProxy
 
 pytestmark = pytest.mark.beyond_builtin
 
+STATE = STATE_PREFIX + "release"
 CONTAINER = "/spec/template/spec/containers/0"
 
 
@@ -246,3 +248,32 @@ def test_a_dry_run_stores_nothing_and_a_lost_reply_adds_nothing_twice(web, file,
 def test_pushing_a_folder_that_holds_no_pull_is_bad_input(tmp_path):
     result = rollwright("push", tmp_path)
     assert (result.returncode, "nothing was pulled here" in result.stderr) == (2, True)
+
+
+def test_state_annotations_are_not_pulled_or_pushed_and_never_conflict(web, cli, proxy, tmp_path):
+    web.annotate({STATE: "pulled"})
+    cli("pull", "web", tmp_path)
+    assert not any(STATE.encode() in content for content in contents(tmp_path).values())
+
+    edit(tmp_path / "web.yaml", "  name: web\n", f"  name: web\n  annotations: {{{STATE}: mine, team: a}}\n")
+    proxy.before("PATCH", call=lambda _: web.annotate({STATE: "later"}))
+    cli("push", tmp_path)
+
+    (sent,) = patches(proxy)
+    assert (b"state.rollwright" in sent.body, web.get().annotations) == (False, {STATE: "later", "team": "a"})
+
+
+@pytest.mark.native_only
+def test_a_folder_that_was_pulled_with_a_state_annotation_in_it_has_no_edits(web, file, cli):
+    side_file = file.parent / ".rollwright" / "web.base"
+    stored = json.loads(side_file.read_text())
+    for part in ("base", "original"):
+        stored[part]["metadata"]["annotations"] = {STATE: "pulled"}
+    side_file.write_text(json.dumps(stored))
+    file.write_text(yaml.safe_dump(stored["original"]))
+    web.annotate({STATE: "later"})
+    files = contents(file.parent)
+
+    assert cli("push", file.parent) == "deploy/web unchanged: no edits\n"
+    assert (web.get().annotations, contents(file.parent)) == ({STATE: "later"}, files)
+    assert cli("pull", "web", file.parent).endswith(" is up to date\n")

@@ -14,7 +14,8 @@ import yaml
 
 from controller.files.shipped import MANIFESTS
 from controller.kube import watch
-from controller.manager.manager import Service, Settings
+from controller.manager.manager import Service
+from controller.manager.settings import Settings
 from controller.model.resources import REPLICA_SETS
 from controller.runtime import heartbeat
 from controller.telemetry.endpoints import Address, serving

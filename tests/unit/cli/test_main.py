@@ -76,7 +76,7 @@ def test_no_command_loads_the_http_client_before_it_connects():
     imports = "; ".join(f"import {module}" for module, _ in main.COMMANDS.values())
     program = f"{imports}; import sys; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-    assert "controller.kube.client" in loaded
+    assert "controller.cli.commands.run" in loaded
     assert not loaded & {"aiohttp", "opentelemetry"}
 
 

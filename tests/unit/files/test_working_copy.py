@@ -8,7 +8,7 @@ import pytest
 
 from controller.errors import BadInput, Failure
 from controller.files.atomic import write_atomically
-from controller.files.working_copy import FORMAT_VERSION, Origin, WorkingCopy
+from controller.files.working_copy import FORMAT_VERSION, PullState, WorkingCopy
 from tests.support import manifests
 
 
@@ -16,17 +16,17 @@ from tests.support import manifests
 def copy(tmp_path):
     body = manifests.deployment()
     body["metadata"] |= {"namespace": "shop", "uid": "1", "resourceVersion": "7"}
-    origin = Origin.of("https://cluster.example", body)
+    state = PullState.of("https://cluster.example", body)
     copy = WorkingCopy(tmp_path, "web")
-    copy.write_manifest(origin.base, None)
-    copy.write_origin(origin)
+    copy.write_manifest(state.base, None)
+    copy.write_state(state)
     return copy
 
 
 def test_a_side_file_of_a_newer_format_asks_for_an_upgrade(copy):
     copy.side_file.write_text(json.dumps({"formatVersion": FORMAT_VERSION + 1, "all": "different"}))
     with pytest.raises(BadInput, match=r"has format version 2, .* Upgrade rollwright"):
-        copy.read_origin()
+        copy.read_state()
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_side_file_of_a_newer_format_asks_for_an_upgrade(copy):
 def test_a_damaged_side_file_is_bad_input(copy, damage):
     copy.side_file.write_text(damage(copy.side_file.read_text()))
     with pytest.raises(BadInput, match=r"web\.base: is damaged"):
-        copy.read_origin()
+        copy.read_state()
 
 
 @pytest.mark.parametrize(
@@ -61,14 +61,14 @@ def test_a_damaged_side_file_is_bad_input(copy, damage):
 def test_a_manifest_that_is_not_this_deployment_is_bad_input(copy, change, error):
     copy.path.write_text(change(copy.path.read_text()))
     with pytest.raises(BadInput, match=error):
-        copy.read_draft(copy.read_origin())
+        copy.read_draft(copy.read_state())
 
 
 def test_a_rewrite_keeps_other_objects_the_namespace_and_absent_replicas(copy):
     text = copy.path.read_text().replace("name: web", "name: web\n  namespace: shop")
     text = text.replace("  replicas: 2\n", "") + "---\n{apiVersion: v1, kind: Service}  # ours\n"
     copy.path.write_text(text)
-    draft = copy.read_draft(copy.read_origin())
+    draft = copy.read_draft(copy.read_state())
     assert draft.warnings == [f"{copy.path}: ignoring the other objects in the file"]
     copy.write_manifest(draft.body | {"spec": manifests.deployment(image="v2", replicas=9)["spec"]}, draft)
     assert copy.path.read_text() == text.replace("app:v1", "app:v2")

@@ -2,17 +2,15 @@
 
 from typing import NamedTuple, Self
 
-import msgspec
-
 from controller.kube.client import ApiClient
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import NATIVE, REPLICA_SETS, Json
+from controller.model.resources import NATIVE, REPLICA_SETS
 
 NAME = "web"
 
 
-class Row(NamedTuple):
+class ReplicaSetRow(NamedTuple):
     name: str
     uid: str
     generation: int
@@ -23,25 +21,29 @@ class Row(NamedTuple):
     available: int
 
 
-class Snapshot(NamedTuple):
+class DemoState(NamedTuple):
     deployment: Deployment
-    rows: list[Row]
+    rows: list[ReplicaSetRow]
 
     @classmethod
     async def read(cls, api: ApiClient, namespace: str) -> Self:
         deployment = Deployment.decode(NATIVE, await api.request("GET", NATIVE.path(namespace, NAME)))
-        rows = (_row(stored, deployment) for stored in await api.list(REPLICA_SETS, namespace))
+        rows = (_row(rs, deployment) for rs in await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace))
         return cls(deployment, sorted(rows, key=lambda row: (row.image, row.owned)))
 
     @property
-    def owned(self) -> list[Row]:
+    def owned(self) -> list[ReplicaSetRow]:
         return [row for row in self.rows if row.owned]
 
     @property
-    def current(self) -> Row:
+    def current(self) -> ReplicaSetRow:
         return max(self.owned, key=lambda row: row.revision or 0)
 
-    def says(self, reason: str, words: str = "") -> bool:
+    @property
+    def available(self) -> int:
+        return sum(row.available for row in self.owned)
+
+    def has_reason(self, reason: str, words: str = "") -> bool:
         """Whether the Progressing condition of the latest generation has this reason and these words."""
         progressing = self.deployment.condition("Progressing") or {}
         return (
@@ -57,16 +59,15 @@ class Snapshot(NamedTuple):
         return self.deployment.observed and counts == {replicas}
 
 
-def _row(stored: Json, deployment: Deployment) -> Row:
-    replica_set = ReplicaSet.decode(msgspec.json.encode(stored))
+def _row(replica_set: ReplicaSet, deployment: Deployment) -> ReplicaSetRow:
     metadata = replica_set.metadata
-    return Row(
+    return ReplicaSetRow(
         name=metadata.name,
         uid=metadata.uid,
         generation=metadata.generation,
         owned=(metadata.controller or {}).get("uid") == deployment.metadata.uid,
         revision=replica_set.revision,
-        image=stored["spec"]["template"]["spec"]["containers"][0]["image"],
+        image=replica_set.template.decode()["spec"]["containers"][0]["image"],
         size=replica_set.size,
         available=replica_set.available,
     )

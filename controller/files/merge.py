@@ -1,11 +1,13 @@
-"""Carries the edits made to one copy of an object over to another. None is absent, throughout.
+"""A three-way merge of a file's edits into the live object. None stands for an absent value.
 
 Mappings merge by field, and the lists that Kubernetes merges by key, by key. Any other list is one value.
 """
 
 from collections.abc import Callable, Sequence
+from os import PathLike
 from typing import Any, NamedTuple
 
+from controller.errors import Failure
 from controller.files.editor import same
 from controller.model.resources import Json
 from controller.model.writes import Patch, Path
@@ -14,8 +16,8 @@ from hashing.difference import LIST_KEYS
 from hashing.quantity import canonical_quantity
 
 _QUANTITY_MAPS = ("limits", "requests", "overhead")
-# These mean nothing in themselves: to take one away is only to take away each of its entries.
-_MERE_CONTAINERS = ("metadata", "labels", "annotations", "nodeSelector", "resources", *_QUANTITY_MAPS)
+# Removing one of these only removes its entries, so an entry that someone else added stays.
+_PLAIN_MAPS = ("metadata", "labels", "annotations", "nodeSelector", "resources", *_QUANTITY_MAPS)
 _KEY_DEFAULTS: dict[str, Any] = {"protocol": "TCP"}
 
 
@@ -28,7 +30,7 @@ class Versions(NamedTuple):
     live: Any  # on the server now
 
 
-class Edit(NamedTuple):
+class FieldEdit(NamedTuple):
     """A field that was changed in the file. For a change of order, the values are the items' keys."""
 
     path: FieldPath
@@ -50,19 +52,26 @@ class Edit(NamedTuple):
         return same(one, other)
 
 
+class EditConflict(Failure):
+    def __init__(self, path: PathLike[str], edits: Sequence[FieldEdit], advice: str) -> None:
+        super().__init__(f"{path}: someone else changed {len(edits)} of the fields that you edited. {advice}")
+        self.path = path
+        self.edits = edits
+
+
 class Merge(NamedTuple):
     result: Json  # the live object with every edit made, whether or not it conflicts
-    edits: list[Edit]
+    edits: list[FieldEdit]
 
     @property
-    def conflicts(self) -> list[Edit]:
+    def conflicts(self) -> list[FieldEdit]:
         return [edit for edit in self.edits if edit.conflicts]
 
 
 def merge(versions: Versions) -> Merge:
     edits = []
 
-    def take(edit: Edit) -> Any:
+    def take(edit: FieldEdit) -> Any:
         edits.append(edit)
         return edit.values.edited
 
@@ -80,13 +89,13 @@ def advance_base(versions: Versions) -> Json:
     return advanced
 
 
-def describe_in(patch: Patch, old: Any, new: Any, path: Path = ()) -> None:
+def add_changes(patch: Patch, old: Any, new: Any, path: Path = ()) -> None:
     """Add the smallest changes that turn `old` into `new`, each relying on the value that it replaces."""
     if same(old, new):
         return
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
-            describe_in(patch, old.get(key), new.get(key), (*path, key))
+            add_changes(patch, old.get(key), new.get(key), (*path, key))
         return
     old_items, new_items = _by_key(path[-1], old), _by_key(path[-1], new)
     if not old_items or not new_items or list(old_items) != list(new_items):
@@ -97,10 +106,10 @@ def describe_in(patch: Patch, old: Any, new: Any, path: Path = ()) -> None:
         if not same(entry, new_items[item]):
             # A patch addresses an item by its position, which another item may have taken.
             patch.relies_on |= {(*path, index, name): entry.get(name) for name, _ in item.keys}
-            describe_in(patch, entry, new_items[item], (*path, index))
+            add_changes(patch, entry, new_items[item], (*path, index))
 
 
-def _combine(path: FieldPath, versions: Versions, choose: Callable[[Edit], Any]) -> Any:
+def _combine(path: FieldPath, versions: Versions, choose: Callable[[FieldEdit], Any]) -> Any:
     """`live`, with the chosen value in place of each edited field."""
     if same(versions.original, versions.edited):
         return versions.live
@@ -108,7 +117,7 @@ def _combine(path: FieldPath, versions: Versions, choose: Callable[[Edit], Any])
     keyed = [_by_key(name, value) for value in versions]
     is_keyed_list = None not in keyed
     if not is_keyed_list and not _merges_by_field(name, versions):
-        return choose(Edit(path, versions))
+        return choose(FieldEdit(path, versions))
 
     parts = Versions(*(value or {} for value in (keyed if is_keyed_list else versions)))
     combined = {}
@@ -126,18 +135,20 @@ def _combine(path: FieldPath, versions: Versions, choose: Callable[[Edit], Any])
 def _merges_by_field(name: object, versions: Versions) -> bool:
     if not all(isinstance(value, dict | None) for value in versions):
         return False
-    if name in _MERE_CONTAINERS:
+    if name in _PLAIN_MAPS:
         return True
     # What the file had left to the server's default, such as `strategy`, is replaced whole.
     replaces_default = versions.original is None and versions.base is not None
     return not replaces_default and None not in (versions.edited, versions.live)
 
 
-def _order(path: FieldPath, parts: Versions, choose: Callable[[Edit], Any]) -> list[Item]:
-    """Order counts: init containers run in it, and a variable can only refer to an earlier one."""
+def _order(path: FieldPath, parts: Versions, choose: Callable[[FieldEdit], Any]) -> list[Item]:
+    """Order matters: init containers run in it, and a variable can only refer to an earlier one."""
     everywhere = set(parts.original).intersection(*parts)
     orders = Versions(*([show_path((key,))[1:-1] for key in part if key in everywhere] for part in parts))
-    chosen = orders.live if orders.original == orders.edited else choose(Edit(path, orders, of_order=True))
+    chosen = (
+        orders.live if orders.original == orders.edited else choose(FieldEdit(path, orders, of_order=True))
+    )
     if chosen == orders.live:
         return _interleave(list(parts.live), list(parts.edited))
     return _interleave(list(parts.edited), list(parts.live))

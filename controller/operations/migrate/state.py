@@ -1,4 +1,4 @@
-"""Where one migration stands. All of it is read from the cluster, so a kill loses nothing."""
+"""How far one migration has come. All of it is read from the cluster, so an interrupted run loses nothing."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,18 +11,18 @@ from controller.kube.retry import retrying
 from controller.model.deployment import Deployment, Key
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
-from controller.operations.migrate import marks, tools
+from controller.operations.migrate import labels
 from controller.views.lookup import LiveDeployment, selected_replica_sets
 
-# KEDA keeps a HorizontalPodAutoscaler in line with each ScaledObject, so those go first.
+# ScaledObjects come first, because KEDA resets each HorizontalPodAutoscaler to match its ScaledObject.
 AUTOSCALERS = (
     Resource("keda.sh", "v1alpha1", "scaledobjects", "ScaledObject"),
     Resource("autoscaling", "v2", "horizontalpodautoscalers", "HorizontalPodAutoscaler"),
 )
 
 
-class SourceGone(Failure):
-    """The last step of a migration, or someone's doing."""
+class SourceDeleted(Failure):
+    """By the last step of the migration, or by someone else."""
 
 
 class Autoscaler(NamedTuple):
@@ -31,11 +31,11 @@ class Autoscaler(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class Migration:
     source: LiveDeployment
     target: LiveDeployment | None
-    staying: list[ReplicaSet]  # those that the source still controls
-    arrived: list[ReplicaSet]  # those that the target controls
+    unmoved: list[ReplicaSet]  # those that the source still controls
+    moved: list[ReplicaSet]  # those that the target controls
     autoscalers: list[Autoscaler]  # those that still point at the source
 
     @property
@@ -45,42 +45,47 @@ class Move:
     @property
     def serving(self) -> ReplicaSet | None:
         """The ReplicaSet that has the pods, or that would get them."""
-        everything = (*self.staying, *self.arrived)
+        everything = (*self.unmoved, *self.moved)
         return max(everything, key=lambda rs: (rs.size > 0, rs.revision or 0, rs.age_order), default=None)
 
     @property
-    def crossed(self) -> bool:
-        """Whether the pods are the target's. From then on, the source's spec no longer counts."""
-        return self.serving in self.arrived
+    def pods_moved(self) -> bool:
+        """Once the target has the pods, the source's spec does not count."""
+        return self.serving in self.moved
 
     @property
     def target_role(self) -> str | None:
-        return marks.role(self.target.deployment) if self.target else None
+        return labels.role(self.target.deployment) if self.target else None
 
     @property
-    def has_twin(self) -> bool:
-        """Whether the target is its user's own declaration, which must not be overwritten."""
-        return self.target is not None and self.target_role in (None, marks.TWIN)
+    def twin(self) -> Deployment | None:
+        """The target, if the user created it. It must not be overwritten."""
+        return self.target.deployment if self.target and self.target_role in (None, labels.TWIN) else None
 
     @property
     def tool(self) -> str | None:
-        """The tool that will prune the source. None knows of a copy whose move is being undone."""
+        """The tool that will prune the source. No tool knows of a copy whose migration is being undone."""
         source = self.source.deployment
-        return None if marks.role(source) == marks.COPY else tools.managing_tool(source.metadata)
+        return None if labels.role(source) == labels.COPY else labels.deploy_tool(source.metadata)
+
+    @property
+    def undo_command(self) -> str:
+        _, namespace, name = self.source.deployment.key
+        return f"rollwright migrate {name} -n {namespace}{'' if self.to == NATIVE else ' --to native'}"
 
 
 def other_kind(kind: Resource) -> Resource:
     return CUSTOM if kind == NATIVE else NATIVE
 
 
-async def read_move(api: ApiClient, source: Key) -> Move:
+async def read_migration(api: ApiClient, source: Key) -> Migration:
     return await retrying(lambda: _read(api, source))
 
 
-async def _read(api: ApiClient, key: Key) -> Move:
+async def _read(api: ApiClient, key: Key) -> Migration:
     to = other_kind(key.resource)
     if not (body := await api.find(*key)):
-        raise SourceGone("it has been deleted")
+        raise SourceDeleted("it has been deleted")
     source = LiveDeployment.of(key.resource, body)
     replica_sets = await selected_replica_sets(api, source.deployment)
     autoscalers = [
@@ -89,11 +94,11 @@ async def _read(api: ApiClient, key: Key) -> Move:
         for body in await list_if_installed(api, resource, key.namespace)
         if target_to_move(body.get("spec", {}).get("scaleTargetRef"), to) == key.name
     ]
-    # Read last: the garbage collector deletes a ReplicaSet that is given to an owner that has gone.
+    # Read the target last. The garbage collector deletes a ReplicaSet that is given to a deleted owner.
     body = await api.find(to, key.namespace, key.name)
     target = LiveDeployment.of(to, body) if body else None
-    arrived = _controlled_by(target.deployment, replica_sets) if target else []
-    return Move(source, target, _controlled_by(source.deployment, replica_sets), arrived, autoscalers)
+    moved = _controlled_by(target.deployment, replica_sets) if target else []
+    return Migration(source, target, _controlled_by(source.deployment, replica_sets), moved, autoscalers)
 
 
 async def list_if_installed(api: ApiClient, resource: Resource, namespace: str) -> list[Json]:
@@ -101,7 +106,7 @@ async def list_if_installed(api: ApiClient, resource: Resource, namespace: str) 
         try:
             return await api.list(resource, namespace)
         except Refused:
-            # RBAC forbids a kind whether or not it exists. Discovery, which is open to all, tells.
+            # RBAC forbids a kind whether or not it is installed. Discovery tells, and is open to all.
             await api.request("GET", f"/apis/{resource.api_version}")
             raise
     except NotFound:

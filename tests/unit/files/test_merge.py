@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from controller.files.merging import Versions, advance_base, merge
+from controller.files.merge import Versions, advance_base, merge
 
 
 def three_way(base, mine, theirs):

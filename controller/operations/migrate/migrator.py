@@ -1,0 +1,219 @@
+"""Plans migrations, and carries them out: read the state, wait for the controllers, write once, repeat."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from controller.errors import Failure
+from controller.kube.client import ApiClient
+from controller.kube.errors import AlreadyExists, Conflict, NotFound, Unanswered
+from controller.kube.retry import pause_after
+from controller.kube.writes import send
+from controller.model import names
+from controller.model.deployment import Deployment, Key
+from controller.model.managed_fields import Ownership, entries
+from controller.model.resources import NATIVE
+from controller.operations.batch import try_each
+from controller.operations.migrate import labels
+from controller.operations.migrate.checks import Overrides, check_on_server, check_state, tool_warnings
+from controller.operations.migrate.selection import Selection, find_sources
+from controller.operations.migrate.state import Migration, SourceDeleted, read_migration
+from controller.operations.migrate.steps import MigrationStep, StepType, perform, remaining_steps, resume
+
+_MAX_ATTEMPTS = 6
+_SPARE_WRITES = 20
+_MAX_POLL_SECONDS = 0.5
+
+
+class MigrationPlan(NamedTuple):
+    migration: Migration
+    steps: tuple[MigrationStep, ...]
+    warnings: tuple[str, ...]
+
+
+class MigrationProposal(NamedTuple):
+    plans: tuple[MigrationPlan, ...]
+    skipped: tuple[str, ...]  # a sentence for each Deployment that needs no move
+    failures: tuple[Failure, ...]  # one for each that cannot be moved
+    warnings: tuple[str, ...]
+
+
+class MigrationResult(NamedTuple):
+    source: Key
+    target: Key
+    interrupted: bool = False
+
+
+async def propose(api: ApiClient, selection: Selection, overrides: Overrides) -> MigrationProposal:
+    """Plan each selected Deployment's migration. Writes nothing."""
+    sources, skipped, failures, warnings = await find_sources(api, selection)
+    plans = []
+    for source in sources:
+        try:
+            plan = await _plan(api, source, overrides)
+        except Failure as failure:
+            failures.append(Failure(f"{source} cannot be moved: {failure}"))
+            continue
+        if plan.steps:
+            plans.append(plan)
+        else:
+            remover = plan.migration.tool or "the garbage collector"
+            skipped.append(f"{source} has been moved already; it is left for {remover} to prune")
+    return MigrationProposal(tuple(plans), tuple(skipped), tuple(failures), tuple(warnings))
+
+
+async def _plan(api: ApiClient, source: Key, overrides: Overrides) -> MigrationPlan:
+    for _ in range(_MAX_ATTEMPTS):
+        migration = await read_migration(api, source)
+        check_state(migration)
+        try:
+            warnings = [] if migration.pods_moved else await check_on_server(api, migration, overrides)
+        except (Conflict, AlreadyExists, Unanswered) as error:
+            last_error = error
+        else:
+            steps = tuple(remaining_steps(migration))
+            return MigrationPlan(migration, steps, (*warnings, *tool_warnings(migration)))
+    raise last_error
+
+
+class Migrator:
+    def __init__(self, api: ApiClient, overrides: Overrides, timeout: float) -> None:
+        self._api = api
+        self._overrides = overrides
+        self._timeout = timeout
+        self._unserved: dict[str, Failure] = {}  # by namespace, so that each costs only one timeout
+
+    async def migrate(
+        self, plans: Iterable[MigrationPlan], report: Callable[[MigrationResult], None]
+    ) -> None:
+        await try_each((plan.migration for plan in plans), partial(self._migrate_one, report=report))
+
+    async def _migrate_one(self, shown: Migration, report: Callable[[MigrationResult], None]) -> None:
+        source = shown.source.deployment.key
+        target, advice = source._replace(resource=shown.to), ""
+        try:
+            if unserved := self._unserved.get(source.namespace):
+                raise unserved
+            # Plan again: the user may have taken hours to confirm.
+            plan = await _plan(self._api, source, self._overrides)
+            _check_unchanged(shown, plan.migration)
+            try:
+                await self._perform_steps(plan)
+            except Failure:
+                advice = await self._undo_or_advise(plan.migration)
+                raise
+        except asyncio.CancelledError:
+            report(MigrationResult(source, target, interrupted=True))
+            raise
+        except Failure as failure:
+            raise Failure(f"{source} was not moved: {failure}{advice}") from None
+        report(MigrationResult(source, target))
+
+    async def _perform_steps(self, plan: MigrationPlan) -> None:
+        pinged, failures, last = False, 0, None
+        for _ in range(len(plan.steps) + _SPARE_WRITES):
+            try:
+                migration, step = await self._next_step(plan.migration, pinged)
+            except SourceDeleted:
+                if last is StepType.DELETE_SOURCE:
+                    return
+                raise
+            if step is None:
+                return
+            last = step.type
+            try:
+                await perform(self._api, migration, step)
+            except (Conflict, AlreadyExists, NotFound, Unanswered) as error:
+                # The next read shows whether the write was stored.
+                if (failures := failures + 1) == _MAX_ATTEMPTS:
+                    raise
+                await asyncio.sleep(pause_after(failures, error))
+            else:
+                pinged, failures = pinged or step.type is StepType.PING, 0
+        raise Failure("something keeps undoing the move")
+
+    async def _next_step(self, planned: Migration, pinged: bool) -> tuple[Migration, MigrationStep | None]:
+        """Waits until the step is safe to take."""
+        began = time.monotonic()
+        while True:
+            migration = await read_migration(self._api, planned.source.deployment.key)
+            _check_unchanged(planned, migration)
+            check_state(migration)
+            if not (step := next(iter(remaining_steps(migration, pinged=pinged)), None)):
+                return migration, None
+            if not (lagging := _lagging_side(migration, step)):
+                if self._overrides.builtin_is_off:
+                    _check_builtin_is_off(migration, step)
+                return migration, step
+            if (waited := time.monotonic() - began) > self._timeout:
+                raise self._timed_out(migration, lagging)
+            await asyncio.sleep(min(_MAX_POLL_SECONDS, 0.02 + waited / 4))
+
+    def _timed_out(self, migration: Migration, lagging: Deployment) -> Failure:
+        if lagging is migration.source.deployment:
+            return Failure(
+                f"no controller has seen the pause of {migration.source} after {self._timeout:g} s"
+            )
+        namespace, native = lagging.metadata.namespace, migration.to == NATIVE
+        remedy = "the built-in controller or `rollwright run --native`" if native else "`rollwright run`"
+        self._unserved[namespace] = Failure(
+            f"no controller is there to take over: none served {migration.to} in namespace {namespace} "
+            f"within {self._timeout:g} s; start {remedy}"
+        )
+        return self._unserved[namespace]
+
+    async def _undo_or_advise(self, before: Migration) -> str:
+        """Undo a migration that has not touched the source. For any other, return how to go on."""
+        with suppress(Failure):
+            now = await read_migration(self._api, before.source.deployment.key)
+            if not now.moved and not labels.role(now.source.deployment):
+                if now.target and now.target_role == labels.TWIN:
+                    await send(self._api, resume(now.target))
+                elif now.target and now.target_role == labels.COPY and not before.target:
+                    copy = now.target.deployment
+                    await self._api.delete(*copy.key, resource_version=copy.metadata.resource_version)
+                return ""
+        return f". Its pods keep running: run this again to finish, or go back with `{before.undo_command}`"
+
+
+def _lagging_side(migration: Migration, step: MigrationStep) -> Deployment | None:
+    """The Deployment whose controller may still act on an earlier state, which makes this step unsafe."""
+    waits = step.type in (StepType.PAUSE_SOURCE, StepType.HAND_OVER, StepType.RESUME_TARGET)
+    if not migration.target or not waits:
+        return None
+    source, target, serving = migration.source.deployment, migration.target.deployment, migration.serving
+    if not target.observed:
+        return target
+    # A custom source needs no wait: even unpaused, rollwright yields to a Deployment of the same name.
+    if step.type is StepType.HAND_OVER and source.resource == NATIVE and not source.observed:
+        return source
+    # A controller that sees the resume before it sees the ReplicaSets creates another one.
+    if step.type is StepType.RESUME_TARGET and serving:
+        if serving.status.replicas:
+            return None if target.status.get("replicas") else target
+        if target.revision < (serving.revision or 0) and serving.template.digest == target.template.digest:
+            return target
+    return None
+
+
+def _check_builtin_is_off(migration: Migration, step: MigrationStep) -> None:
+    if (
+        migration.target
+        and not migration.pods_moved
+        and step.type in (StepType.PAUSE_SOURCE, StepType.HAND_OVER)
+    ):
+        ours = (
+            each for each in entries(migration.target.deployment.metadata) if each.manager == names.MANAGER
+        )
+        if not any(Ownership(entry).lists(("status", "observedGeneration")) for entry in ours):
+            raise Failure("the built-in controller answered, so it is not off: leave out --builtin-is-off")
+
+
+def _check_unchanged(planned: Migration, now: Migration) -> None:
+    before, after = planned.source.deployment, now.source.deployment
+    same = (before.metadata.uid, before.template.digest) == (after.metadata.uid, after.template.digest)
+    if not same and not now.pods_moved:
+        raise Failure("it has changed since the plan was made")

@@ -1,0 +1,49 @@
+"""Runs the controller in this process, with its telemetry, until SIGTERM or Ctrl-C."""
+
+import asyncio
+import gc
+import logging
+import signal
+from contextlib import ExitStack
+
+import uvloop
+
+from controller.errors import Failure
+from controller.kube.client import connect
+from controller.kube.options import ConnectionOptions
+from controller.manager.manager import Service
+from controller.manager.settings import DEFAULT_LISTEN, Settings
+from controller.telemetry import logs
+from controller.telemetry.endpoints import Address, serving
+from controller.telemetry.export import exporting
+from controller.telemetry.metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+
+def run(connection: ConnectionOptions, settings: Settings, listen: Address | None, log_level: str) -> None:
+    logs.configure(log_level)
+    # Collect garbage rarely. The caches hold no cycles, and searching them would slow a cold start.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    uvloop.run(_run(connection, settings, listen))
+
+
+async def _run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
+    metrics, address = Metrics(), listen or Address.parse(DEFAULT_LISTEN)
+    with ExitStack() as stack:
+        tracer = stack.enter_context(exporting(metrics))
+        async with connect(connection) as api:
+            service = Service(api, settings, metrics, tracer)
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, service.stop)
+            try:
+                address = stack.enter_context(serving(address, service, metrics.prometheus_text))
+            except OSError as error:
+                trouble = f"cannot listen on {address}: {error.strerror}"
+                if listen:
+                    raise Failure(f"{trouble}; give --listen another address") from None
+                log.info("%s; going on without health checks and metrics, see --listen", trouble)
+            else:
+                log.info("serving /healthz, /readyz and /metrics on %s", address)
+            await service.run()
