@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format alerts simulate soak differential fuzz upgrade-test image-test bench reference picture fixtures pins
+.PHONY: demo test test-fast lint format alerts simulate soak differential fuzz upgrade-test image-test bench reference picture fixtures pins
 
 demo: .venv/installed
 	$(BIN)/rollwright demo
@@ -12,6 +12,10 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/python -m compileall -q controller hashing
 	$(BIN)/pytest -n 3 --dist loadgroup
+
+# No cluster, no download and no network.
+test-fast: .venv/installed
+	$(BIN)/pytest -n 2 --dist loadgroup tests/unit tests/simulation
 
 lint: .venv/installed
 	$(BIN)/ruff check .
