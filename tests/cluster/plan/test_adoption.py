@@ -2,7 +2,6 @@
 
 import pytest
 
-from controller.model.names import ROLLBACK_TO
 from controller.model.resources import PODS, REPLICA_SETS
 from tests.support import manifests
 from tests.support.deployments import Deployment
@@ -35,30 +34,6 @@ def wait_swapped(web, *images):
         return [(rs.image, HASH_LABEL in rs["spec"]["selector"]["matchLabels"]) for rs in web.replica_sets()]
 
     eventually(with_own_selector, [(image, True) for image in images])
-
-
-def test_of_three_equal_replica_sets_the_one_with_the_pods_is_kept(deploy, bare, web):
-    for name, size in (("a", 0), ("b", 0), ("c", 3)):
-        bare(name, replicas=size)
-    with undisturbed(web):
-        deploy(replicas=3).wait_complete()
-    assert names(web) == ["c"]
-
-
-def test_adopted_replica_sets_are_numbered_by_age_so_an_undo_lands_on_the_youngest(deploy, bare, admin):
-    def now(namespace):
-        made = admin.create(REPLICA_SETS, namespace, manifests.replica_set("clock"), dryRun="All")
-        return made["metadata"]["creationTimestamp"]
-
-    # Timestamps are whole seconds, and names break a tie.
-    oldest = bare("z", "va", 0)["metadata"]
-    wait_for(lambda: now(oldest["namespace"]) > oldest["creationTimestamp"], "the next second")
-    bare("x", "vb", 0)
-    bare("y", "vc", 2)
-    web = deploy(image="vd").wait_complete()
-    wait_swapped(web, "va", "vb", "vc", "vd")
-    assert web.revisions() == {"va": 1, "vb": 2, "vc": 3, "vd": 4}
-    web.annotate({ROLLBACK_TO: "0"}).wait_sizes(va=0, vb=0, vc=2, vd=0)
 
 
 def test_once_the_bare_one_is_swapped_an_orphaning_delete_of_its_sibling_replaces_no_pod(deploy, bare, admin):

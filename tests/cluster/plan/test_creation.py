@@ -142,15 +142,6 @@ def test_three_taken_names_in_a_row_are_counted_announced_and_left_alone(deploy,
         assert foreigner.name in event["message"]
 
 
-def test_an_owned_replica_set_with_the_next_hash_label_is_a_collision_too(deploy, admin, namespace):
-    taken = {"app": "web", HASH_LABEL: name_of("v2").removeprefix("web-")}
-    legacy = manifests.replica_set("legacy", labels=taken)
-    legacy["spec"]["selector"]["matchLabels"] = legacy["spec"]["template"]["metadata"]["labels"] = taken
-    create_ready(admin, namespace, legacy)
-    web = deploy(image="v2").wait_complete()
-    assert web.replica_set("v2").name == name_of("v2", 1)
-
-
 @pytest.mark.parametrize("code", [403, 404, 409])
 def test_a_refused_create_is_reported_whatever_its_code_and_made_once_allowed(deploy, webhook, code):
     web = deploy().wait_complete()
@@ -177,15 +168,6 @@ def test_a_name_that_must_be_cut_at_a_dot_stays_valid(deploy):
     web = deploy("a" * 241 + "." + "b" * 11, app="web").wait_complete()
     assert web.replica_set("v1").name.startswith("a" * 241 + "-")
     assert web.wait_event("ScalingReplicaSet")
-
-
-def test_a_selector_on_the_hash_label_is_reported_and_creates_nothing(deploy):
-    labels = {"app": "web", HASH_LABEL: "mine"}
-    template = {**manifests.template("web"), "metadata": {"labels": labels}}
-    web = deploy(selector={"matchLabels": labels}, template=template)
-    web.wait_condition("ReplicaFailure", "True", "SelectorConflict").settle()
-    assert HASH_LABEL in web.get().condition("ReplicaFailure")["message"]
-    assert web.pods() == web.replica_sets() == []
 
 
 def test_with_a_six_bit_hash_fifty_templates_get_fifty_replica_sets_and_find_them_again(

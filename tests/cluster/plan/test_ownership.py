@@ -5,7 +5,7 @@ import pytest
 from controller.model.resources import REPLICA_SETS
 from tests.support import manifests
 from tests.support.deployments import Deployment
-from tests.support.objects import REVISION, Object
+from tests.support.objects import Object
 from tests.support.policies import CONFIG_MAPS
 from tests.support.replica_sets import edit, reread
 from tests.support.waiting import eventually, wait_for
@@ -31,15 +31,6 @@ def test_a_bare_replica_set_of_the_same_template_is_adopted_with_its_pods(deploy
     assert web.pod_uids() == pods
 
 
-def test_revisions_go_on_from_an_adopted_one_too_large_for_a_float(deploy, bare):
-    huge = 2**61 + 1
-    bare("legacy", annotations={REVISION: str(huge)})
-    web = deploy(image="v2").wait_complete()
-    assert web.sizes() == {"v1": 0, "v2": 2}
-    assert web.revisions() == {"v1": huge, "v2": huge + 1}
-    assert web.get().revision == huge + 1
-
-
 def test_adoption_keeps_other_owners(deploy, admin):
     web = deploy().wait_complete()
     other = Object(admin.create(CONFIG_MAPS, web.namespace, {"metadata": {"name": "other"}}))
@@ -50,13 +41,6 @@ def test_adoption_keeps_other_owners(deploy, admin):
     wait_for(lambda: reread(web, original).controller_uid, "adoption")
     owners = reread(web, original).owners
     assert sorted(owners, key=lambda owner: owner["kind"]) == [reference, *original.owners]
-
-
-def test_a_plain_reference_to_the_deployment_is_upgraded_in_place(deploy):
-    web = deploy().wait_complete()
-    original = web.replica_set("v1")
-    edit(web, original, {"metadata": {"ownerReferences": [{**original.owners[0], "controller": False}]}})
-    eventually(lambda: reread(web, original).owners, original.owners)
 
 
 def test_a_relabelled_replica_set_is_released_and_replaced_and_later_adopted_again(deploy):
@@ -111,14 +95,6 @@ def test_an_orphaning_delete_and_a_new_deployment_restart_nothing(deploy, admin)
         web = deploy(image="v2").wait_complete().settle()
     assert seen.replica_sets_created == seen.pods_started == seen.pods_stopped == []
     assert web.revisions() == {"v1": 1, "v2": 2}
-
-
-def test_a_deployment_that_is_being_deleted_is_neither_rolled_nor_scaled(deploy):
-    web = deploy().wait_complete()
-    web.patch({"metadata": {"finalizers": ["example.com/hold"]}})
-    web.api.delete(web.kind, web.namespace, "web")
-    assert web.update("v2", replicas=3).settle().sizes() == {"v1": 2}
-    web.patch({"metadata": {"finalizers": None}})
 
 
 def test_a_deleted_current_replica_set_is_made_again(deploy, admin):

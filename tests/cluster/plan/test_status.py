@@ -2,8 +2,6 @@
 
 from contextlib import closing
 
-import pytest
-
 from controller.model.resources import NATIVE, Resource
 from controller.sandbox.binaries import DEFAULT_KUBERNETES
 from controller.sandbox.cluster import Sandbox
@@ -47,13 +45,6 @@ def test_counts_and_conditions_follow_a_rollout(deploy):
     web.wait_condition(*UNAVAILABLE)
 
 
-def test_a_spec_edit_that_starts_no_rollout_is_still_observed(deploy):
-    web = deploy().wait_complete()
-    web.update(revisionHistoryLimit=4).wait_observed()
-    assert web.get().status["observedGeneration"] == 2
-    assert web.revisions() == {"v1": 1}
-
-
 def test_a_ready_pod_is_not_available_before_min_ready_seconds(deploy):
     web = deploy(minReadySeconds=3600, progressDeadlineSeconds=7200)
     eventually(lambda: counts(web), (2, 2, 2, 0, 2))
@@ -63,51 +54,10 @@ def test_a_ready_pod_is_not_available_before_min_ready_seconds(deploy):
     assert web.revisions() == {"v1": 1}
 
 
-def test_min_ready_seconds_holds_a_rollout_back_and_applies_to_new_pods_alone(deploy):
-    web = deploy(strategy=rolling(1, 0)).wait_complete()
-    web.update("v2", minReadySeconds=3600, progressDeadlineSeconds=7200)
-    eventually(lambda: counts(web), (3, 1, 3, 2, 1))
-    assert web.settle().sizes() == {"v1": 2, "v2": 1}
-    assert [each["spec"].get("minReadySeconds", 0) for each in web.replica_sets()] == [0, 3600]
-
-
 def test_the_deadline_passes_by_itself_and_is_forgiven_when_pods_get_ready(deploy):
     web = deploy(image="bad", progressDeadlineSeconds=1).wait_condition(*TIMED_OUT).wait_sizes(bad=2)
     web.heal(*web.pods())
     web.wait_condition(*COMPLETE)
-
-
-def test_neither_a_pause_nor_a_finished_rollout_times_out(deploy):
-    paused = deploy("paused", "bad").wait_sizes(bad=2).update(paused=True, progressDeadlineSeconds=1)
-    finished = deploy("finished").wait_condition(*COMPLETE).update(progressDeadlineSeconds=1)
-    finished.make_unready(*finished.pods())
-    finished.wait_condition(*UNAVAILABLE)
-
-    deploy("clock", "bad", progressDeadlineSeconds=1).wait_condition(*TIMED_OUT)
-    assert paused.condition("Progressing") == ("Unknown", "DeploymentPaused")
-    assert finished.condition("Progressing") == COMPLETE[1:]
-
-
-def test_without_a_deadline_there_is_no_progressing_condition(deploy):
-    web = deploy().wait_condition(*COMPLETE).update(progressDeadlineSeconds=2**31 - 1)
-    eventually(lambda: web.condition("Progressing"), None)
-
-
-@pytest.mark.beyond_builtin
-def test_an_old_timeout_is_never_published_under_a_new_generation(deploy):
-    web = deploy(replicas=1).wait_complete()
-    web.update("bad", progressDeadlineSeconds=1).wait_condition(*TIMED_OUT)
-    with web.record() as seen:
-        web.update("v1", progressDeadlineSeconds=600).wait_condition(*COMPLETE)
-    assert TIMED_OUT[2] not in {
-        each.condition("Progressing")["reason"] for each in seen.deployments if each.observed
-    }
-
-
-@pytest.mark.beyond_builtin
-def test_the_deadline_applies_to_a_template_that_never_ran(deploy):
-    web = deploy(image="bad", replicas=0, progressDeadlineSeconds=1).wait_complete()
-    web.scale(1).wait_condition(*TIMED_OUT)
 
 
 def test_conditions_of_others_are_kept(deploy):

@@ -197,11 +197,18 @@ def test_declaring_what_admission_added_after_the_pods_started_rolls():
     assert web.settle().sizes() == {"v1#2": 3}
 
 
-@table("made_by", {"the built-in controller": BUILTIN, "a user": USER})
-def test_a_dry_run_finds_what_was_made_under_admission_by(made_by):
+MADE_BY_OTHERS = {
+    "a user": (USER, 2),
+    "the built-in controller": (BUILTIN, 2),
+    "the built-in controller, with no pod available yet": (BUILTIN, 0),
+}
+
+
+@table("made_by, available", MADE_BY_OTHERS)
+def test_a_dry_run_finds_what_was_made_under_admission_by(made_by, available):
     web = Scene()
     web.admit = add_sidecar
-    web.add("legacy", Set(2, 2, image="new", made_by=made_by))
+    web.add("legacy", Set(2, available, image="new", made_by=made_by))
     assert web.settle().sizes() == {"legacy": 2}
 
 
