@@ -12,8 +12,10 @@ import click
 from controller.cli.render.terminal import one_line
 from controller.errors import Failure
 
-# Name -> (module that exposes `command`, line for --help). A module is imported only when its
-# command runs, which keeps the HTTP and Kubernetes libraries out of --help.
+_UPDATE = "controller.cli.commands.update"
+
+# Name -> (module[:attribute], line for --help). The attribute defaults to `command`. To keep --help
+# fast, a module is imported only when its command is named, and imports its operation only when it runs.
 COMMANDS: dict[str, tuple[str, str]] = {
     "run": ("controller.cli.commands.run", "Run the controller."),
     "demo": ("controller.cli.commands.demo", "Watch rollouts on a throwaway local cluster."),
@@ -30,22 +32,22 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "history": ("controller.cli.commands.history", "Show what each revision changed."),
     "diff": ("controller.cli.commands.diff", "Show what applying a file would do to the pods."),
     "hash": ("controller.cli.commands.hash", "Print the ReplicaSet name for each Deployment in a file."),
-    "undo": ("controller.cli.commands.undo", "Return to an earlier revision."),
-    "restart": ("controller.cli.commands.restart", "Replace every pod."),
-    "pause": ("controller.cli.commands.pause", "Hold a rollout where it is."),
-    "resume": ("controller.cli.commands.resume", "Let a paused rollout go on."),
-    "promote": ("controller.cli.commands.promote", "End a canary's present step, or all of them."),
-    "abort": ("controller.cli.commands.abort", "Return every pod to the stable revision."),
-    "retry": ("controller.cli.commands.retry", "Start an aborted or failed rollout again."),
+    "undo": (f"{_UPDATE}:undo", "Return to an earlier revision."),
+    "restart": (f"{_UPDATE}:restart", "Replace every pod."),
+    "pause": (f"{_UPDATE}:pause", "Hold a rollout where it is."),
+    "resume": (f"{_UPDATE}:resume", "Let a paused rollout go on."),
+    "promote": (f"{_UPDATE}:promote", "End a canary's present step, or all of them."),
+    "abort": (f"{_UPDATE}:abort", "Return every pod to the stable revision."),
+    "retry": (f"{_UPDATE}:retry", "Start an aborted or failed rollout again."),
     "pull": ("controller.cli.commands.pull", "Write a Deployment to a file, to edit it."),
     "push": ("controller.cli.commands.push", "Send a pulled file's edits, without losing anyone's change."),
 }
 
 # What kubectl and Helm call the same things.
-_ELSEWHERE = {"get": "list", "describe": "status", "rollback": "undo"}
+_SYNONYMS = {"get": "list", "describe": "status", "rollback": "undo"}
 
 INTERRUPTED = 128 + signal.SIGINT
-READER_GONE = 141  # What a shell reports for a process that SIGPIPE ended.
+BROKEN_PIPE = 141  # What a shell reports for a process that SIGPIPE ended.
 
 
 class LazyGroup(click.Group):
@@ -55,8 +57,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, _ = COMMANDS[cmd_name]
-        command: click.Command = importlib.import_module(module).command
+        module, _, attribute = COMMANDS[cmd_name][0].partition(":")
+        command: click.Command = getattr(importlib.import_module(module), attribute or "command")
         return command
 
     def resolve_command(
@@ -66,7 +68,7 @@ class LazyGroup(click.Group):
         if name not in COMMANDS and not name.startswith("-") and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            meant = [_ELSEWHERE[name]] if name in _ELSEWHERE else get_close_matches(name, COMMANDS, n=1)
+            meant = [_SYNONYMS[name]] if name in _SYNONYMS else get_close_matches(name, COMMANDS, n=1)
             if name == "rollout":
                 meant = [word for word in args[1:2] if word in COMMANDS]
             hint = "".join(f" Did you mean {near!r}?" for near in meant)
@@ -112,7 +114,7 @@ def _report(error: BaseException) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
         return INTERRUPTED
-    return max((failure.exit_code for failure in failures), default=READER_GONE)
+    return max((failure.exit_code for failure in failures), default=BROKEN_PIPE)
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:

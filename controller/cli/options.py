@@ -1,6 +1,5 @@
-"""Flags that several commands share, spelled as in kubectl."""
+"""Flags that several commands share, spelled as in kubectl. Every --help loads this: import little."""
 
-import asyncio
 import functools
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,10 +8,10 @@ import click
 
 from controller.errors import Failure
 from controller.kube.options import ConnectionOptions
-from controller.views.lookup import KIND_SPELLINGS, Reference, visible_names
 
 if TYPE_CHECKING:
     from controller.kube.client import ApiClient
+    from controller.views.lookup import Reference
 
 T = TypeVar("T")
 
@@ -58,7 +57,9 @@ def connection_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def with_client(connection: ConnectionOptions, work: Callable[["ApiClient"], Awaitable[T]]) -> T:
     """Connect, and run a command's work to its end."""
-    from controller.kube.client import connect  # Not at the top: --help need not load the HTTP client.
+    import asyncio
+
+    from controller.kube.client import connect
 
     async def connected() -> T:
         async with connect(connection) as api:
@@ -69,6 +70,10 @@ def with_client(connection: ConnectionOptions, work: Callable[["ApiClient"], Awa
 
 def complete_name(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     """For the shell. It offers nothing where the cluster is slow or cannot be reached."""
+    import asyncio
+
+    from controller.views.lookup import KIND_SPELLINGS, visible_names
+
     flags = (context.params.get(flag) for flag in ("kubeconfig", "context", "namespace"))
     prefix, slash, start = typed.rpartition("/")
     try:
@@ -85,20 +90,15 @@ def complete_name(context: click.Context, _parameter: click.Parameter, typed: st
     return sorted({each.name for each in matching})
 
 
-def _parse_argument(
-    context: click.Context, _parameter: click.Parameter, words: tuple[str, ...]
-) -> Reference | None:
+def _parse_name(context: click.Context, _: click.Parameter, words: tuple[str, ...]) -> "Reference | None":
+    from controller.views.lookup import Reference
+
     return None if context.resilient_parsing else Reference.parse(*words)
 
 
 # Passes `reference: Reference`.
 name_argument = click.argument(
-    "reference",
-    metavar="NAME",
-    nargs=-1,
-    required=True,
-    callback=_parse_argument,
-    shell_complete=complete_name,
+    "reference", metavar="NAME", nargs=-1, required=True, callback=_parse_name, shell_complete=complete_name
 )
 
 # These pass `all_namespaces: bool` and `labels: str | None`, for `select`.

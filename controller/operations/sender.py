@@ -1,10 +1,9 @@
-"""A command's guarded patches, and what it can truthfully say when one does not go through."""
+"""Sends a command's guarded patches, and tracks whether one without an answer may have been stored."""
 
 import re
 
 import msgspec
 
-from controller.errors import Failure
 from controller.kube.client import JSON_PATCH, ApiClient
 from controller.kube.errors import Conflict, Refused, Unanswered
 from controller.kube.retry import retrying
@@ -39,11 +38,11 @@ class Sender:
             ) from None
         except Unanswered as error:
             self._note(error)
-            raise Failure(f"{str(error).rstrip('.')}. {self.what_was_written}") from None
+            raise Unanswered(f"{str(error).rstrip('.')}. {self.what_was_written}", sent=error.sent) from None
         return msgspec.json.decode(reply, type=Json)
 
     async def _try(self, patch: Patch) -> bytes:
-        # Strict, or the server would drop a misspelt field without a word.
+        # Validate strictly. The server would otherwise drop a misspelt field silently.
         params = {"fieldValidation": "Strict", "dryRun": "All" if self._dry_run else None}
         path = patch.resource.path(patch.namespace, patch.name, patch.subresource)
         return await self._api.request(

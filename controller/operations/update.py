@@ -1,93 +1,80 @@
-"""The frame of the commands that act on a rollout: look, decide, and write under a guard.
-
-A command supplies `decide`, which turns what it sees into a `Decision` or raises `Failure`.
-"""
+"""One guarded write to a rollout: read the Deployment, prepare a patch, and send it."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-import click
-
-from controller.cli.options import connection_options, dry_run_option, name_argument, with_client
-from controller.cli.render.terminal import printable
-from controller.errors import Failure
-from controller.kube.options import ConnectionOptions
+from controller.kube.client import ApiClient
+from controller.kube.errors import Conflict, Refused, Unanswered
 from controller.model.resources import Json
 from controller.model.writes import Patch, Path
+from controller.operations.sender import Sender
 from controller.views.lookup import LiveDeployment, Reference, resolve
-
-if TYPE_CHECKING:
-    from controller.kube.client import ApiClient
+from controller.views.results import Result, identity
 
 TEMPLATE = ("spec", "template")
+PAUSED = ("spec", "paused")
 _MOST_TRIES = 10
 
 
-class Decision(NamedTuple):
-    outcome: str  # Follows the Deployment's name, as in "deploy/web paused".
+@dataclass(frozen=True)
+class UpdateResult(Result):
+    changed: bool  # False if there was nothing to do. In a dry run, whether it would change.
+    message: str
+
+
+class Update(NamedTuple):
+    message: str  # Follows the Deployment's name, as in "deploy/web paused".
     patch: Patch | None = None  # None if there is nothing to do.
-    afterwards: Callable[[], Awaitable[None]] | None = None  # Runs once the patch is stored.
+    confirm: Callable[[], Awaitable[tuple[str, ...]]] | None = None  # Runs once stored; returns warnings.
 
 
-Decide = Callable[["ApiClient", LiveDeployment], Awaitable[Decision]]
-
-
-def acting_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Passes `connection`, `reference` and `dry_run`."""
-    return name_argument(dry_run_option(connection_options(function)))
-
-
-def act(connection: ConnectionOptions, reference: Reference, decide: Decide, *, dry_run: bool) -> None:
-    """Carry out the decision and print its outcome. If only its other guards fail, decide again."""
-    click.echo(printable(with_client(connection, lambda api: _act(api, reference, decide, dry_run))))
-
-
-def patch_of(target: LiveDeployment) -> Patch:
-    return Patch(target.deployment.resource, target.deployment.metadata)
-
-
-def refuse_if_paused(target: LiveDeployment) -> None:
-    if target.deployment.paused:
-        raise Failure(f"{target} is paused, so no pod would be replaced. First run `rollwright resume`.")
-
-
-async def _act(api: "ApiClient", reference: Reference, decide: Decide, dry_run: bool) -> str:
-    from controller.operations.sender import Sender  # Not at the top: --help need not load the HTTP client.
-
+async def update(
+    api: ApiClient,
+    reference: Reference,
+    prepare: Callable[[LiveDeployment], Awaitable[Update]],
+    *,
+    dry_run: bool,
+) -> UpdateResult:
+    """After a lost race, prepare the patch again, unless the template or the uid has changed."""
     target = await resolve(api, reference)
     sender = Sender(api, dry_run=dry_run)
     for _ in range(_MOST_TRIES):
         if target.deployment.metadata.deleting:
-            raise Failure(f"{target} is being deleted")
-        outcome, patch, afterwards = await decide(api, target)
-        report = f"{target} {outcome}{' (dry run)' if dry_run else ''}"
-        if patch is None:
-            return report
-        if patch.seen.uid == target.deployment.metadata.uid:
+            raise Refused(f"{target} is being deleted")
+        message, patch, confirm = await prepare(target)
+        if patch and patch.seen.uid == target.deployment.metadata.uid:
             patch.relies_on[TEMPLATE] = _value_at(target.body, TEMPLATE)
-        if await sender.send(patch) or (sender.in_doubt and await _took_effect(api, patch)):
-            if afterwards and not dry_run:
-                await afterwards()
-            return report
+        if not patch or await sender.send(patch) or (sender.in_doubt and await _took_effect(api, patch)):
+            warnings = await confirm() if confirm and not dry_run else ()
+            message = f"{target} {message}{' (dry run)' if dry_run else ''}"
+            return UpdateResult(*identity(target.deployment), bool(patch), message, warnings=warnings)
         if sender.in_doubt:
-            raise Failure(f"{target} has changed. {sender.what_was_written} See `rollwright status`.")
-        target = await _look_again(api, target)
-    raise Failure(f"{target} keeps changing. {sender.what_was_written} Try again.")
+            raise Unanswered(f"{target} has changed. {sender.what_was_written} See `rollwright status`.")
+        target = await _read_again(api, target)
+    raise Conflict(f"{target} keeps changing. {sender.what_was_written} Try again.")
 
 
-async def _look_again(api: "ApiClient", seen: LiveDeployment) -> LiveDeployment:
-    kind, metadata = seen.deployment.resource, seen.deployment.metadata
-    target = LiveDeployment.of(kind, await api.get(kind, metadata.namespace, metadata.name))
-    if target.deployment.metadata.uid != metadata.uid:
+def template_patch(target: LiveDeployment) -> Patch:
+    """An empty patch for a change of template, which holds only while the Deployment is not paused."""
+    if target.deployment.paused:
+        raise Refused(f"{target} is paused, so no pod would be replaced. First run `rollwright resume`.")
+    guards: dict[Path, Any] = {PAUSED: _value_at(target.body, PAUSED)}
+    return Patch(target.deployment.resource, target.deployment.metadata, relies_on=guards)
+
+
+async def _read_again(api: ApiClient, seen: LiveDeployment) -> LiveDeployment:
+    target = LiveDeployment.of(seen.deployment.resource, await api.get(*seen.deployment.key))
+    if target.deployment.metadata.uid != seen.deployment.metadata.uid:
         cause = f"{seen} was deleted and created again"
     elif target.deployment.template.digest != seen.deployment.template.digest:
         cause = f"the template of {seen} changed"
     else:
         return target
-    raise Failure(f"{cause} while this command ran. Nothing was written. See `rollwright history`.")
+    raise Conflict(f"{cause} while this command ran. Nothing was written. See `rollwright history`.")
 
 
-async def _took_effect(api: "ApiClient", patch: Patch) -> bool:
+async def _took_effect(api: ApiClient, patch: Patch) -> bool:
     body = await api.get(patch.resource, patch.namespace, patch.name)
     expected = {("metadata", "uid"): patch.seen.uid, **patch.changes}
     return all(_value_at(body, path) == value for path, value in expected.items())

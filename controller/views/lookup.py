@@ -5,18 +5,16 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from controller.errors import BadInput, Failure
+from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Json, Resource
-
-if TYPE_CHECKING:
-    from controller.kube.client import ApiClient
 
 T = TypeVar("T")
 
@@ -69,13 +67,15 @@ class LiveDeployment:
         return str(Reference(self.deployment.resource, self.deployment.name))
 
 
-async def resolve(api: "ApiClient", reference: Reference) -> LiveDeployment:
+async def resolve(api: ApiClient, reference: Reference) -> LiveDeployment:
     """The one Deployment of that name in the client's namespace."""
     found: dict[Resource, Json] = {}
     missed: dict[Resource, NotFound | Refused] = {}
     if _VALID_NAME.fullmatch(reference.name):
-        found, missed = await _ask(reference.kind, lambda kind: api.get(kind, api.namespace, reference.name))
-    # A migration's source lingers until the garbage collector has seen it.
+        found, missed = await _ask_kinds(
+            reference.kind, lambda kind: api.get(kind, api.namespace, reference.name)
+        )
+    # Prefer the one that is not being deleted. A migration's source stays until garbage collection.
     staying = {kind: body for kind, body in found.items() if not body["metadata"].get("deletionTimestamp")}
     found = staying or found
     if len(found) > 1:
@@ -87,11 +87,11 @@ async def resolve(api: "ApiClient", reference: Reference) -> LiveDeployment:
 
 
 async def select(
-    api: "ApiClient", *, all_namespaces: bool = False, labels: str | None = None
+    api: ApiClient, *, all_namespaces: bool = False, labels: str | None = None
 ) -> tuple[list[LiveDeployment], list[str]]:
     """The Deployments of both kinds, by namespace and name, and a warning for a kind that is forbidden."""
     namespace = None if all_namespaces else api.namespace
-    found, missed = await _ask(None, lambda kind: api.list(kind, namespace, labels=labels))
+    found, missed = await _ask_kinds(None, lambda kind: api.list(kind, namespace, labels=labels))
     refusals = [error for error in missed.values() if isinstance(error, Refused)]
     for error in refusals:
         if error.code == 400:
@@ -103,23 +103,13 @@ async def select(
     return targets, [f"one kind is left out: {error}" for error in refusals]
 
 
-async def selected_replica_sets(api: "ApiClient", deployment: Deployment) -> list[ReplicaSet]:
-    """Those that its selector matches, whoever controls them."""
-    bodies = await api.list(REPLICA_SETS, deployment.metadata.namespace, labels=str(deployment.selector))
-    return [ReplicaSet.decode(msgspec.json.encode(body)) for body in bodies]
+async def selected_replica_sets(api: ApiClient, deployment: Deployment) -> list[ReplicaSet]:
+    """The ReplicaSets that its selector matches, whoever controls them."""
+    namespace, labels = deployment.metadata.namespace, str(deployment.selector)
+    return await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace, labels=labels)
 
 
-async def replica_sets(api: "ApiClient", deployment: Deployment) -> list[ReplicaSet]:
-    """Those that it controls, the lowest revision first."""
-    owned = [
-        rs
-        for rs in await selected_replica_sets(api, deployment)
-        if (rs.metadata.controller or {}).get("uid") == deployment.metadata.uid
-    ]
-    return sorted(owned, key=lambda rs: (rs.revision or 0, rs.age_order))
-
-
-async def _ask(
+async def _ask_kinds(
     only: Resource | None, request: Callable[[Resource], Awaitable[T]]
 ) -> tuple[dict[Resource, T], dict[Resource, NotFound | Refused]]:
     """The answer for each kind, and the error for each that is absent or forbidden."""
@@ -137,13 +127,13 @@ async def _ask(
     return found, missed
 
 
-async def visible_names(api: "ApiClient") -> list[Reference]:
-    found, _ = await _ask(None, lambda kind: api.list(kind, api.namespace))
+async def visible_names(api: ApiClient) -> list[Reference]:
+    found, _ = await _ask_kinds(None, lambda kind: api.list(kind, api.namespace))
     return [Reference(kind, body["metadata"]["name"]) for kind, bodies in found.items() for body in bodies]
 
 
 async def _not_found(
-    api: "ApiClient", reference: Reference, missed: dict[Resource, NotFound | Refused]
+    api: ApiClient, reference: Reference, missed: dict[Resource, NotFound | Refused]
 ) -> Failure:
     refusals = [error for error in missed.values() if isinstance(error, Refused)]
     if refusals and len(refusals) == len(missed):
@@ -161,5 +151,5 @@ async def _not_found(
         ]
         message += f" Did you mean {' or '.join(suggestions)}?"
     else:
-        message += " `rollwright list -A` shows those that there are."
-    return Failure(" ".join([message, *(f"One kind could not be searched: {error}" for error in refusals)]))
+        message += " `rollwright list -A` shows all Deployments."
+    return NotFound(" ".join([message, *(f"One kind could not be searched: {error}" for error in refusals)]))

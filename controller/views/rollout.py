@@ -1,148 +1,235 @@
-"""Where a rollout stands.
+"""From a Deployment, its ReplicaSets and its pods to the rollout's status. No other view reads the planner.
 
-A verdict needs two witnesses: the controller's status for the latest generation, and the ReplicaSets.
-Neither is enough, since a promotion or a retry raises no generation, and a status may lag.
+A rollout is complete or failed only if the controller's status and the ReplicaSets agree. Neither is
+enough alone: a promotion or a retry raises no generation, and a status may lag.
 """
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from datetime import UTC, datetime
 
 from controller.model.actions import Phase
 from controller.model.deployment import Deployment
+from controller.model.meta import Metadata, parse_time
+from controller.model.pod import Cause, Pod
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import Json
 from controller.plan.context import RolloutContext
 from controller.plan.policy import progress
+from controller.plan.policy.partition import pods_kept
 from controller.plan.snapshot import Answers, Snapshot
-from controller.views.lookup import Reference
-from controller.views.pods import PodView
+from controller.views import diagnosis, results
+from controller.views.results import State
+from controller.views.templates import declared_template, field_changes, images
+from controller.views.text import revision_name
 
-
-class State(StrEnum):
-    PENDING = "pending"  # no controller has seen this generation, or carried out an order
-    PROGRESSING = "progressing"
-    HOLDING = "holding"
-    PAUSED = "paused"
-    COMPLETE = "complete"
-    FAILED = "failed"
-    DELETING = "deleting"
+NO_PODS = "you may not read pods, so they and their troubles are left out"
 
 
 def context_of(deployment: Deployment, replica_sets: Sequence[ReplicaSet]) -> RolloutContext:
-    def surveyed(admitted: str | None) -> RolloutContext:
-        by_name = {rs.name: rs for rs in replica_sets}
-        return RolloutContext.of(Snapshot(deployment, replica_sets, by_name, Answers(admitted=admitted)))
-
-    context = surveyed(None)
+    by_name = {rs.name: rs for rs in replica_sets}
+    context = RolloutContext.of(Snapshot(deployment, replica_sets, by_name))
     if context.current is None and deployment.observed and deployment.status.get("updatedReplicas"):
-        # The controller knows of a match that only a dry run shows.
+        # The controller has matched a ReplicaSet by a dry run. Its revision tells which.
         for rs in context.owned:
             if rs.revision == deployment.revision:
-                return surveyed(rs.template.digest)
+                answers = Answers(admitted=rs.template.digest)
+                return RolloutContext.of(Snapshot(deployment, replica_sets, by_name, answers))
     return context
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
-    context: RolloutContext
-    pods: Sequence[PodView]
-    now: float
-    state: State
-    deadline_at: float | None
+class RolloutView:
+    """A rollout at the moment of this call. `pods` is None if the user may not read them."""
 
-    @staticmethod
-    def of(
-        deployment: Deployment, replica_sets: Sequence[ReplicaSet], pods: Sequence[PodView], now: float
-    ) -> "Standing":
-        context = context_of(deployment, replica_sets)
-        due = progress.assess(context, None, now)
-        state = _state(context, due.phase)
-        return Standing(context, pods, now, state, due.deadline_at if state is State.PROGRESSING else None)
+    def __init__(
+        self, deployment: Deployment, replica_sets: Sequence[ReplicaSet], pods: Sequence[Pod] | None
+    ) -> None:
+        self.deployment = deployment
+        self.pods = pods
+        self._now = time.time()
+        self._context = context_of(deployment, replica_sets)
+        self._progress = progress.assess(self._context, None, self._now)
+        self.state = self._state()
 
-    @property
-    def deployment(self) -> Deployment:
-        return self.context.deployment
-
-    @property
-    def title(self) -> str:
-        return str(Reference(self.deployment.resource, self.deployment.name))
-
-    @property
-    def revision(self) -> int | None:
-        return self.context.current.revision if self.context.current else None
-
-    @property
-    def updated(self) -> int:
-        """Pods of the declared template that are available."""
-        return self.context.current.available if self.context.current else 0
+    def _state(self) -> State:
+        context, deployment = self._context, self.deployment
+        if deployment.metadata.deleting:
+            return State.DELETING
+        if not deployment.observed or context.order:
+            return State.PENDING
+        reason = (deployment.condition("Progressing") or {}).get("reason")
+        counts = {deployment.status.get(n) or 0 for n in ("replicas", "updatedReplicas", "availableReplicas")}
+        if context.complete and counts == {deployment.replicas}:
+            return State.COMPLETE
+        if reason == progress.TIMED_OUT and self._progress.phase is Phase.FAILED:
+            return State.FAILED
+        if deployment.paused:
+            return State.PAUSED
+        return State.HOLDING if reason == progress.HELD and context.holding else State.PROGRESSING
 
     @property
-    def available(self) -> int:
-        return sum(rs.available for rs in self.context.owned)
-
-    @property
-    def step_number(self) -> int | None:
-        split = self.context.split
-        return self.context.record.steps_done + 1 if split and split.step else None
-
-    @property
-    def awaits(self) -> str | None:
+    def awaits(self) -> results.Awaits | None:
         """What ends the hold or the pause."""
         if self.state is State.PAUSED:
             return "resume"
-        if self.state is not State.HOLDING or self.context.split is None:
+        if self.state is not State.HOLDING or self._context.split is None:
             return None
-        step = self.context.split.step
+        step = self._context.split.step
         return "partition" if step is None else "promotion" if step.hold is None else "time"
 
     @property
     def awaits_controller(self) -> bool:
-        """A running controller would write something about now."""
-        context, status = self.context, self.deployment.status
-        if self.state is State.DELETING:
-            return False
-        ends_at = context.hold_ends_at if self.state is State.HOLDING else None
-        overdue = (
-            self.state is State.PROGRESSING and progress.assess(context, None, self.now).phase is Phase.FAILED
-        )
-        available = sum(rs.status.available_replicas for rs in context.owned)
-        return (
+        """Whether a running controller would write something about now."""
+        ends_at = self._context.hold_ends_at if self.state is State.HOLDING else None
+        available = sum(rs.status.available_replicas for rs in self._context.owned)
+        return self.state is not State.DELETING and (
             self.state is State.PENDING
-            or overdue
-            or (ends_at is not None and ends_at < self.now)
-            or (status.get("availableReplicas") or 0) != available
+            or (self.state is State.PROGRESSING and self._progress.phase is Phase.FAILED)
+            or (ends_at is not None and ends_at < self._now)
+            or (self.deployment.status.get("availableReplicas") or 0) != available
         )
-
-    def pods_of(self, rs: ReplicaSet) -> list[PodView]:
-        owned = (pod for pod in self.pods if (pod.metadata.controller or {}).get("uid") == rs.metadata.uid)
-        return sorted(owned, key=lambda pod: (pod.metadata.creation_timestamp or "", pod.metadata.name))
 
     @property
-    def replica_sets(self) -> list[ReplicaSet]:
-        """The current one first, then by falling revision."""
-        context = self.context
-        everything = [*context.owned, *context.leaving]
-        return sorted(everything, key=lambda rs: (rs is context.current, rs.revision or 0), reverse=True)
+    def lacks_pods(self) -> bool:
+        return self._available < max(self._context.total, self.deployment.replicas)
+
+    def summary(self) -> results.RolloutSummary:
+        context, deployment, current = self._context, self.deployment, self._context.current
+        return results.RolloutSummary(
+            *results.identity(deployment),
+            generation=deployment.metadata.generation,
+            revision=current.revision if current else None,
+            state=self.state,
+            message=self._message(),
+            awaits=self.awaits,
+            paused=deployment.paused,
+            aborted=context.aborted,
+            replicas=results.ReplicaCounts(
+                deployment.replicas, self._available, current.available if current else 0
+            ),
+            step=self._step(),
+            deadline=_moment(self._progress.deadline_at) if self.state is State.PROGRESSING else None,
+            causes=self._causes(),
+            created=created(deployment.metadata),
+            warnings=(NO_PODS,) if self.pods is None else (),
+        )
+
+    def status(self) -> results.RolloutStatus:
+        context, split = self._context, self._context.split
+        serving = [rs for rs in context.old if rs.size]
+        replaced = split.stable if split else max(serving, key=lambda rs: rs.size, default=None)
+        template = self.deployment.template.decode()
+        before = declared_template(self.deployment, replaced).template if replaced else template
+        return results.RolloutStatus(
+            **vars(self.summary()),
+            replica_sets=tuple(map(self._replica_set_summary, self._replica_sets)),
+            canary=bool(split and (split.kept or split.step)),
+            changes=field_changes(before, template),
+        )
+
+    @property
+    def _available(self) -> int:
+        return sum(rs.available for rs in self._context.owned)
+
+    @property
+    def _replica_sets(self) -> list[ReplicaSet]:
+        everything, current = [*self._context.owned, *self._context.leaving], self._context.current
+        return sorted(everything, key=lambda rs: (rs is current, rs.revision or 0), reverse=True)
+
+    def _pods_of(self, rs: ReplicaSet) -> list[Pod]:
+        owned = (p for p in self.pods or () if (p.metadata.controller or {}).get("uid") == rs.metadata.uid)
+        return sorted(owned, key=lambda pod: (pod.metadata.creation_timestamp or "", pod.metadata.name))
+
+    def _replica_set_summary(self, rs: ReplicaSet) -> results.ReplicaSetSummary:
+        return results.ReplicaSetSummary(
+            name=rs.name,
+            revision=rs.revision,
+            current=rs is self._context.current,
+            stable=rs is self._context.stable,
+            images=images(rs),
+            desired=rs.size,
+            available=rs.available,
+            created=created(rs.metadata),
+            pods=tuple(map(_pod_summary, self._pods_of(rs))),
+        )
+
+    def _causes(self) -> tuple[Cause, ...]:
+        causes = list(diagnosis.from_conditions(self._context))
+        for rs in self._replica_sets:
+            failed = self.state is State.FAILED and rs is self._context.current
+            causes += diagnosis.from_pods(rs, self._pods_of(rs), self._now, failed=failed)
+        return tuple(dict.fromkeys(causes))
+
+    def _step(self) -> results.StepStatus | None:
+        context, steps, replicas = self._context, self.deployment.policy.steps, self.deployment.replicas
+        if context.split is None or context.split.step is None:
+            return None
+        return results.StepStatus(
+            number=context.record.steps_done + 1,
+            of=len(steps),
+            new_pods=context.split.new,
+            held_since=_moment(context.record.held_since),
+            ends_at=_moment(context.hold_ends_at),
+            all_steps=tuple((replicas - pods_kept(step.partition, replicas), step.hold) for step in steps),
+        )
+
+    def _message(self) -> str:
+        """It has no countdown, so that a watch prints a line only when the rollout changes."""
+        context, deployment = self._context, self.deployment
+        match self.state:
+            case State.DELETING:
+                return "it is being deleted"
+            case State.PENDING if context.order:
+                return f"waiting for a controller to carry out the command to {context.order.verb}"
+            case State.PENDING:
+                return f"waiting for a controller to see generation {deployment.metadata.generation}"
+            case State.COMPLETE:
+                pods = "every pod is up to date and available" if deployment.replicas else "scaled to zero"
+                return pods + ("; paused, so a new template would wait" if deployment.paused else "")
+            case State.FAILED if context.aborted:
+                return progress.describe_abort(context, context.record.aborted)
+            case State.FAILED:
+                return "no progress within the deadline"
+            case State.PAUSED:
+                return "no pod is replaced until `rollwright resume`"
+            case State.HOLDING:
+                return progress.describe_hold(context)
+            case State.PROGRESSING:
+                return self._progress_message()
+
+    def _progress_message(self) -> str:
+        deployment, current, split = self.deployment, self._context.current, self._context.split
+        if deployment.recreates and not (current and current.size) and self.pods:
+            return "waiting for the old pods to terminate"
+        if current is None:
+            return "its template has no ReplicaSet yet"
+        if split and (split.step or split.kept):
+            purpose = f" for step {step.number} of {step.of}" if (step := self._step()) else ""
+            return f"moving to {split.new} new of {deployment.replicas} pods{purpose}"
+        if current.available < deployment.replicas:
+            return f"waiting for pods of {revision_name(current.revision, current.name)} to become available"
+        if any(rs.size or rs.status.replicas for rs in self._context.old):
+            return "waiting for the old pods to terminate"
+        if max(current.size, current.status.replicas) > deployment.replicas:
+            return "waiting for the surplus pods to terminate"
+        return "waiting for the controller to report it complete"
 
 
-def images(rs: ReplicaSet) -> list[str]:
-    containers: list[Json] = rs.template.decode()["spec"]["containers"]
-    return [container.get("image", "") for container in containers]
+def _pod_summary(pod: Pod) -> results.PodSummary:
+    return results.PodSummary(
+        name=pod.metadata.name,
+        status=pod.short_status,
+        ready=pod.ready,
+        restarts=sum(container.restart_count for container in pod.containers),
+        node=pod.spec.node_name,
+        created=created(pod.metadata),
+        troubled=pod.trouble is not None,
+        ending=pod.metadata.deleting or not pod.may_be_running,
+    )
 
 
-def _state(context: RolloutContext, due: Phase) -> State:
-    deployment = context.deployment
-    if deployment.metadata.deleting:
-        return State.DELETING
-    if not deployment.observed or context.order:
-        return State.PENDING
-    reason = (deployment.condition("Progressing") or {}).get("reason")
-    counts = {deployment.status.get(n) or 0 for n in ("replicas", "updatedReplicas", "availableReplicas")}
-    if context.complete and counts == {deployment.replicas}:
-        return State.COMPLETE
-    if reason == progress.TIMED_OUT and due is Phase.FAILED:
-        return State.FAILED
-    if deployment.paused:
-        return State.PAUSED
-    return State.HOLDING if reason == progress.HELD and context.holding else State.PROGRESSING
+def created(metadata: Metadata) -> datetime | None:
+    return _moment(parse_time(metadata.creation_timestamp))
+
+
+def _moment(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)

@@ -1,41 +1,70 @@
-"""`status` without --watch."""
+"""Reads the status of one rollout, or a summary of each."""
 
 import asyncio
 import time
+from collections import defaultdict
+from dataclasses import replace
 
-from controller.cli.render.status import Picture
-from controller.cli.render.terminal import console, print_json, warn
-from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.views.diagnosis import causes
-from controller.views.lookup import Reference, resolve, selected_replica_sets
-from controller.views.reader import NO_PODS, read_again, read_pods
-from controller.views.rollout import Standing
-from controller.views.silence import Silence, explain
-from controller.views.summary import status_json
+from controller.kube.errors import NotFound, Refused
+from controller.model.deployment import Deployment
+from controller.model.pod import Pod, decode_pod
+from controller.model.replica_set import ReplicaSet
+from controller.model.resources import PODS, REPLICA_SETS
+from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
+from controller.views.lookup import LiveDeployment, Reference, resolve, select, selected_replica_sets
+from controller.views.results import RolloutList, RolloutStatus
+from controller.views.rollout import RolloutView
 
 
-async def show_once(api: ApiClient, reference: Reference, system_namespace: str, *, as_json: bool) -> None:
-    deployment = (await resolve(api, reference)).deployment
-    replica_sets, pods = await selected_replica_sets(api, deployment), await read_pods(api, deployment)
-    if pods is None:
-        warn(NO_PODS)
-    standing, silence = Standing.of(deployment, replica_sets, pods or (), time.time()), Silence()
-    silence.note(standing)
-    # A controller that has work to do gets a moment to show that it is there.
-    version = deployment.metadata.resource_version
-    while standing.awaits_controller and standing.deployment.metadata.resource_version == version:
-        if silence.too_long:
-            break
+async def read_status(api: ApiClient, reference: Reference, system_namespace: str) -> RolloutStatus:
+    """If a write is due, wait a moment for it, to tell whether a controller is running."""
+    target = await resolve(api, reference)
+    deployment, version = target.deployment, target.deployment.metadata.resource_version
+    view = RolloutView(deployment, await selected_replica_sets(api, deployment), await _pods(api, deployment))
+    give_up_at = time.monotonic() + CONTROLLER_PATIENCE
+    while view.awaits_controller and view.deployment.metadata.resource_version == version:
+        if time.monotonic() >= give_up_at:
+            status = view.status()
+            return replace(
+                status, causes=(await from_leases(api, deployment, system_namespace), *status.causes)
+            )
         await asyncio.sleep(0.5)
         if (latest := await read_again(api, deployment)) is None:
-            raise Failure(f"{standing.title} was deleted")
-        silence.note(standing := latest)
-    found = causes(standing)
-    if silence.too_long:
-        found.insert(0, await explain(api, deployment, system_namespace))
-    if as_json:
-        print_json(status_json(standing, found))
-    else:
-        screen = console()
-        screen.print(Picture(standing, found, screen).draw())
+            raise NotFound(f"{target} was deleted")
+        view = latest
+    return view.status()
+
+
+async def read_again(api: ApiClient, deployment: Deployment) -> RolloutView | None:
+    """None if the Deployment is gone, even if another has taken its name."""
+    replica_sets, pods = await selected_replica_sets(api, deployment), await _pods(api, deployment)
+    # Read the Deployment last, so that a change of spec during the other reads is noticed.
+    body = await api.find(*deployment.key)
+    if body is None or body["metadata"]["uid"] != deployment.metadata.uid:
+        return None
+    return RolloutView(LiveDeployment.of(deployment.resource, body).deployment, replica_sets, pods)
+
+
+async def list_rollouts(api: ApiClient, *, all_namespaces: bool, labels: str | None) -> RolloutList:
+    targets, warnings = await select(api, all_namespaces=all_namespaces, labels=labels)
+    namespace = None if all_namespaces else api.namespace
+    by_owner: dict[str, list[ReplicaSet]] = defaultdict(list)
+    for rs in await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace) if targets else ():
+        by_owner[(rs.metadata.controller or {}).get("uid", "")].append(rs)
+    summaries = []
+    for deployment in (target.deployment for target in targets):
+        view = RolloutView(deployment, by_owner[deployment.metadata.uid], ())
+        if view.lacks_pods:  # Only then can pods explain anything, so a healthy Deployment costs no request.
+            view.pods = await _pods(api, deployment)
+        summaries.append(view.summary())
+        warnings += summaries[-1].warnings
+    return RolloutList(tuple(summaries), tuple(dict.fromkeys(warnings)))
+
+
+async def _pods(api: ApiClient, deployment: Deployment) -> list[Pod] | None:
+    namespace, labels = deployment.metadata.namespace, str(deployment.selector)
+    try:
+        return await api.list_as(decode_pod, PODS, namespace, labels=labels)
+    except Refused:
+        return None

@@ -1,10 +1,4 @@
-"""Durations, counts and tables, as the commands that look print them."""
-
-from collections.abc import Sequence
-
-from controller.cli.render.terminal import printable
-from controller.model.meta import parse_time
-from controller.model.replica_set import ReplicaSet
+"""Durations, counts and revisions, as messages spell them."""
 
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
@@ -20,20 +14,9 @@ def duration(seconds: float, *, units: int = 2) -> str:
     return text
 
 
-def age(timestamp: str | None, now: float) -> str:
-    return duration(now - (parse_time(timestamp) or now), units=1)
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def revision_name(rs: ReplicaSet) -> str:
-    return f"revision {rs.revision}" if rs.revision else rs.name
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """A line for each row, in columns as kubectl prints them."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+def revision_name(revision: int | None, replica_set: str) -> str:
+    return f"revision {revision}" if revision else f"ReplicaSet {replica_set}"

@@ -1,16 +1,10 @@
 """`rollwright diff`: what applying a file would do to the pods."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from controller.cli.options import connection_options, filename_option, json_option, with_client
 from controller.cli.render.terminal import print_json, warn
-from controller.errors import Failure
 from controller.kube.options import ConnectionOptions
-
-if TYPE_CHECKING:
-    from controller.kube.client import ApiClient
 
 
 @click.command("diff")
@@ -36,41 +30,23 @@ def command(
     and the sizes step by step. The server's dry runs and the controller's own planner give the answer.
     Other objects in the file are neither sent nor shown.
     """
-    # Not at the top: --help need not load the HTTP client and the planner.
-    from controller.cli.render.diff import forecast_json, forecast_lines
+    from controller.cli.render.diff import preview_json, preview_lines
     from controller.files.reader import read_file
-    from controller.kube.errors import Unanswered, Unauthorized
-    from controller.operations.diff.dry_apply import Method
-    from controller.operations.diff.preview import Forecast, foresee
+    from controller.operations.diff.dry_apply import ApplyOptions
+    from controller.operations.diff.preview import preview_file
 
     if not server_side and (field_manager or force_conflicts):
         raise click.UsageError("--field-manager and --force-conflicts need --server-side.")
-    method = Method(server_side, field_manager or "kubectl", force_conflicts)
+    options = ApplyOptions(connection.namespace, server_side, field_manager or "kubectl", force_conflicts)
     file = read_file(filename)
-    manifests = file.deployments()
-    for warning in file.warnings:
-        warn(warning)
-    forecasts: list[Forecast] = []
-    failures: list[Failure] = []
-
-    async def foresee_all(api: "ApiClient") -> None:
-        for manifest in manifests:
-            try:
-                forecasts.append(await foresee(api, manifest, method, connection.namespace))
-            except Failure as failure:
-                failures.append(failure)
-                if isinstance(failure, Unanswered | Unauthorized):
-                    return
-
-    with_client(connection, foresee_all)
-    keys = [forecast.deployment.key for forecast in forecasts]
-    for key in {key: None for key in keys if keys.count(key) > 1}:
-        warn(f"{key} is in the file more than once; each is compared with what the cluster has now")
-    if forecasts and as_json:
-        print_json([forecast_json(forecast) for forecast in forecasts])
-    elif forecasts:
-        click.echo("\n\n".join("\n".join(forecast_lines(forecast)) for forecast in forecasts))
-    if failures:
-        raise ExceptionGroup("some Deployments cannot be applied", failures)
-    if exit_code and any(forecast.replaces_pods for forecast in forecasts):
+    file.deployments()  # A file without one is bad input, even if there is no cluster to connect to.
+    previews = with_client(connection, lambda api: preview_file(api, file, options))
+    warn(*previews.warnings)
+    if previews.items and as_json:
+        print_json([preview_json(preview) for preview in previews.items])
+    elif previews.items:
+        click.echo("\n\n".join("\n".join(preview_lines(preview)) for preview in previews.items))
+    if previews.failures:
+        raise ExceptionGroup("some Deployments cannot be applied", previews.failures)
+    if exit_code and any(preview.replaces_pods for preview in previews.items):
         raise click.exceptions.Exit(1)

@@ -2,13 +2,18 @@
 
 import math
 import re
+from typing import TYPE_CHECKING
 
 import click
 
 from controller.cli.options import connection_options, json_option, name_argument, with_client
+from controller.cli.render.terminal import console, print_json, warn
 from controller.kube.options import ConnectionOptions
 from controller.model.duration import parse_duration
-from controller.views.lookup import Reference
+
+if TYPE_CHECKING:
+    from controller.views.lookup import Reference
+    from controller.views.wait import Until
 
 
 def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | None) -> float | None:
@@ -45,9 +50,9 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
 @connection_options
 def command(
     connection: ConnectionOptions,
-    reference: Reference,
+    reference: "Reference",
     watch: bool,
-    until: str | None,
+    until: "Until | None",
     timeout: float | None,
     system_namespace: str,
     as_json: bool,
@@ -58,12 +63,20 @@ def command(
     outlasts --timeout. It waits through holds and pauses, unless --until says otherwise. --until and
     --timeout imply --watch.
     """
-    # Not at the top: --help need not load the HTTP client and rich.
-    from controller.views.status import show_once
-    from controller.views.wait import Goal, follow
+    from controller.cli.render.status import StatusScreen
+    from controller.cli.render.watch import watch_output
+    from controller.views.status import read_status
+    from controller.views.wait import wait
 
     if watch or until or timeout:
-        goal = Goal(until or "complete", timeout or math.inf)
-        with_client(connection, lambda api: follow(api, reference, goal, system_namespace, as_json=as_json))
+        goal, seconds = until or "complete", timeout or math.inf
+        with watch_output(as_json=as_json) as show:
+            with_client(connection, lambda api: wait(api, reference, goal, seconds, system_namespace, show))
+        return
+    status = with_client(connection, lambda api: read_status(api, reference, system_namespace))
+    warn(*status.warnings)
+    if as_json:
+        print_json(status)
     else:
-        with_client(connection, lambda api: show_once(api, reference, system_namespace, as_json=as_json))
+        screen = console()
+        screen.print(StatusScreen(status, screen).draw())

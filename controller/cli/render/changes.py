@@ -1,18 +1,16 @@
-"""Differences between templates, as lines and as JSON."""
+"""A changed field as a line of text."""
 
 import json
-from collections.abc import Iterable
 
 from controller.cli.render.terminal import printable
-from controller.model.resources import Json
-from hashing import Difference, show_path
+from controller.views.results import FieldChange
 
 _LONGEST_VALUE = 100
 
 
-def change_line(change: Difference, *, whole: bool = False) -> str:
+def change_line(change: FieldChange, *, whole: bool = False) -> str:
     """Such as `~ spec.containers[web].image: web:1 -> web:2`. Unless `whole`, long values are cut."""
-    field = show_path(change.path) + (" (order)" if change.reordered else "")
+    field = change.field + (" (order)" if change.reordered else "")
     sides = [_shown(value) for value in (change.before, change.after) if value is not None]
     if len(set(sides)) < len(sides):  # 80 and "80"
         sides = [json.dumps(change.before), json.dumps(change.after)]
@@ -20,13 +18,6 @@ def change_line(change: Difference, *, whole: bool = False) -> str:
         sides = _abridged(sides)
     sign = "+" if change.before is None else "-" if change.after is None else "~"
     return printable(f"{sign} {field}: {' -> '.join(sides)}")
-
-
-def changes_json(changes: Iterable[Difference]) -> list[Json]:
-    return [
-        {"field": show_path(c.path), "before": c.before, "after": c.after, "reordered": c.reordered}
-        for c in changes
-    ]
 
 
 def _shown(value: object) -> str:

@@ -1,16 +1,13 @@
-"""A forecast as text, and as the JSON that docs/guides/inspect.md promises."""
+"""A preview as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
 
-from controller.cli.render.changes import change_line, changes_json
-from controller.cli.render.terminal import one_line
-from controller.model.policy import Step
+from controller.cli.render.changes import change_line
+from controller.cli.render.terminal import aligned, one_line, to_json
 from controller.model.resources import Json
-from controller.operations.diff.preview import Forecast
+from controller.operations.diff.preview import Preview
 from controller.operations.diff.simulate import Hold, Scale
-from controller.views.lookup import Reference
-from controller.views.summary import identity
-from controller.views.text import aligned, counted
+from controller.views.text import counted
 
 _LONGEST_RUN = 24  # of sizes between two holds
 _ENDINGS = {
@@ -21,50 +18,46 @@ _ENDINGS = {
 }
 
 
-def forecast_lines(forecast: Forecast) -> Iterator[str]:
-    deployment, rs = forecast.deployment, forecast.replica_set
-    title = f"{Reference(deployment.resource, deployment.name)} in {deployment.metadata.namespace}"
-    yield f"{title}: {_verdict(forecast)}"
+def preview_lines(preview: Preview) -> Iterator[str]:
+    rs = preview.replica_set
+    yield f"{preview.title} in {preview.namespace}: {_headline(preview)}"
     for heading, changes in (
-        ("Template", forecast.template_changes),
-        ("Other fields", forecast.other_changes),
-        ("By admission", forecast.admitted if forecast.use == "created" else None),
+        ("Template", preview.template_changes),
+        ("Other fields", preview.other_changes),
+        ("By admission", preview.admission if rs and rs.use == "created" else None),
     ):
         if changes:
             yield f"  {heading}:"
             yield from (f"    {change_line(change)}" for change in changes)
     if rs:
-        collisions = (
-            f", after {counted(forecast.collisions, 'name collision')}" if forecast.collisions else ""
-        )
-        yield f"  ReplicaSet {rs.name} is {forecast.use}, as revision {rs.revision}{collisions}."
-    if forecast.steps:
-        yield from (f"    {line}" for line in _table(forecast))
-    if forecast.obstacle:
-        yield f"  {forecast.obstacle.reason}: {one_line(forecast.obstacle.message)}"
-    if forecast.outcome in _ENDINGS:
-        yield f"  {_ENDINGS[forecast.outcome]}"
+        collisions = f", after {counted(preview.collisions, 'name collision')}" if preview.collisions else ""
+        yield f"  ReplicaSet {rs.name} is {rs.use}, as revision {rs.revision}{collisions}."
+    if preview.steps:
+        yield from (f"    {line}" for line in _table(preview))
+    yield from (f"  {cause.reason}: {one_line(cause.message)}" for cause in preview.causes)
+    if preview.outcome in _ENDINGS:
+        yield f"  {_ENDINGS[preview.outcome]}"
 
 
-def _verdict(forecast: Forecast) -> str:
-    new = "a new Deployment; " if forecast.is_new else ""
-    if forecast.replaces_pods:
+def _headline(preview: Preview) -> str:
+    new = "a new Deployment; " if preview.new else ""
+    if preview.replaces_pods:
         return f"{new}pods would be replaced"
-    if forecast.outcome == "blocked":
+    if preview.outcome == "blocked":
         return f"{new}its rollout would be blocked"
-    scales = [step for step in forecast.steps if isinstance(step, Scale)]
+    scales = [step for step in preview.steps if isinstance(step, Scale)]
     if len({step.after > step.before for step in scales}) > 1:
         return f"{new}the rollout that is under way would go on"
     return f"{new}no pod would be replaced"
 
 
-def _table(forecast: Forecast) -> list[str]:
-    sized = [name for name, size in forecast.initial_sizes.items() if size]
-    names = list(dict.fromkeys([*sized, *(s.replica_set for s in forecast.steps if isinstance(s, Scale))]))
-    now = [forecast.initial_sizes.get(name, 0) for name in names]
+def _table(preview: Preview) -> list[str]:
+    sized = [name for name, size in preview.initial_sizes.items() if size]
+    names = list(dict.fromkeys([*sized, *(s.replica_set for s in preview.steps if isinstance(s, Scale))]))
+    now = [preview.initial_sizes.get(name, 0) for name in names]
     rows = [
         ["STEP", *names, "TOTAL", "AVAILABLE"],
-        ["now", *map(str, now), str(sum(now)), str(forecast.initially_available)],
+        ["now", *map(str, now), str(sum(now)), str(preview.initially_available)],
     ]
     notes: dict[int, list[str]] = {}  # by the row that they follow
     run: list[list[str]] = []
@@ -78,10 +71,10 @@ def _table(forecast: Forecast) -> list[str]:
         run.clear()
 
     number = 0
-    for step in forecast.steps:
+    for step in preview.steps:
         if isinstance(step, Hold):
             end_run()
-            notes.setdefault(len(rows) - 1, []).append(_hold(step, forecast.deployment.policy.steps))
+            notes.setdefault(len(rows) - 1, []).append(_hold(step, preview.holds))
             continue
         number += 1
         sizes = [str(step.sizes.get(name, 0)) for name in names]
@@ -91,27 +84,15 @@ def _table(forecast: Forecast) -> list[str]:
     return [line for index, row in enumerate(aligned(rows)) for line in (row, *notes.get(index, ()))]
 
 
-def _hold(hold: Hold, steps: Sequence[Step]) -> str:
+def _hold(hold: Hold, holds: Sequence[str | None]) -> str:
     if hold.step is None:
         return "hold   until the partition is lowered"
-    until = "until promoted" if hold.seconds is None else f"for {steps[hold.step - 1].hold}"
-    return f"hold   {until} (canary step {hold.step} of {len(steps)})"
+    until = "until promoted" if hold.seconds is None else f"for {holds[hold.step - 1]}"
+    return f"hold   {until} (canary step {hold.step} of {len(holds)})"
 
 
-def forecast_json(forecast: Forecast) -> Json:
-    rs, obstacle = forecast.replica_set, forecast.obstacle
-    return identity(forecast.deployment) | {
-        "new": forecast.is_new,
-        "replacesPods": forecast.replaces_pods,
-        "templateChanges": changes_json(forecast.template_changes),
-        "otherChanges": changes_json(forecast.other_changes),
-        "admission": None if forecast.admitted is None else changes_json(forecast.admitted),
-        "replicaSet": {"name": rs.name, "revision": rs.revision, "use": forecast.use} if rs else None,
-        "collisions": forecast.collisions,
-        "steps": [_step_json(step) for step in forecast.steps],
-        "outcome": forecast.outcome,
-        "causes": [{"reason": obstacle.reason, "message": obstacle.message}] if obstacle else [],
-    }
+def preview_json(preview: Preview) -> Json:
+    return {**to_json(preview), "steps": [_step_json(step) for step in preview.steps]}
 
 
 def _step_json(step: Scale | Hold) -> Json:

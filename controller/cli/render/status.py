@@ -1,20 +1,16 @@
 """How a rollout looks: a headline, a bar, the steps, the causes, and the tree."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterator
 
 from rich.console import Console
 from rich.text import Text
 
 from controller.cli.render.changes import change_line
 from controller.cli.render.terminal import one_line
-from controller.cli.render.tree import Tree
-from controller.plan.policy.partition import pods_kept
-from controller.views.declared import origin_of
-from controller.views.pods import Cause
-from controller.views.rollout import Standing, State
-from controller.views.summary import sentence
-from controller.views.text import duration
-from hashing import differences
+from controller.cli.render.tree import RevisionTree
+from controller.views.results import RolloutStatus, State, StepStatus
+from controller.views.text import counted, duration
 
 _COLOURS = {
     State.PENDING: "yellow",
@@ -25,7 +21,7 @@ _COLOURS = {
     State.FAILED: "red",
     State.DELETING: "red",
 }
-# Each glyph, and what stands for it in a pipe or a terminal without Unicode.
+# Each glyph, and its replacement in a pipe or a terminal without Unicode.
 _PLAIN = {"█": "#", "▒": "+", "▓": "=", "░": ".", "✓": "x", "▸": ">", "·": "-", "●": "*", "○": "o", "✗": "!"}
 _PLAIN |= {"├": "|", "└": "`", "│": "|", "─": "-"}
 _LABEL_WIDTH = 8
@@ -34,10 +30,9 @@ _MOST_STEPS = 5
 _LONGEST_CAUSE = 600
 
 
-class Picture:
-    def __init__(self, standing: Standing, causes: Sequence[Cause], screen: Console) -> None:
-        self._standing = standing
-        self._causes = causes
+class StatusScreen:
+    def __init__(self, status: RolloutStatus, screen: Console) -> None:
+        self._status = status
         self._screen = screen
         fancy = screen.is_terminal and not screen.options.ascii_only
         self._glyphs = str.maketrans({} if fancy else _PLAIN)
@@ -46,7 +41,7 @@ class Picture:
         """Given a height, it leaves out as many pods as it must."""
         lines = [*self._headline().wrap(self._screen, self._screen.width), Text()]
         for label, texts in (
-            ("Status", [Text(one_line(self._status()))]),
+            ("Status", [Text(one_line(self._message()))]),
             ("Why", list(self._why())),
             ("Change", list(self._changes())),
             ("Pods", [self._bar()]),
@@ -54,7 +49,7 @@ class Picture:
         ):
             lines += self._section(label, texts)
         room = None if height is None else height - len(lines) - 1
-        if tree := Tree(self._standing, self._glyphs, self._screen.width).lines(room):
+        if tree := RevisionTree(self._status, self._glyphs, self._screen.width).lines(room):
             lines += [Text(), *tree]
         return Text("\n").join(lines)
 
@@ -66,52 +61,45 @@ class Picture:
                 label = ""
 
     def _headline(self) -> Text:
-        standing = self._standing
-        revision = f", revision {standing.revision}" if standing.revision else ""
+        status = self._status
+        revision = f", revision {status.revision}" if status.revision else ""
         return Text.assemble(
-            (standing.title, "bold"),
-            (f" in {standing.deployment.metadata.namespace}{revision}  ", "dim"),
-            (standing.state.capitalize(), f"bold {_COLOURS[standing.state]}"),
+            (status.title, "bold"),
+            (f" in {status.namespace}{revision}  ", "dim"),
+            (status.state.capitalize(), f"bold {_COLOURS[status.state]}"),
         )
 
-    def _status(self) -> str:
-        standing = self._standing
-        text = sentence(standing)
-        if standing.awaits == "time" and standing.context.split:
-            # The step's own line has the clock.
-            text = text.rpartition(" until ")[0]
-        elif standing.state is State.FAILED:
+    def _message(self) -> str:
+        status, step, text = self._status, self._status.step, self._status.message
+        if step and status.awaits == "time":  # Leave out the end time. The step's own line counts down.
+            text = f"at step {step.number} of {step.of}, with {counted(step.new_pods, 'new pod')}"
+        elif status.state is State.FAILED:
             text += "; change the template, or run `rollwright retry`"
-        elif standing.deadline_at is not None:
-            text += f"; deadline in {duration(standing.deadline_at - standing.now)}"
+        elif status.deadline:
+            text += f"; deadline in {duration(status.deadline.timestamp() - time.time())}"
         return text[0].upper() + text[1:]
 
     def _why(self) -> Iterator[Text]:
-        for cause in self._causes:
+        for cause in self._status.causes:
             message = one_line(cause.message)
             cut = self._screen.is_terminal and len(message) > _LONGEST_CAUSE
             message = f"{message[:_LONGEST_CAUSE]}..." if cut else message
             yield Text.assemble((one_line(cause.reason), "bold red"), f": {message}")
 
     def _changes(self) -> Iterator[Text]:
-        context, deployment = self._standing.context, self._standing.deployment
-        serving = [rs for rs in context.old if rs.size]
-        before = context.split.stable if context.split else max(serving, key=lambda rs: rs.size, default=None)
-        if before is None:
-            return
-        changes = differences(origin_of(deployment, before).declared, deployment.template.decode())
+        changes = self._status.changes
         yield from (Text(change_line(change)) for change in changes[:_MOST_CHANGES])
         if len(changes) > _MOST_CHANGES:
             yield Text(f"and {len(changes) - _MOST_CHANGES} more; see `rollwright history`", "dim")
 
     def _bar(self) -> Text:
-        standing = self._standing
-        current, desired = standing.context.current, standing.deployment.replicas
-        starting = current.size - current.available if current else 0
-        old = standing.available - standing.updated
+        replicas = self._status.replicas
+        desired, updated = replicas.desired, replicas.updated_available
+        starting = sum(rs.desired - rs.available for rs in self._status.replica_sets if rs.current)
+        old = replicas.available - updated
         parts = [
-            (standing.updated, "█", "green", f"{standing.updated}/{desired} updated"),
-            (starting, "▒", "red" if self._causes else "yellow", f"{starting} unavailable"),
+            (updated, "█", "green", f"{updated}/{desired} updated"),
+            (starting, "▒", "red" if self._status.causes else "yellow", f"{starting} unavailable"),
             (old, "▓", "blue", f"{old} old"),
         ]
         width = max(10, min(60 if self._screen.is_terminal else 30, self._screen.width - 50))
@@ -126,25 +114,21 @@ class Picture:
         return Text.assemble(bar, "  ", Text(", ").join(legend))
 
     def _steps(self) -> Iterator[Text]:
-        standing = self._standing
-        steps, replicas = standing.deployment.policy.steps, standing.deployment.replicas
-        if (present := standing.step_number) is None:
+        if (step := self._status.step) is None:
             return
-        first = max(1, min(present - 1, len(steps) - _MOST_STEPS + 1))
-        shown = list(enumerate(steps, 1))[first - 1 :][:_MOST_STEPS]
-        for number, step in shown:
-            new = str(replicas - pods_kept(step.partition, replicas)).rjust(len(str(replicas)))
-            hold = f"for {step.hold}" if step.hold else "until promoted"
-            mark, style = (
-                ("✓", "dim") if number < present else ("·", "") if number > present else ("▸", "bold")
-            )
-            line = Text(f"{mark.translate(self._glyphs)} {number}/{len(steps)}  {new} new, {hold}", style)
-            yield Text.assemble(line, (self._clock() if number == present else "", "bold yellow"))
+        first = max(1, min(step.number - 1, step.of - _MOST_STEPS + 1))
+        for number, (new_pods, hold) in list(enumerate(step.all_steps, 1))[first - 1 :][:_MOST_STEPS]:
+            new = str(new_pods).rjust(len(str(self._status.replicas.desired)))
+            until = f"for {hold}" if hold else "until promoted"
+            here = number == step.number
+            mark, style = ("▸", "bold") if here else ("✓", "dim") if number < step.number else ("·", "")
+            line = Text(f"{mark.translate(self._glyphs)} {number}/{step.of}  {new} new, {until}", style)
+            yield Text.assemble(line, (_clock(step) if here else "", "bold yellow"))
 
-    def _clock(self) -> str:
-        context, now = self._standing.context, self._standing.now
-        if context.hold_ends_at is not None:
-            return f"  {duration(context.hold_ends_at - now + 0.999)} left"
-        if context.record.held_since is not None:
-            return f"  held for {duration(now - context.record.held_since)}"
-        return "  not reached"
+
+def _clock(step: StepStatus) -> str:
+    if step.ends_at:
+        return f"  {duration(step.ends_at.timestamp() - time.time() + 0.999)} left"
+    if step.held_since:
+        return f"  held for {duration(time.time() - step.held_since.timestamp())}"
+    return "  not reached"

@@ -1,11 +1,19 @@
 """Writing to a terminal or a pipe. Text that came from a user or a cluster stays text."""
 
 import json
+import math
+import re
 import sys
+import time
 import unicodedata
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from controller.views.text import duration
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -41,10 +49,31 @@ def console(*, stderr: bool = False) -> "Console":
     )
 
 
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each row, in columns as kubectl prints them."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def age(created: datetime | None) -> str:
+    return duration(time.time() - created.timestamp() if created else 0, units=1)
+
+
+def to_json(value: object) -> Any:
+    """The `default` for `json.dumps`. A result gives its fields in camelCase, but no keyword-only one."""
+    if isinstance(value, datetime):
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(math.ceil(value.timestamp())))
+    assert is_dataclass(value)
+    names = (field.name for field in fields(value) if not field.kw_only)
+    return {re.sub("_(.?)", lambda match: match[1].upper(), name): getattr(value, name) for name in names}
+
+
 def print_json(value: object) -> None:
     # ASCII only, so that no control character reaches the terminal.
-    click.echo(json.dumps(value, indent=2))
+    click.echo(json.dumps(value, indent=2, default=to_json))
 
 
-def warn(message: str) -> None:
-    click.echo(f"warning: {one_line(message)}", err=True)
+def warn(*messages: str) -> None:
+    for message in messages:
+        click.echo(f"warning: {one_line(message)}", err=True)

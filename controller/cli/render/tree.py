@@ -5,93 +5,73 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from controller.cli.render.terminal import printable
-from controller.model.replica_set import ReplicaSet
-from controller.views.pods import PodView
-from controller.views.rollout import Standing, images
-from controller.views.text import age, counted
+from controller.cli.render.terminal import age, printable
+from controller.views.results import PodSummary, ReplicaSetSummary, RolloutStatus
+from controller.views.text import counted
 
 _Row = tuple[Text, Text, Text, Text]  # name, status, age, and what there is room for
 _GAP = 2
 
 
-class Tree:
-    def __init__(self, standing: Standing, glyphs: dict[int, str], width: int) -> None:
-        self._standing = standing
+class RevisionTree:
+    def __init__(self, status: RolloutStatus, glyphs: dict[int, str], width: int) -> None:
+        self._status = status
         self._glyphs = glyphs
         self._width = width
 
     def lines(self, room: int | None) -> list[Text]:
-        standing, context = self._standing, self._standing.context
-        pods = {rs: standing.pods_of(rs) for rs in standing.replica_sets}
-        shown = {
-            rs: each
-            for rs, each in pods.items()
-            if each or rs.size or rs in (context.current, context.stable)
-        }
-        idle = len(pods) - len(shown)
+        shown = [rs for rs in self._status.replica_sets if rs.pods or rs.desired or rs.current or rs.stable]
+        idle = len(self._status.replica_sets) - len(shown)
         if room is not None:
             room -= 2 * len(shown) + bool(idle)
-        shares = _shares([len(each) for each in shown.values()], room)
-        rows = {rs: list(self._rows(rs, shown[rs], most)) for rs, most in zip(shown, shares, strict=True)}
-        widths = [
-            max((row[n].cell_len for each in rows.values() for row in each), default=0) for n in range(3)
-        ]
-        # Names give way first: what tells them apart is at their end.
+        shares = _shares([len(rs.pods) for rs in shown], room)
+        rows = [list(self._rows(rs, most)) for rs, most in zip(shown, shares, strict=True)]
+        widths = [max((row[n].cell_len for each in rows for row in each), default=0) for n in range(3)]
+        # Shorten names first, from the front. Their ends tell them apart.
         widths[0] = max(16, min(widths[0], self._width - widths[1] - widths[2] - 2 * _GAP))
         lines = []
-        for rs, each in rows.items():
+        for rs, each in zip(shown, rows, strict=True):
             lines += [self._revision(rs), *(self._joined(row, widths) for row in each)]
         if idle:
-            lines.append(
-                Text(f"{counted(idle, 'earlier revision')} with no pods; see `rollwright history`", "dim")
-            )
+            note = f"{counted(idle, 'earlier revision')} with no pods; see `rollwright history`"
+            lines.append(Text(note, "dim"))
         return lines
 
-    def _revision(self, rs: ReplicaSet) -> Text:
-        context = self._standing.context
-        role, colour = "old", "blue"
-        if rs is context.current:
-            is_canary = context.split and (context.split.kept or context.split.step)
-            role, colour = (
-                ("aborted", "red") if context.aborted else ("canary" if is_canary else "current", "green")
-            )
-        elif rs is context.stable:
-            role = "stable"
+    def _revision(self, rs: ReplicaSetSummary) -> Text:
+        role, colour = "stable" if rs.stable else "old", "blue"
+        if rs.current and self._status.aborted:
+            role, colour = "aborted", "red"
+        elif rs.current:
+            role, colour = "canary" if self._status.canary else "current", "green"
         title = Text.assemble((f"Revision {rs.revision or '?'}", "bold"), "  ", (role, colour), "  ")
-        return title + Text(_end_of(printable(", ".join(images(rs))), self._width - title.cell_len))
+        return title + Text(_end_of(printable(", ".join(rs.images)), self._width - title.cell_len))
 
-    def _rows(self, rs: ReplicaSet, pods: list[PodView], most: int) -> Iterator[_Row]:
-        now = self._standing.now
+    def _rows(self, rs: ReplicaSetSummary, most: int) -> Iterator[_Row]:
         yield (
             Text.assemble(self._drawn("└─ ", "dim"), rs.name),
-            Text(f"{rs.available}/{rs.size} available"),
-            Text(age(rs.metadata.creation_timestamp, now), "dim"),
+            Text(f"{rs.available}/{rs.desired} available"),
+            Text(age(rs.created), "dim"),
             Text(),
         )
-        hidden: list[PodView] = []
+        pods, hidden = rs.pods, rs.pods[:0]
         if len(pods) > most:
-            by_interest = sorted(pods, key=lambda pod: (not pod.trouble, pod.finished, pod.ready))
+            by_interest = tuple(sorted(pods, key=lambda pod: (not pod.troubled, pod.ending, pod.ready)))
             pods, hidden = by_interest[: most - 1], by_interest[most - 1 :]
         for pod in pods:
-            glyph, colour = _look(pod)
+            glyph, colour = _glyph_and_colour(pod)
             branch = self._drawn("   └─ " if pod is pods[-1] and not hidden else "   ├─ ", "dim")
             extras = [counted(pod.restarts, "restart")] if pod.restarts else []
             yield (
-                Text.assemble(branch, pod.metadata.name),
-                Text.assemble(self._drawn(glyph, colour), " ", (printable(pod.word), colour)),
-                Text(age(pod.metadata.creation_timestamp, now), "dim"),
-                Text("  ".join([*extras, printable(pod.spec.node_name or "")]).strip(), "dim"),
+                Text.assemble(branch, pod.name),
+                Text.assemble(self._drawn(glyph, colour), " ", (printable(pod.status), colour)),
+                Text(age(pod.created), "dim"),
+                Text("  ".join([*extras, printable(pod.node or "")]).strip(), "dim"),
             )
         if hidden:
-            words = Counter(printable(pod.word) for pod in hidden)
+            words = Counter(printable(pod.status) for pod in hidden)
             tally = ", ".join(f"{count} {word}" for word, count in words.items())
-            yield (
-                Text.assemble(self._drawn("   └─ ", "dim"), (f"and {tally}" if pods else tally, "dim")),
-                Text(),
-                Text(),
-                Text(),
-            )
+            rest = Text.assemble(self._drawn("   └─ ", "dim"), (f"and {tally}" if pods else tally, "dim"))
+            yield rest, Text(), Text(), Text()
 
     def _joined(self, row: _Row, widths: list[int]) -> Text:
         name, *others = row
@@ -119,14 +99,14 @@ def _shares(wanted: list[int], room: int | None) -> list[int]:
     return shares
 
 
-def _look(pod: PodView) -> tuple[str, str]:
+def _glyph_and_colour(pod: PodSummary) -> tuple[str, str]:
     if pod.ready:
         return "●", "green"
-    if pod.trouble:
+    if pod.troubled:
         return "✗", "red"
-    return ("·", "dim") if pod.metadata.deleting or pod.finished else ("○", "yellow")
+    return ("·", "dim") if pod.ending else ("○", "yellow")
 
 
 def _end_of(text: str, width: int) -> str:
-    """An image's tag says more than its registry."""
+    """Cut from the front, since an image's tag says more than its registry."""
     return text if len(text) <= width else f"...{text[-max(1, width - 3) :]}"

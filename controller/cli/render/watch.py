@@ -1,71 +1,62 @@
-"""Where `status --watch` shows what it sees: a live picture, plain lines, or lines of JSON."""
+"""The output of `status --watch`: a live screen, plain lines, or lines of JSON."""
 
 import json
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import click
 from rich.live import Live
 
-from controller.cli.render.status import Picture
-from controller.cli.render.terminal import console, one_line, warn
-from controller.views.pods import Cause
-from controller.views.rollout import Standing
-from controller.views.summary import sentence, status_json
-
-Show = Callable[[Standing, Sequence[Cause]], None]
+from controller.cli.render.status import StatusScreen
+from controller.cli.render.terminal import console, one_line, to_json, warn
+from controller.views.results import RolloutStatus
 
 
 @contextmanager
-def output(*, as_json: bool) -> Iterator[Show]:
-    screen = console()
-    if as_json or not screen.is_interactive or not screen.file.isatty():
-        with _link_reports(warn):
-            yield _on_change(_json_line if as_json else _plain_lines, stamped=not as_json)
-        return
-    with (
-        Live(console=screen, auto_refresh=False) as live,
-        _link_reports(lambda message: screen.print(one_line(message), style="yellow")),
-    ):
-        yield lambda standing, causes: live.update(
-            Picture(standing, causes, screen).draw(screen.height - 1), refresh=True
-        )
+def watch_output(*, as_json: bool) -> Iterator[Callable[[RolloutStatus], None]]:
+    """Yields the function that shows each status."""
+    screen, warn_once = console(), cache(warn)
+    live = Live(console=screen, auto_refresh=False)
+    piped = as_json or not screen.is_interactive or not screen.file.isatty()
+    printed: list[str] = []
 
-
-def _on_change(lines_for: Callable[[Standing, Sequence[Cause]], list[str]], *, stamped: bool) -> Show:
-    shown: list[str] = []
-
-    def show(standing: Standing, causes: Sequence[Cause]) -> None:
-        lines = lines_for(standing, causes)
+    def show(status: RolloutStatus) -> None:
+        warn_once(*status.warnings)
+        if not piped:
+            live.start()
+            live.update(StatusScreen(status, screen).draw(screen.height - 1), refresh=True)
+            return
+        lines = [json.dumps(status, default=to_json)] if as_json else _plain_lines(status)
         for line in lines:
-            if line not in shown:
-                click.echo(f"{time.strftime('%H:%M:%S')} {line}" if stamped else line)
-        shown[:] = lines
+            if line not in printed:
+                click.echo(line if as_json else f"{time.strftime('%H:%M:%S')} {line}")
+        printed[:] = lines
 
-    return show
+    try:
+        with _connection_log(warn if piped else lambda text: screen.print(one_line(text), style="yellow")):
+            yield show
+    finally:
+        live.stop()
 
 
-def _json_line(standing: Standing, causes: Sequence[Cause]) -> list[str]:
-    return [json.dumps(status_json(standing, causes))]
-
-
-def _plain_lines(standing: Standing, causes: Sequence[Cause]) -> list[str]:
-    revision = f"revision {standing.revision}, " if standing.revision else ""
-    counts = f"{standing.updated}/{standing.deployment.replicas} updated, {standing.available} available"
-    lines = [f"{standing.state}: {revision}{counts}; {sentence(standing)}"]
-    lines += [f"{cause.reason}: {cause.message}" for cause in causes]
-    return [one_line(f"{standing.title} {line}") for line in lines]
+def _plain_lines(status: RolloutStatus) -> list[str]:
+    revision, replicas = f"revision {status.revision}, " if status.revision else "", status.replicas
+    counts = f"{replicas.updated_available}/{replicas.desired} updated, {replicas.available} available"
+    lines = [f"{status.state}: {revision}{counts}; {status.message}"]
+    lines += [f"{cause.reason}: {cause.message}" for cause in status.causes]
+    return [one_line(f"{status.title} {line}") for line in lines]
 
 
 @contextmanager
-def _link_reports(tell: Callable[[str], None]) -> Iterator[None]:
-    """Pass on what the watches log when the link breaks and when it is back."""
+def _connection_log(show: Callable[[str], None]) -> Iterator[None]:
+    """Pass on what the watches log when the connection breaks and when it is back."""
 
     class Handler(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            tell(record.getMessage())
+            show(record.getMessage())
 
     log, handler = logging.getLogger("controller.kube.watch"), Handler()
     log.setLevel(logging.INFO)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from controller.cli.render.terminal import warn
 from controller.errors import Failure
 from controller.files.reader import Manifest
 from controller.kube.client import APPLY_PATCH, JSON, JSON_PATCH, MERGE_PATCH, ApiClient
@@ -15,8 +14,8 @@ from controller.model import names
 from controller.model.managed_fields import ownerships
 from controller.model.resources import NATIVE, Json, Resource
 from controller.operations.diff.three_way import three_way_patch
-from controller.views.declared import pruned
 from controller.views.lookup import LiveDeployment
+from controller.views.templates import pruned
 from hashing import FieldPath
 
 _STRATEGIC_PATCH = "application/strategic-merge-patch+json"
@@ -24,38 +23,37 @@ _CLIENT_SIDE = "kubectl-client-side-apply"
 _LONGEST_REFUSAL = 600
 
 
-class Method(NamedTuple):
+class ApplyOptions(NamedTuple):
+    """The flags of `kubectl apply`."""
+
+    namespace: str | None
     server_side: bool
-    manager: str
-    force: bool
-
-
-class Applied(NamedTuple):
-    live: LiveDeployment | None
-    stored: LiveDeployment
+    field_manager: str
+    force_conflicts: bool
 
 
 async def dry_apply(
-    api: ApiClient, manifest: Manifest, method: Method, namespace_flag: str | None
-) -> Applied:
+    api: ApiClient, manifest: Manifest, options: ApplyOptions
+) -> tuple[LiveDeployment | None, LiveDeployment]:
+    """The Deployment as it is now, and as it would be stored."""
     kind, name = manifest.deployment_kind, manifest.require(str, "metadata", "name")
     assert kind
-    namespace = _namespace(manifest, namespace_flag) or api.namespace
+    namespace = _namespace(manifest, options.namespace) or api.namespace
     if manifest.get("metadata", "annotations") is not None:
         manifest.require(dict, "metadata", "annotations")
     wanted = manifest.body | {"metadata": manifest.body["metadata"] | {"namespace": namespace}}
-    request = _DryRun(api, kind, namespace, name)
+    request = _DryRunRequest(api, kind, namespace, name)
     try:
         body = await retrying(lambda: api.find(kind, namespace, name), attempts=3)
         live = LiveDeployment.of(kind, body) if body else None
-        if method.server_side:
-            return Applied(live, await _server_side(request, wanted, live, method))
-        return Applied(live, await _client_side(request, wanted, live))
+        if options.server_side:
+            return live, await _server_side(request, wanted, live, options)
+        return live, await _client_side(request, wanted, live)
     except (Refused, NotFound, Conflict) as error:
-        raise _explained(manifest, namespace, error) from None
+        raise _explain(manifest, namespace, error) from None
 
 
-class _DryRun(NamedTuple):
+class _DryRunRequest(NamedTuple):
     api: ApiClient
     kind: Resource
     namespace: str
@@ -79,35 +77,25 @@ class _DryRun(NamedTuple):
         try:
             return LiveDeployment.of(self.kind, msgspec.json.decode(reply))
         except msgspec.ValidationError as error:
-            raise Refused(f"the result is no usable Deployment: {error}", code=422) from None
+            raise Refused(f"the result is not a valid Deployment: {error}", code=422) from None
 
 
-async def _client_side(request: _DryRun, wanted: Json, live: LiveDeployment | None) -> LiveDeployment:
+async def _client_side(request: _DryRunRequest, wanted: Json, live: LiveDeployment | None) -> LiveDeployment:
     if live is None:
         metadata = {key: value for key, value in wanted["metadata"].items() if key != "resourceVersion"}
-        return await request.send(_with_record(wanted | {"metadata": metadata}), JSON, _CLIENT_SIDE)
-    last = _last_applied(live)
-    entries = live.body["metadata"].get("managedFields") or ()
-    appliers = [
-        e.get("manager") for e in entries if e.get("operation") == "Apply" and not e.get("subresource")
-    ]
-    if not last and appliers:
-        warn(
-            f"{live} was applied server-side, which also removes fields that the file no longer has; "
-            f"to see that, add --server-side --field-manager {appliers[0]}"
-        )
+        return await request.send(_with_last_applied(wanted | {"metadata": metadata}), JSON, _CLIENT_SIDE)
     strategic = request.kind == NATIVE
-    patch = three_way_patch(last, _with_record(wanted), live.body, strategic=strategic)
+    patch = three_way_patch(_last_applied(live), _with_last_applied(wanted), live.body, strategic=strategic)
     return await request.send(patch, _STRATEGIC_PATCH if strategic else MERGE_PATCH, _CLIENT_SIDE)
 
 
 async def _server_side(
-    request: _DryRun, wanted: Json, live: LiveDeployment | None, method: Method
+    request: _DryRunRequest, wanted: Json, live: LiveDeployment | None, options: ApplyOptions
 ) -> LiveDeployment:
-    stored = await request.send(wanted, APPLY_PATCH, method.manager, force=method.force)
+    stored = await request.send(wanted, APPLY_PATCH, options.field_manager, force=options.force_conflicts)
     owners = ownerships(stored.deployment.metadata)
     former = [owner for owner in owners if owner.manager == _CLIENT_SIDE]
-    if live is None or not former or method.manager != "kubectl":
+    if live is None or not former or options.field_manager != "kubectl":
         return stored
 
     # kubectl goes on to take over the fields of its client-side applies, and drops those not in the file.
@@ -120,10 +108,10 @@ async def _server_side(
         {"op": "add", "path": "/metadata/annotations", "value": annotations},
         {"op": "add", "path": "/spec", "value": pruned(stored.body["spec"], ("spec",), stays)},
     ]
-    return await request.send(patch, JSON_PATCH, method.manager)
+    return await request.send(patch, JSON_PATCH, options.field_manager)
 
 
-def _with_record(wanted: Json) -> Json:
+def _with_last_applied(wanted: Json) -> Json:
     annotations = dict(wanted["metadata"].get("annotations") or {})
     annotations.pop(names.LAST_APPLIED, None)
 
@@ -141,7 +129,7 @@ def _last_applied(live: LiveDeployment) -> Json:
     if not isinstance(last, dict):
         raise Failure(
             f"the {names.LAST_APPLIED} annotation of {live} is damaged, so kubectl cannot apply it; "
-            "`kubectl apply set-last-applied` mends that"
+            "`kubectl apply set-last-applied` repairs it"
         )
     return last
 
@@ -150,21 +138,23 @@ def _namespace(manifest: Manifest, flag: str | None) -> str | None:
     path = ("metadata", "namespace")
     written: str | None = manifest.require(str, *path) if manifest.get(*path) not in (None, "") else None
     if written and flag and written != flag:
-        raise manifest.error(f"its namespace is {written!r}, but -n says {flag!r}; leave out -n", *path)
+        raise manifest.error(
+            f"its namespace is {written!r}, but {flag!r} was asked for; drop one of them", *path
+        )
     return written
 
 
-def _explained(manifest: Manifest, namespace: str, error: ApiError) -> Failure:
-    words = str(error)
-    if len(words) > _LONGEST_REFUSAL:  # It quotes the whole patch, and then gives the cause.
+def _explain(manifest: Manifest, namespace: str, error: ApiError) -> Failure:
+    message = str(error)
+    if len(message) > _LONGEST_REFUSAL:  # Keep the end. The server quotes the whole patch before the cause.
         half = _LONGEST_REFUSAL // 2
-        words = f"{words[:half]} ... {' '.join(error.message[-half:].split())}"
+        message = f"{message[:half]} ... {' '.join(error.message[-half:].split())}"
     if error.details.get("kind") == "namespaces":
-        words = f"there is no namespace {namespace!r}, and a dry run needs it; create it first"
+        message = f"there is no namespace {namespace!r}, and a dry run needs it; create it first"
     elif isinstance(error, NotFound) and manifest.deployment_kind != NATIVE and not error.details.get("name"):
-        words = "the custom kind is not installed: `rollwright install --crds-only` adds it"
-    elif isinstance(error, Conflict) and "Apply failed" in words:
-        words += "; --force-conflicts takes these fields over"
+        message = "the custom kind is not installed: `rollwright install --crds-only` adds it"
+    elif any(cause.get("reason") == "FieldManagerConflict" for cause in error.details.get("causes") or ()):
+        message += "; --force-conflicts takes these fields over"
     elif error.code in (400, 422):
-        return manifest.error(f"the server would refuse it: {words}")
-    return Failure(str(manifest.error(words)))
+        return manifest.error(f"the server would refuse it: {message}")
+    return type(error)(str(manifest.error(message)), code=error.code)

@@ -1,95 +1,138 @@
-"""From a manifest to what would come of applying it."""
+"""From manifests to a preview of what applying them would do."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 import msgspec
 
-from controller.cli.render.terminal import warn
-from controller.files.reader import Manifest
+from controller.errors import Failure
+from controller.files.reader import Manifest, ManifestFile
 from controller.kube.client import ApiClient
+from controller.kube.errors import Unanswered, Unauthorized
 from controller.kube.retry import retrying
 from controller.model import names
-from controller.model.actions import Obstacle, Reason, Report
-from controller.model.deployment import Deployment
+from controller.model.actions import Reason, Report
+from controller.model.pod import Cause
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import NATIVE, REPLICA_SETS, Json
+from controller.model.resources import REPLICA_SETS, Json
 from controller.operations.diff.cluster_copy import World
-from controller.operations.diff.dry_apply import Method, dry_apply
+from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
 from controller.operations.diff.simulate import Hold, Rehearsal, Scale
 from controller.plan.context import RolloutContext
-from controller.views.declared import origin_of
 from controller.views.lookup import LiveDeployment
+from controller.views.results import FieldChange, Result, identity
 from controller.views.rollout import context_of
-from hashing import Difference, differences
+from controller.views.templates import declared_template, field_changes
 
 
-@dataclass(frozen=True, slots=True)
-class Forecast:
-    deployment: Deployment
-    is_new: bool
+@dataclass(frozen=True)
+class PreviewReplicaSet:
+    name: str
+    revision: int | None
+    use: Literal["created", "reused", "kept"]
+
+
+@dataclass(frozen=True)
+class Preview(Result):
+    new: bool
     replaces_pods: bool
-    template_changes: list[Difference]
-    other_changes: list[Difference]
-    replica_set: ReplicaSet | None  # the one that stands for the file's template in the end
-    use: str | None  # created, reused or kept
+    template_changes: tuple[FieldChange, ...]
+    other_changes: tuple[FieldChange, ...]
+    admission: tuple[FieldChange, ...] | None  # None if the user may not dry-run a ReplicaSet
+    replica_set: PreviewReplicaSet | None  # the one that would run the manifest's template
     collisions: int
-    admitted: list[Difference] | None  # None if that could not be asked
+    steps: tuple[Scale | Hold, ...]
+    outcome: str
+    causes: tuple[Cause, ...]
+    _: KW_ONLY
     initial_sizes: dict[str, int]
     initially_available: int
-    steps: list[Scale | Hold]
-    outcome: str
-    obstacle: Obstacle | None
+    holds: tuple[str | None, ...]  # of each canary step, as the policy writes them
 
 
-async def foresee(api: ApiClient, manifest: Manifest, method: Method, namespace_flag: str | None) -> Forecast:
-    live, stored = await dry_apply(api, manifest, method, namespace_flag)
-    deployment = stored.deployment
-    # The whole namespace, since any ReplicaSet may hold the name.
+@dataclass(frozen=True)
+class PreviewList:
+    items: tuple[Preview, ...]
+    failures: tuple[Failure, ...]
+    warnings: tuple[str, ...]  # of the file, and of every item
+
+
+async def preview_file(api: ApiClient, file: ManifestFile, options: ApplyOptions) -> PreviewList:
+    """A Deployment that cannot be applied stops no other."""
+    previews, failures, warnings = [], [], list(file.warnings)
+    for manifest in file.deployments():
+        try:
+            previews.append(await _preview(api, manifest, options))
+        except Failure as failure:
+            failures.append(failure)
+            if isinstance(failure, Unanswered | Unauthorized):
+                break
+    titles = [f"{preview.namespace}/{preview.title}" for preview in previews]
+    for title, preview in zip(titles, previews, strict=True):
+        warnings += preview.warnings
+        if titles.count(title) > 1:
+            warnings.append(f"{title} is given more than once; each is compared with the cluster")
+    return PreviewList(tuple(previews), tuple(failures), tuple(dict.fromkeys(warnings)))
+
+
+async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) -> Preview:
+    live, stored = await dry_apply(api, manifest, options)
+    deployment, template = stored.deployment, stored.deployment.template.decode()
+    # List the whole namespace. Any ReplicaSet may hold the name of the new one.
     bodies = await retrying(lambda: api.list(REPLICA_SETS, deployment.metadata.namespace), attempts=3)
     existing = [ReplicaSet.decode(msgspec.json.encode(body)) for body in bodies]
     before = context_of((live or stored).deployment, existing)
     rehearsal = Rehearsal(api, World(stored, bodies))
     report = await rehearsal.run()
-    after = rehearsal.context
-    _warn_of_surprises(manifest, live, stored, before)
+    after, obstacle = rehearsal.context, report.obstacle if report else None
 
     current, ours = after.current, [*before.owned, *before.orphans]
     running = before.current or max(ours, key=lambda rs: (rs.size, rs.revision or 0), default=None)
-    use = None
-    if current:
-        known = current.metadata.uid in {rs.metadata.uid for rs in existing}
-        use = "created" if not known else "kept" if running and running.name == current.name else "reused"
-    template = live.deployment.template.decode() if live else None
-    if running and not before.current:  # What is declared does not run yet, as during a pause.
-        template = origin_of(before.deployment, running).declared
-    admitted = differences(deployment.template.decode(), current.template.decode()) if current else []
-    return Forecast(
-        deployment=deployment,
-        is_new=live is None,
-        replaces_pods=_replaces_pods(before, after, use, rehearsal.steps),
-        template_changes=differences(template, deployment.template.decode()) if template else [],
-        other_changes=_other_changes(live, stored) if live else [],
-        replica_set=current,
-        use=use,
+    previous = before.deployment.template.decode()
+    if running and not before.current:  # The declared template does not run yet, as during a pause.
+        previous = declared_template(before.deployment, running).template
+    replica_set = _replica_set(current, running, existing) if current else None
+    admission = field_changes(template, current.template.decode()) if current else ()
+    warnings = list(_warnings(manifest, live, stored, before, options)) if live else []
+    if not rehearsal.admission_checked:
+        warnings.append("you may not create ReplicaSets, so what admission would do to one is left out")
+    return Preview(
+        *identity(deployment),
+        new=live is None,
+        replaces_pods=_replaces_pods(before, after, replica_set, rehearsal.steps),
+        template_changes=field_changes(previous, template),
+        other_changes=field_changes(_other_fields(live or stored), _other_fields(stored), skip=1),
+        admission=admission if rehearsal.admission_checked else None,
+        replica_set=replica_set,
         collisions=sum(action.reason is Reason.COLLISION for action in rehearsal.done),
-        admitted=admitted if rehearsal.admission_checked else None,
+        steps=tuple(rehearsal.steps),
+        outcome=_outcome(after, report),
+        causes=(Cause(obstacle.reason, obstacle.message),) if obstacle else (),
         initial_sizes={rs.name: rs.size for rs in ours},
         initially_available=sum(rs.available for rs in ours),
-        steps=rehearsal.steps,
-        outcome=_outcome(after, report),
-        obstacle=report.obstacle if report else None,
+        holds=tuple(step.hold for step in deployment.policy.steps),
+        warnings=tuple(warnings),
+    )
+
+
+def _replica_set(rs: ReplicaSet, running: ReplicaSet | None, existing: list[ReplicaSet]) -> PreviewReplicaSet:
+    if all(each.metadata.uid != rs.metadata.uid for each in existing):
+        return PreviewReplicaSet(rs.name, rs.revision, "created")
+    return PreviewReplicaSet(
+        rs.name, rs.revision, "kept" if running and running.name == rs.name else "reused"
     )
 
 
 def _replaces_pods(
-    before: RolloutContext, after: RolloutContext, use: str | None, steps: list[Scale | Hold]
+    before: RolloutContext, after: RolloutContext, rs: PreviewReplicaSet | None, steps: Sequence[Scale | Hold]
 ) -> bool:
-    """Because of the file: a rollout that is under way, and merely goes on, does not count."""
+    """Whether the manifest causes it. A rollout that is under way, and merely goes on, does not count."""
     scales = [step for step in steps if isinstance(step, Scale)]
     shrunk = {step.replica_set for step in scales if step.after < step.before}
     grown = {step.replica_set for step in scales if step.after > step.before}
-    if use in ("created", "reused") and after.current and after.current.size:
-        return bool(shrunk - {after.current.name})
+    if rs and rs.use != "kept" and after.current and after.current.size:
+        return bool(shrunk - {rs.name})
     old, new = before.deployment, after.deployment
     return bool(shrunk and grown) and (old.policy, old.paused) != (new.policy, new.paused)
 
@@ -106,25 +149,34 @@ def _outcome(context: RolloutContext, report: Report | None) -> str:
     return "paused" if context.deployment.paused else "blocked"
 
 
-def _other_changes(live: LiveDeployment, stored: LiveDeployment) -> list[Difference]:
-    def rest(target: LiveDeployment) -> Json:
-        annotations = target.deployment.metadata.annotations
-        policy = {key: text for key, text in annotations.items() if key.startswith(names.PREFIX)}
-        # Under one unknown key, where no default of a pod template is filled in.
-        return {"": {"metadata": {"annotations": policy}, "spec": target.body["spec"] | {"template": None}}}
-
-    return [change._replace(path=change.path[1:]) for change in differences(rest(live), rest(stored))]
+def _other_fields(target: LiveDeployment) -> Json:
+    annotations = target.deployment.metadata.annotations
+    policy = {key: text for key, text in annotations.items() if key.startswith(names.PREFIX)}
+    # Nest them under an unknown key, so that the comparison fills in no default of a pod template.
+    return {"": {"metadata": {"annotations": policy}, "spec": target.body["spec"] | {"template": None}}}
 
 
-def _warn_of_surprises(
-    manifest: Manifest, live: LiveDeployment | None, stored: LiveDeployment, before: RolloutContext
-) -> None:
-    replicas = stored.deployment.replicas
-    if live and manifest.get("spec", "replicas") is None and live.deployment.replicas != replicas:
-        warn(
+def _warnings(
+    manifest: Manifest,
+    live: LiveDeployment,
+    stored: LiveDeployment,
+    before: RolloutContext,
+    options: ApplyOptions,
+) -> Iterator[str]:
+    metadata, replicas = live.deployment.metadata, stored.deployment.replicas
+    entries = live.body["metadata"].get("managedFields") or ()
+    appliers = [
+        e.get("manager") for e in entries if e.get("operation") == "Apply" and not e.get("subresource")
+    ]
+    if appliers and not options.server_side and not metadata.annotations.get(names.LAST_APPLIED):
+        yield (
+            f"{live} was applied server-side, which also removes fields that the file leaves out; "
+            f"to see that, add --server-side --field-manager {appliers[0]}"
+        )
+    if manifest.get("spec", "replicas") is None and live.deployment.replicas != replicas:
+        yield (
             f"{live} would go from {live.deployment.replicas} replicas to {replicas}, "
             "because the last apply set spec.replicas and this file leaves it out"
         )
-    current = before.current
-    if live and live.deployment.resource == NATIVE and current and current.made_for is None:
-        warn(f"the built-in controller seems to serve {live}; its names and steps differ from these")
+    if before.served_by_builtin:
+        yield f"the built-in controller serves {live}; its ReplicaSet names and steps differ from these"

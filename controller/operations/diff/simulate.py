@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from controller.cli.render.terminal import warn
 from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, NotFound, Refused
 from controller.kube.retry import retrying
@@ -142,8 +141,6 @@ class Rehearsal:
         except Refused as error:
             if error.code != 403 or not any(words in error.message for words in _NOT_THE_USERS_RIGHT):
                 raise
-            if self.admission_checked:
-                warn("you may not create ReplicaSets, so what admission would do to one is left out")
             self.admission_checked = False
             issued = {"uid": str(uuid.uuid4()), "generation": 1, "creationTimestamp": format_time(self._now)}
             return write.body | {"metadata": write.body["metadata"] | issued}

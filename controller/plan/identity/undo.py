@@ -1,42 +1,66 @@
-"""Rollback by the legacy annotation, which names a revision, or 0 for the previous one."""
+"""Returning to an earlier revision, for `rollwright undo` and for the legacy rollback annotation."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from controller.model import names
 from controller.model.actions import Action, Event, Reason
+from controller.model.meta import whole_number
 from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Patch
 from controller.plan.context import RolloutContext
-from controller.plan.identity import annotations
+from controller.plan.identity import annotations, matching
+
+
+def choose_revision(
+    context: RolloutContext, among: Sequence[ReplicaSet], revision: int, *, renumbered: bool = False
+) -> ReplicaSet | None:
+    """0 is the previous revision. With `renumbered`, a number from before a rollback is found too."""
+    if revision == 0:  # Not simply the second highest: the declared template may have no ReplicaSet yet.
+        found = [rs for rs in among if not is_declared(context, rs)]
+    else:
+        found = [rs for rs in among if rs.revision == revision]
+        found = found or [rs for rs in among if renumbered and revision in former_revisions(rs)]
+    return max(found, key=lambda rs: (rs.revision or 0, rs.age_order), default=None)
+
+
+def is_declared(context: RolloutContext, rs: ReplicaSet) -> bool:
+    return rs is context.current or matching.matches(context.deployment, rs)
+
+
+def former_revisions(rs: ReplicaSet) -> tuple[int, ...]:
+    listed = rs.metadata.annotations.get(names.REVISION_HISTORY, "").split(",")
+    return tuple(filter(None, map(whole_number, listed)))
+
+
+def restore(patch: Patch, target: ReplicaSet, annotation_keys: Iterable[str]) -> None:
+    """Make a Deployment's patch declare the target's template, and set or remove these annotations."""
+    patch.changes["spec", "template"] = target.template.declared_form()
+    patch.annotate({key: target.metadata.annotations.get(key) for key in annotation_keys})
 
 
 def requested(context: RolloutContext) -> int | None:
+    """The revision that the rollback annotation asks for."""
     text = context.deployment.metadata.annotations.get(names.ROLLBACK_TO, "")
     return int(text) if re.fullmatch(r"[+-]?[0-9]{1,19}", text) else None
 
 
 def roll_back(context: RolloutContext, revision: int) -> list[Action]:
-    """Whatever the outcome, the request is removed in the same write."""
+    """Answer the annotation as the built-in controller does, and remove it in the same write."""
     deployment = context.deployment
-    target = _find(context, revision)
+    target = choose_revision(context, context.owned, revision)
     patch = Patch(deployment.resource, deployment.metadata)
     patch.relies_on["metadata", "generation"] = deployment.metadata.generation
     patch.annotate({names.ROLLBACK_TO: None})
     if target is None:
         wanted = f"revision {revision}" if revision else "an earlier revision"
         event = Event("DeploymentRollbackRevisionNotFound", f"Cannot find {wanted}", warning=True)
-    elif target is context.current:
+    elif is_declared(context, target):
         message = f"Revision {target.revision} has the template that is already declared"
         event = Event("DeploymentRollbackTemplateUnchanged", message, warning=True)
     else:
-        patch.changes["spec", "template"] = target.template.declared_form()
-        dropped = dict.fromkeys(annotations.copyable(deployment.metadata.annotations))
-        patch.annotate({**dropped, **annotations.copyable(target.metadata.annotations)})
+        restore(
+            patch, target, annotations.copyable(deployment.metadata.annotations | target.metadata.annotations)
+        )
         event = Event("DeploymentRollback", f"Rolled back to revision {target.revision}")
     return [Action(Reason.ROLL_BACK, patch, f"answer the request to roll back to {revision}", (event,))]
-
-
-def _find(context: RolloutContext, revision: int) -> ReplicaSet | None:
-    if revision == 0:
-        return max(context.old, key=lambda rs: rs.revision or 0, default=None)
-    return next((rs for rs in context.owned if rs.revision == revision), None)

@@ -39,7 +39,7 @@ def web(admin, kind, namespace, shared_controller):
     return Deployment(admin, kind, namespace, "web")
 
 
-def forecast(run, path, *flags):
+def preview(run, path, *flags):
     (only,) = json.loads(run("diff", "-f", path, "-o", "json", *flags))
     return only
 
@@ -67,7 +67,7 @@ def test_the_name_after_a_collision_and_the_canary_steps_come_true(
     run = Commands(grant(sandbox, admin, namespace, rights), namespace)
     steps = {names.STEPS: "[{partition: 2, hold: 100ms}, {partition: 1}]"}
     declared = {"replicas": 3, "kind": kind, "strategy": rolling(1, 0), "annotations": steps}
-    first = forecast(run, path := file(manifests.deployment(**declared)))
+    first = preview(run, path := file(manifests.deployment(**declared)))
     kubectl("apply", "-f", path)
     assert (first["new"], first["replacesPods"]) == (True, False)
     assert predicted(first) == [(web.wait_complete().replica_set("v1").name, 0, 3)]
@@ -75,7 +75,7 @@ def test_the_name_after_a_collision_and_the_canary_steps_come_true(
     manifest = manifests.deployment(image="v2", **declared)
     taken = replica_set_name("web", manifest["spec"]["template"], 0)
     admin.create(REPLICA_SETS, namespace, manifests.replica_set(taken, replicas=0, app="other"))
-    told = forecast(run, file(manifest))
+    told = preview(run, file(manifest))
     assert audit.writes(GUEST) == []
     assert any(request.is_dry_run for request in audit.requests(GUEST))
 
@@ -98,7 +98,7 @@ def test_the_name_after_a_collision_and_the_canary_steps_come_true(
 def test_a_return_under_recreate_reuses_the_old_replica_set(deploy, kind, kubectl, run, file):
     web = deploy(strategy=RECREATE).wait_complete().roll("v2")
     path = file(manifests.deployment(kind=kind, replicas=3, strategy={"type": "Recreate"}))
-    told, result = forecast(run, path), run.attempt("diff", "-f", path, "--exit-code")
+    told, result = preview(run, path), run.attempt("diff", "-f", path, "--exit-code")
     assert (result.returncode, result.stderr) == (1, "")
     assert "~ spec.containers[app].image: app:v2 -> app:v1" in result.stdout
     assert "~ spec.replicas: 2 -> 3" in result.stdout
@@ -172,7 +172,7 @@ def test_admission_is_asked_and_a_spelt_out_default_replaces_nothing(
 
 
 @pytest.mark.native_only
-def test_a_pause_and_a_partition_end_the_forecast(deploy, run, file):
+def test_a_pause_and_a_partition_end_the_preview(deploy, run, file):
     for name in ("paused", "split"):
         deploy(name).wait_complete()
     path = file(

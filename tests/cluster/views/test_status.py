@@ -11,8 +11,8 @@ from controller.model import names
 from controller.model.lease import Scope
 from controller.model.meta import format_time
 from controller.model.resources import CUSTOM, LEASES, NATIVE, PODS, REPLICA_SETS, Resource
+from controller.views.diagnosis import from_leases
 from controller.views.lookup import LiveDeployment
-from controller.views.silence import explain
 from tests.support import manifests
 from tests.support.commands import Commands
 from tests.support.rbac import READ, grant
@@ -126,7 +126,8 @@ async def test_the_leases_tell_why_no_controller_acts(sandbox, admin, deploy, ow
         spec = {"holderIdentity": "pod-a", "leaseDurationSeconds": 100, "renewTime": renewed}
         metadata = {"name": scope.lease_name, "annotations": scope.annotations}
         admin.create(LEASES, namespace, {"metadata": metadata, "spec": spec})
-        return ": ".join(await explain(api, deployment, namespace))
+        cause = await from_leases(api, deployment, namespace)
+        return f"{cause.reason}: {cause.message}"
 
     everywhere, elsewhere = Scope(frozenset(), native=True), Scope(frozenset({"other"}), native=True)
     async with connect(ConnectionOptions(str(sandbox.kubeconfig))) as api:
@@ -166,7 +167,7 @@ def test_a_user_who_may_not_read_pods_gets_the_rest(sandbox, admin, deploy, name
     guest = Commands(grant(sandbox, admin, namespace, {NATIVE: READ, REPLICA_SETS: READ}), namespace)
     result = guest.attempt("status", "deploy/web", "--watch")
     assert (result.returncode, "complete: revision 1" in result.stdout) == (0, True)
-    assert "pods are left out" in result.stderr
+    assert "you may not read pods" in result.stderr
 
 
 @pytest.mark.usefixtures("_custom_kind")
@@ -180,7 +181,7 @@ def test_bad_input_names_the_way_out(admin, namespace, run):
 
 
 @pytest.mark.native_only
-def test_under_the_builtin_a_policy_reads_as_ignored_and_orders_are_refused(deploy, run, own_controllers):
+def test_under_the_builtin_a_policy_reads_as_ignored_and_commands_are_refused(deploy, run, own_controllers):
     builtin = own_controllers.start_builtin()
     web = deploy(replicas=2, annotations={names.PARTITION: "1"}).wait_complete()
     web.update("bad").wait_sizes(v1=2, bad=1)

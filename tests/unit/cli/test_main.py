@@ -1,4 +1,3 @@
-import importlib
 import os
 import subprocess
 import sys
@@ -72,12 +71,23 @@ def test_a_closed_pipe_ends_a_command_quietly():
     assert (result.returncode, result.stderr) == (141, b"")
 
 
+def loaded_by_help(*commands):
+    """The modules that are imported once each of these commands has printed its help."""
+    helps = "".join(f"rollwright([{name!r}, '--help'], standalone_mode=False); " for name in commands)
+    program = f"import sys; from controller.cli.main import rollwright; {helps}print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()[-1].split())
+
+
 def test_no_command_loads_the_http_client_before_it_connects():
-    imports = "; ".join(f"import {module}" for module, _ in main.COMMANDS.values())
-    program = f"{imports}; import sys; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    loaded = loaded_by_help(*main.COMMANDS)
     assert "controller.cli.commands.run" in loaded
-    assert not loaded & {"aiohttp", "opentelemetry"}
+    assert not loaded & {"aiohttp", "kubernetes", "opentelemetry"}
+
+
+def test_help_for_a_rollout_command_loads_no_operation():
+    loaded = loaded_by_help("list", "status", "history", "diff", "undo", "promote")
+    assert "controller.cli.commands.update" in loaded
+    assert not loaded & {"asyncio", "msgspec", "rich", "yaml"}
 
 
 def test_help_lists_every_command_and_imports_none():
@@ -90,8 +100,8 @@ def test_help_lists_every_command_and_imports_none():
 
 
 def test_every_listed_command_exists():
-    for module, _ in main.COMMANDS.values():
-        assert isinstance(importlib.import_module(module).command, click.Command)
+    for name in main.COMMANDS:
+        assert isinstance(main.rollwright.get_command(None, name), click.Command)
 
 
 def test_the_version_is_the_distributions():

@@ -1,4 +1,4 @@
-"""What was declared for a ReplicaSet, and what admission made of it.
+"""Pod templates: how two differ, and which one was declared for a ReplicaSet before admission changed it.
 
 Only a digest of an old declared template is kept. But `managedFields` is written before admission
 runs, so a field that no manager lists is one that admission added.
@@ -12,29 +12,35 @@ from controller.model.managed_fields import ownerships
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import Json
 from controller.plan.identity import edits
-from hashing import Difference, FieldPath, Item, differences, template_digest
+from controller.views.results import FieldChange
+from hashing import FieldPath, Item, differences, show_path, template_digest
 from hashing.difference import LIST_KEYS
 
-_TEMPLATE = ("spec", "template")
+
+class DeclaredTemplate(NamedTuple):
+    template: Json
+    exact: bool  # False if admission or an edit also overwrote declared values, which are lost
 
 
-class Origin(NamedTuple):
-    declared: Json
-    admitted: list[Difference]
-    exact: bool  # False if the stored template differs from the declared one in further, unknown ways
-
-
-def origin_of(deployment: Deployment, rs: ReplicaSet) -> Origin:
-    stored, owners = rs.template.decode(), ownerships(rs.metadata)
+def declared_template(deployment: Deployment, rs: ReplicaSet) -> DeclaredTemplate:
+    template, owners = rs.template.decode(), ownerships(rs.metadata)
     if rs.made_for == rs.template.digest:
-        return Origin(stored, [], exact=True)
+        return DeclaredTemplate(template, exact=True)
     if rs.made_for == deployment.template.digest and not edits.others_wrote_template(rs):
-        declared = deployment.template.decode()
+        template = deployment.template.decode()
     elif edits.creator(rs):
-        declared = pruned(stored, _TEMPLATE, lambda path: any(owner.lists(path) for owner in owners))
-    else:
-        declared = stored
-    return Origin(declared, differences(declared, stored), rs.made_for in (None, template_digest(declared)))
+        template = pruned(template, ("spec", "template"), lambda path: any(o.lists(path) for o in owners))
+    return DeclaredTemplate(template, exact=rs.made_for in (None, template_digest(template)))
+
+
+def field_changes(before: Json, after: Json, *, skip: int = 0) -> tuple[FieldChange, ...]:
+    """`skip` leaves that many leading steps out of each field's name."""
+    found = differences(before, after)
+    return tuple(FieldChange(show_path(d.path[skip:]), d.before, d.after, d.reordered) for d in found)
+
+
+def images(rs: ReplicaSet) -> tuple[str, ...]:
+    return tuple(container.get("image", "") for container in rs.template.decode()["spec"]["containers"])
 
 
 def pruned(value: Any, path: FieldPath, keep: Callable[[FieldPath], bool]) -> Any:

@@ -1,0 +1,105 @@
+"""The commands that make one write to a rollout: undo, restart, pause, resume, promote, abort and retry."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from controller.cli.options import connection_options, dry_run_option, name_argument, with_client
+from controller.cli.render.terminal import printable, warn
+from controller.kube.options import ConnectionOptions
+
+if TYPE_CHECKING:
+    from controller.operations.update import UpdateResult
+
+
+def _update_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Passes `connection`, `reference` and `dry_run`."""
+    return name_argument(dry_run_option(connection_options(function)))
+
+
+def _run(
+    operation: Callable[..., Awaitable["UpdateResult"]], connection: ConnectionOptions, **arguments: Any
+) -> None:
+    result = with_client(connection, lambda api: operation(api, **arguments))
+    warn(*result.warnings)
+    click.echo(printable(result.message))
+
+
+def _send_command(verb: str, **arguments: Any) -> None:
+    from controller.model.release import Verb
+    from controller.operations.promote import send_command
+
+    _run(send_command, verb=Verb(verb), **arguments)
+
+
+@click.command()
+@click.option(
+    "--to-revision",
+    "revision",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="The revision to return to, also if a rollback has renumbered it; else the previous one.",
+)
+@_update_options
+def undo(**arguments: Any) -> None:
+    """Return to an earlier revision's template and change cause.
+
+    All else stays as it is now: the rollout policy, replicas, the strategy, and other annotations.
+    """
+    from controller.operations.undo import undo
+
+    _run(undo, **arguments)
+
+
+@click.command()
+@_update_options
+def restart(**arguments: Any) -> None:
+    """Replace every pod, as a new revision that follows the strategy and the rollout policy."""
+    from controller.operations.restart import restart
+
+    _run(restart, **arguments)
+
+
+@click.command()
+@_update_options
+def pause(**arguments: Any) -> None:
+    """Stop replacing pods until `resume`. Scaling goes on."""
+    from controller.operations.pause import set_paused
+
+    _run(set_paused, paused=True, **arguments)
+
+
+@click.command()
+@_update_options
+def resume(**arguments: Any) -> None:
+    """End a pause. Changes made to the template meanwhile roll out as one revision."""
+    from controller.operations.pause import set_paused
+
+    _run(set_paused, paused=False, **arguments)
+
+
+@click.command()
+@click.option("--full", is_flag=True, help="Skip the remaining steps, or the partition, for this revision.")
+@_update_options
+def promote(full: bool, **arguments: Any) -> None:
+    """End the present step of a canary, whether or not its time is up."""
+    _send_command("promote-fully" if full else "promote", **arguments)
+
+
+@click.command()
+@_update_options
+def abort(**arguments: Any) -> None:
+    """Return every pod to the stable revision, and leave the spec as it is.
+
+    The Deployment reads as failed until its template changes, or until `retry`.
+    """
+    _send_command("abort", **arguments)
+
+
+@click.command()
+@_update_options
+def retry(**arguments: Any) -> None:
+    """Start an aborted or failed rollout again, from its first step and with a new deadline."""
+    _send_command("retry", **arguments)

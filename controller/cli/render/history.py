@@ -1,0 +1,54 @@
+"""A Deployment's revisions, and the comparison of two, as text."""
+
+from collections.abc import Iterator, Sequence
+
+from controller.cli.render.changes import change_line
+from controller.cli.render.terminal import age, printable
+from controller.views.history import Comparison, History, Revision
+from controller.views.results import FieldChange
+from controller.views.text import counted, revision_name
+
+_MOST_CHANGES = 12
+
+
+def history_text(history: History) -> str:
+    pairs = zip((None, *history.revisions), history.revisions, strict=False)
+    paragraphs = ["\n".join(_revision_lines(previous, revision)) for previous, revision in pairs]
+    if not any(revision.current for revision in history.revisions):
+        paragraphs.append("The declared template has no revision yet.")
+    return "\n\n".join(paragraphs)
+
+
+def comparison_text(comparison: Comparison) -> str:
+    revisions = f"From revision {comparison.from_ or '?'} to revision {comparison.to or '?'}"
+    heading = f"{revisions} of {comparison.title}: {counted(len(comparison.changes), 'difference')}"
+    return "\n  ".join([heading, *(change_line(change, whole=True) for change in comparison.changes)])
+
+
+def _revision_lines(previous: Revision | None, this: Revision) -> Iterator[str]:
+    notes = ["current"] * this.current + ["stable"] * this.stable
+    notes += [counted(this.desired, "pod")] if this.desired else []
+    notes += [f"formerly {', '.join(map(str, this.former_revisions))}"] if this.former_revisions else []
+    notes += [f"created {age(this.created)} ago"]
+    yield f"Revision {this.revision or '?'}  {this.replica_set}  ({'; '.join(notes)})"
+    if this.cause:
+        yield printable(f"  Cause: {this.cause}")
+    if previous is None:
+        yield printable(f"  The oldest that is kept. Images: {', '.join(this.images)}")
+    elif this.changes:
+        yield from _section(
+            f"Changed since {revision_name(previous.revision, previous.replica_set)}", this.changes
+        )
+    else:
+        yield "  No declared field is known to differ from the previous revision."
+    if this.admission:
+        yield from _section("By admission", this.admission)
+    if not this.admission_is_complete:
+        yield "  Admission or an edit also changed declared values, which are not kept."
+
+
+def _section(heading: str, changes: Sequence[FieldChange]) -> Iterator[str]:
+    yield f"  {heading}:"
+    yield from (f"    {change_line(change)}" for change in changes[:_MOST_CHANGES])
+    if len(changes) > _MOST_CHANGES:
+        yield f"    and {len(changes) - _MOST_CHANGES} more, which --from or -o json shows"

@@ -1,0 +1,30 @@
+"""Rollouts as a table, with a line for each."""
+
+import time
+from collections.abc import Sequence
+
+from controller.cli.render.terminal import age, aligned
+from controller.views.results import RolloutSummary
+from controller.views.text import duration
+
+_HEADER = ("NAMESPACE", "NAME", "STATE", "REVISION", "UPDATED", "AVAILABLE", "STEP", "AGE", "CAUSE")
+
+
+def rollout_table(rollouts: Sequence[RolloutSummary], *, namespaces: bool) -> str:
+    return "\n".join(aligned([row[0 if namespaces else 1 :] for row in (_HEADER, *map(_row, rollouts))]))
+
+
+def _row(rollout: RolloutSummary) -> tuple[str, ...]:
+    step, replicas = rollout.step, rollout.replicas
+    left = f",{duration(step.ends_at.timestamp() - time.time())}" if step and step.ends_at else ""
+    return (
+        rollout.namespace,
+        rollout.title,
+        rollout.state + (",paused" if rollout.paused and rollout.awaits != "resume" else ""),
+        str(rollout.revision or "-"),
+        f"{replicas.updated_available}/{replicas.desired}",
+        f"{replicas.available}/{replicas.desired}",
+        f"{step.number}/{step.of}{left}" if step else "-",
+        age(rollout.created),
+        ",".join(dict.fromkeys(cause.reason for cause in rollout.causes)) or "-",
+    )

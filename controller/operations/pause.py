@@ -1,0 +1,17 @@
+"""`pause` and `resume`: set and clear `spec.paused`."""
+
+from controller.kube.client import ApiClient
+from controller.model.writes import Patch
+from controller.operations.update import PAUSED, Update, UpdateResult, update
+from controller.views.lookup import LiveDeployment, Reference
+
+
+async def set_paused(api: ApiClient, reference: Reference, *, paused: bool, dry_run: bool) -> UpdateResult:
+    async def prepare(target: LiveDeployment) -> Update:
+        if target.deployment.paused == paused:
+            return Update("is already paused" if paused else "is not paused")
+        patch = Patch(target.deployment.resource, target.deployment.metadata)
+        patch.change(PAUSED, target.body["spec"].get("paused"), paused or None)
+        return Update("paused" if paused else "resumed", patch)
+
+    return await update(api, reference, prepare, dry_run=dry_run)

@@ -1,0 +1,104 @@
+"""A Deployment's revisions, and what each one changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from controller.kube.client import ApiClient
+from controller.kube.errors import NotFound
+from controller.model import names
+from controller.model.replica_set import ReplicaSet
+from controller.plan.context import RolloutContext
+from controller.plan.identity import undo
+from controller.views.lookup import LiveDeployment, Reference, resolve, selected_replica_sets
+from controller.views.results import FieldChange, Result, identity
+from controller.views.rollout import context_of, created
+from controller.views.templates import declared_template, field_changes, images
+
+
+@dataclass(frozen=True)
+class Revision:
+    revision: int | None
+    former_revisions: tuple[int, ...]
+    replica_set: str
+    current: bool
+    stable: bool
+    desired: int
+    created: datetime | None
+    images: tuple[str, ...]
+    cause: str | None
+    compared_with: int | None  # the previous revision that is kept
+    changes: tuple[FieldChange, ...]  # to the declared template
+    admission: tuple[FieldChange, ...]
+    admission_is_complete: bool
+
+
+@dataclass(frozen=True)
+class History(Result):
+    revisions: tuple[Revision, ...]  # the oldest first
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    from_: int | None
+    to: int | None
+    changes: tuple[FieldChange, ...]
+
+
+async def read_history(api: ApiClient, reference: Reference) -> History:
+    context = await read_context(api, await resolve(api, reference))
+    return History(*identity(context.deployment), tuple(_revisions(context)))
+
+
+async def compare(api: ApiClient, reference: Reference, first: int, second: int | None) -> Comparison:
+    """Compare the templates as stored, with what admission added. `second` defaults to the latest."""
+    context = await read_context(api, target := await resolve(api, reference))
+    before = find_revision(target, context, first)
+    after = find_revision(target, context, second) if second else _by_revision(context)[-1]
+    changes = field_changes(before.template.decode(), after.template.decode())
+    return Comparison(*identity(context.deployment), before.revision, after.revision, changes)
+
+
+async def read_context(api: ApiClient, target: LiveDeployment) -> RolloutContext:
+    return context_of(target.deployment, await selected_replica_sets(api, target.deployment))
+
+
+def find_revision(target: LiveDeployment, context: RolloutContext, revision: int) -> ReplicaSet:
+    """0 is the previous revision. A number from before a rollback is found too."""
+    replica_sets = _by_revision(context)
+    if found := undo.choose_revision(context, replica_sets, revision, renumbered=True):
+        return found
+    if not revision:
+        raise NotFound(f"{target} has no earlier revision to return to")
+    kept = ", ".join(dict.fromkeys(str(rs.revision) for rs in replica_sets if rs.revision)) or "none"
+    raise NotFound(f"{target} has no revision {revision}. The revisions that it keeps: {kept}.")
+
+
+def _by_revision(context: RolloutContext) -> list[ReplicaSet]:
+    return sorted([*context.owned, *context.leaving], key=lambda rs: (rs.revision or 0, rs.age_order))
+
+
+def _revisions(context: RolloutContext) -> Iterator[Revision]:
+    declared = {rs: declared_template(context.deployment, rs) for rs in _by_revision(context)}
+    for previous, rs in zip([None, *declared], declared, strict=False):
+        changes = field_changes(declared[previous].template, declared[rs].template) if previous else ()
+        if previous and not (declared[previous].exact and declared[rs].exact):
+            # Count only fields that also differ as stored. A value that admission rewrote in both would
+            # look changed if only one of the originals is known.
+            stored = {each.field for each in field_changes(previous.template.decode(), rs.template.decode())}
+            changes = tuple(change for change in changes if change.field in stored)
+        yield Revision(
+            revision=rs.revision,
+            former_revisions=undo.former_revisions(rs),
+            replica_set=rs.name,
+            current=rs is context.current,
+            stable=rs is context.stable,
+            desired=rs.size,
+            created=created(rs.metadata),
+            images=images(rs),
+            cause=rs.metadata.annotations.get(names.CHANGE_CAUSE),
+            compared_with=previous.revision if previous else None,
+            changes=changes,
+            admission=field_changes(declared[rs].template, rs.template.decode()),
+            admission_is_complete=declared[rs].exact,
+        )

@@ -1,0 +1,128 @@
+"""A rollout as values, which the Python API returns and the command line draws.
+
+The fields above `KW_ONLY` are also the keys of `-o json`, so they keep their names for ever.
+"""
+
+from dataclasses import KW_ONLY, dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Literal
+
+from controller.model.deployment import Deployment
+from controller.model.pod import Cause
+from controller.model.resources import NATIVE
+
+Awaits = Literal["time", "promotion", "partition", "resume"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """Any answer about one Deployment."""
+
+    api_version: str
+    namespace: str
+    name: str
+    _: KW_ONLY
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{'deploy' if self.api_version == NATIVE.api_version else 'rwd'}/{self.name}"
+
+
+def identity(deployment: Deployment) -> tuple[str, str, str]:
+    """The first arguments of every `Result`."""
+    return deployment.resource.api_version, deployment.metadata.namespace, deployment.name
+
+
+class State(StrEnum):
+    PENDING = "pending"  # no controller has seen this generation, or carried out the last command
+    PROGRESSING = "progressing"
+    HOLDING = "holding"
+    PAUSED = "paused"
+    COMPLETE = "complete"
+    FAILED = "failed"
+    DELETING = "deleting"
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    field: str
+    before: Any  # None if the field is absent
+    after: Any
+    reordered: bool
+
+
+@dataclass(frozen=True)
+class ReplicaCounts:
+    desired: int
+    available: int
+    updated_available: int
+
+
+@dataclass(frozen=True)
+class StepStatus:
+    number: int
+    of: int
+    new_pods: int
+    held_since: datetime | None
+    ends_at: datetime | None
+    _: KW_ONLY
+    all_steps: tuple[tuple[int, str | None], ...]  # the new pods and the hold of each
+
+
+@dataclass(frozen=True)
+class PodSummary:
+    name: str
+    status: str
+    ready: bool
+    restarts: int
+    node: str | None
+    created: datetime | None
+    _: KW_ONLY
+    troubled: bool
+    ending: bool  # terminating, or finished
+
+
+@dataclass(frozen=True)
+class ReplicaSetSummary:
+    name: str
+    revision: int | None
+    current: bool
+    stable: bool
+    images: tuple[str, ...]
+    desired: int
+    available: int
+    created: datetime | None
+    pods: tuple[PodSummary, ...]
+
+
+@dataclass(frozen=True)
+class RolloutSummary(Result):
+    generation: int
+    revision: int | None
+    state: State
+    message: str
+    awaits: Awaits | None
+    paused: bool
+    aborted: bool
+    replicas: ReplicaCounts
+    step: StepStatus | None
+    deadline: datetime | None
+    causes: tuple[Cause, ...]
+    _: KW_ONLY
+    created: datetime | None
+
+
+@dataclass(frozen=True)
+class RolloutStatus(RolloutSummary):
+    replica_sets: tuple[ReplicaSetSummary, ...]  # the current one first, then by falling revision
+    _: KW_ONLY
+    canary: bool  # a step or a partition limits the new pods
+    changes: tuple[FieldChange, ...]  # from the template that is being replaced
+
+
+@dataclass(frozen=True)
+class RolloutList:
+    items: tuple[RolloutSummary, ...]
+    warnings: tuple[str, ...]
