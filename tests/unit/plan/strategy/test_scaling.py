@@ -30,9 +30,9 @@ SCALED = {
         {"a": 71, "b": 35, "new": 24},
     ),
     "half a pod rounds up": (
-        (13, 2, 0),
-        {"old": Set(7, 7, (8, 10)), "new": Set(3, 0, (8, 10))},
-        {"old": 11, "new": 4},
+        (11, 1, 0),
+        {"old": Set(7, 7, (7, 8)), "new": Set(1, 0, (7, 8))},
+        {"old": 11, "new": 1},
     ),
     "growing in proportion is finished after a crash": (
         (30, 3, 2),
@@ -50,6 +50,7 @@ SCALED = {
         {"old": 1, "new": 1},
     ),
     "a stuck rollout scaled down ends at its new floor and ceiling": ((6, 3, 2), STUCK, {"old": 4, "new": 5}),
+    "unavailable new pods go to fit under a lower ceiling": ((4, 1, 0), STUCK, {"old": 4, "new": 1}),
     "a stuck rollout scales to 0, with no surge": ((0, 3, 2), STUCK, {"old": 0, "new": 0}),
 }
 
