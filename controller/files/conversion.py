@@ -1,11 +1,12 @@
 """Changes the Deployments in a file to the other kind, with the autoscalers that point at them."""
 
+import json
 from collections import defaultdict
 from typing import NamedTuple
 
 from controller.files.editor import rewrite
-from controller.files.policy_forms import policy_of, with_policy_as_annotations, with_policy_as_field
 from controller.files.reader import Manifest, ManifestFile
+from controller.model.policy import ANNOTATIONS, Policy
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
 
 _AUTOSCALERS = {("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject")}
@@ -36,7 +37,7 @@ def convert(file: ManifestFile, to: Resource) -> Conversion:
         group_kind = (_group(manifest.body["apiVersion"]), kind)
         subject = f"{file.source.name}: {kind} {_name(manifest)}"
         scaled = target_to_move(manifest.get("spec", "scaleTargetRef"), to)
-        if manifest in bodies and (problem := policy_of(manifest.body).problem):
+        if manifest in bodies and (problem := _policy_of(manifest.body).problem):
             # apps/v1 would drop the field, and roll out to every pod.
             if to == NATIVE and manifest.get("spec", "rollout") is not None:
                 raise manifest.error(problem, "spec", "rollout")
@@ -65,7 +66,8 @@ def _is_unserved_deployment(manifest: Manifest) -> bool:
 
 
 def as_kind(deployment: Json, to: Resource) -> Json:
-    carry_policy = with_policy_as_field if to == CUSTOM else with_policy_as_annotations
+    """The policy goes with it: annotations on apps/v1, and `spec.rollout` on the custom kind."""
+    carry_policy = _with_policy_as_field if to == CUSTOM else _with_policy_as_annotations
     return carry_policy(deployment) | {"apiVersion": to.api_version}
 
 
@@ -95,3 +97,50 @@ def _name(manifest: Manifest) -> str:
 
 def _namespace(manifest: Manifest) -> str:
     return str(manifest.get("metadata", "namespace") or "")
+
+
+def _policy_of(deployment: Json) -> Policy:
+    """No server has checked a file, so any part of it may be missing or of the wrong type."""
+    spec = _mapping(deployment, "spec")
+    rollout = spec.get("rollout")
+    if rollout is not None and not (isinstance(rollout, dict) and rollout.keys() <= ANNOTATIONS.keys()):
+        return Policy(problem=f"spec.rollout is malformed; expected a mapping of {', '.join(ANNOTATIONS)}")
+    recreates = _mapping(spec, "strategy").get("type") == "Recreate"
+    return Policy.read(rollout, _annotations(deployment), recreates=recreates)
+
+
+def _with_policy_as_field(deployment: Json) -> Json:
+    """A malformed policy stays as it is written, for the controller to report."""
+    policy, annotations = _policy_of(deployment), _annotations(deployment)
+    others = {key: text for key, text in annotations.items() if key not in ANNOTATIONS.values()}
+    if policy.problem or others == annotations or not policy.as_field():
+        return deployment
+    spec = _mapping(deployment, "spec") | {"rollout": policy.as_field()}
+    return _with_annotations(deployment, others) | {"spec": spec}
+
+
+def _with_policy_as_annotations(deployment: Json) -> Json:
+    policy, spec = _policy_of(deployment), _mapping(deployment, "spec")
+    if policy.problem or "rollout" not in spec:
+        return deployment
+    written = {
+        ANNOTATIONS[field]: value if isinstance(value, str) else json.dumps(value)
+        for field, value in policy.as_field().items()
+    }
+    rest = {field: value for field, value in spec.items() if field != "rollout"}
+    return _with_annotations(deployment, _annotations(deployment) | written) | {"spec": rest}
+
+
+def _with_annotations(deployment: Json, annotations: Json) -> Json:
+    metadata = _mapping(deployment, "metadata") | {"annotations": annotations}
+    if not annotations:
+        del metadata["annotations"]
+    return deployment | {"metadata": metadata}
+
+
+def _annotations(deployment: Json) -> Json:
+    return _mapping(_mapping(deployment, "metadata"), "annotations")
+
+
+def _mapping(parent: Json, key: str) -> Json:
+    return value if isinstance(value := parent.get(key), dict) else {}

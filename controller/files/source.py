@@ -1,11 +1,15 @@
-"""The text of a file, and how to save it again in the encoding that it came in."""
+"""Reads and writes files. Text is saved in the encoding that it came in."""
 
 import codecs
+import os
+import secrets
+import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from controller.errors import BadInput
+from controller.errors import BadInput, Failure
 
 MAX_BYTES = 32 * 1024 * 1024
 MAX_DEPTH = 100
@@ -73,6 +77,26 @@ def load_source(filename: str | Path) -> SourceText:
         raise BadInput(f"{name}: is a directory; name a file in it, or - for standard input") from None
     except OSError as error:
         raise BadInput(f"{name}: cannot be read: {error.strerror}") from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Neither a reader nor a crash finds it half written. Permissions and symbolic links are kept."""
+    real = Path(os.path.realpath(path))
+    temporary = real.with_name(f".rollwright-{secrets.token_hex(4)}.tmp")
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with temporary.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(real, temporary)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(real)
+    except OSError as error:
+        raise Failure(f"{path}: cannot be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def _unmarked_encoding(data: bytes) -> str:

@@ -8,10 +8,9 @@ from typing import Any
 import msgspec
 
 from controller.errors import BadInput
-from controller.files.atomic import write_atomically
 from controller.files.editor import rewrite, same
 from controller.files.reader import Manifest, ManifestFile, read_file
-from controller.files.source import load_source
+from controller.files.source import load_source, write_atomically
 from controller.files.writer import to_yaml
 from controller.model import names
 from controller.model.resources import KINDS, Json, Resource
@@ -47,7 +46,7 @@ class PullState(_Versioned):
             raise ValueError("apiVersion is of neither kind of Deployment")
         if not all(isinstance(body.get("spec"), dict) for body in (self.base, self.original)):
             raise ValueError("an object has no spec")
-        # A side file from version 0.1 may hold state annotations, which would read as removed by the user.
+        # An earlier release's side file may hold state annotations. They must not read as the user's edits.
         for body in (self.base, self.original):
             _drop_bookkeeping(body.get("metadata"))
 

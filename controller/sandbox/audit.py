@@ -82,15 +82,11 @@ class AuditLog:
             ]
 
 
-def _short_name(user: str) -> str:
-    """A service account goes by its own name, so it can stand in for the user of that name."""
-    return user.rpartition(":")[2] if user.startswith("system:serviceaccount:") else user
-
-
 def _request(event: Json) -> AuditedRequest:
-    target = event.get("objectRef", {})
+    target, user = event.get("objectRef", {}), event["user"].get("username", "")
     return AuditedRequest(
-        user=_short_name(event["user"].get("username", "")),
+        # A service account goes by its own name, so it can stand in for the user of that name.
+        user=user.rpartition(":")[2] if user.startswith("system:serviceaccount:") else user,
         verb=event["verb"],
         group=target.get("apiGroup", ""),
         resource=target.get("resource", ""),

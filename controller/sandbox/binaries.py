@@ -69,13 +69,9 @@ def program(name: str, spec: str | None = None) -> Path:
     return path
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "rollwright"
-
-
 def fetch(name: str, *specs: str) -> Path:
     """The `bin` folder of these packages, downloaded first if the cache lacks them."""
-    cache = cache_folder()
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "rollwright"
     prefix = cache / name
     complete = prefix / ".complete"
     if complete.exists():

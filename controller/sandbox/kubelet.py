@@ -21,7 +21,7 @@ from controller.kube.options import ConnectionOptions
 from controller.kube.retry import pause_after
 from controller.kube.watch import Watch
 from controller.model.resources import PODS
-from controller.sandbox.pods import AT_ONCE, NEVER, ContainerState, Delay, SimulatedPod, pod_status
+from controller.sandbox.pods import AT_ONCE, NEVER, Delay, Health, SimulatedPod, pod_status
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ _PodWrite = Callable[[], Awaitable[object]]
 
 
 class _Goal(NamedTuple):
-    states: tuple[ContainerState, ...] | None  # None if the pod is to be removed
+    states: tuple[Health, ...] | None  # None if the pod is to be removed
     delay: Delay
 
 
@@ -86,14 +86,12 @@ class Kubelet:
 
     def _running_goal(self, pod: SimulatedPod) -> _Goal:
         delay = _delay(pod, pod.metadata.annotations.ready_after, self._ready_after)
-        states = tuple(container.simulated_state() for container in pod.spec.containers)
+        states = tuple(container.health() for container in pod.spec.containers)
         if pod.metadata.annotations.healed == "true":
-            return _Goal((ContainerState.READY,) * len(states), AT_ONCE)
+            return _Goal((Health.READY,) * len(states), AT_ONCE)
         if delay == NEVER:
-            states = tuple(
-                ContainerState.UNREADY if state is ContainerState.READY else state for state in states
-            )
-        return _Goal(states, delay if all(state is ContainerState.READY for state in states) else AT_ONCE)
+            states = tuple(Health.UNREADY if state is Health.READY else state for state in states)
+        return _Goal(states, delay if all(state is Health.READY for state in states) else AT_ONCE)
 
     def _set_goal(self, pod: SimulatedPod, goal: _Goal) -> None:
         uid = pod.metadata.uid
@@ -135,7 +133,7 @@ class Kubelet:
         body = {"metadata": {"name": meta.name, "uid": meta.uid}, "target": {"name": NODE}}
         await self._api.request("POST", PODS.path(meta.namespace, meta.name, "binding"), body=body)
 
-    async def _report(self, pod: SimulatedPod, states: tuple[ContainerState, ...]) -> None:
+    async def _report(self, pod: SimulatedPod, states: tuple[Health, ...]) -> None:
         meta, now = pod.metadata, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         patch = {"metadata": {"uid": meta.uid}, "status": pod_status(pod, states, now)}
         path = PODS.path(meta.namespace, meta.name, "status")

@@ -37,29 +37,25 @@ AT_ONCE = Delay(0, 0)
 NEVER = Delay(math.inf, math.inf)
 
 
-class ContainerState(enum.Enum):
+class Health(enum.Enum):
     READY = enum.auto()
     UNREADY = enum.auto()
     CRASHING = enum.auto()
     UNPULLABLE = enum.auto()
 
 
-_STATE_BY_TAG_WORD = {
-    "bad": ContainerState.UNREADY,
-    "crash": ContainerState.CRASHING,
-    "missing": ContainerState.UNPULLABLE,
-}
+_STATE_BY_TAG_WORD = {"bad": Health.UNREADY, "crash": Health.CRASHING, "missing": Health.UNPULLABLE}
 
 
 class SimulatedContainer(msgspec.Struct):
     name: str
     image: str = ""
 
-    def simulated_state(self) -> ContainerState:
+    def health(self) -> Health:
         """The image's tag decides: `web:bad` and `web:2.0-bad` never get ready."""
         tag = self.image.rpartition("/")[2].partition(":")[2]
         states = (_STATE_BY_TAG_WORD.get(word) for word in re.split(r"[-_.]", tag))
-        return next(filter(None, states), ContainerState.READY)
+        return next(filter(None, states), Health.READY)
 
 
 class _Annotations(msgspec.Struct, frozen=True):
@@ -94,35 +90,35 @@ class SimulatedPod(msgspec.Struct):
     status: _PodPhase
 
 
-def pod_status(pod: SimulatedPod, states: tuple[ContainerState, ...], now: str) -> Json:
+def pod_status(pod: SimulatedPod, states: tuple[Health, ...], now: str) -> Json:
     """The status of a pod whose containers are in these states."""
     containers = list(zip(pod.spec.containers, states, strict=True))
     ready: Json = {"status": "True", "lastTransitionTime": now}
-    if unready := [container.name for container, state in containers if state is not ContainerState.READY]:
+    if unready := [container.name for container, state in containers if state is not Health.READY]:
         message = f"containers with unready status: [{' '.join(unready)}]"
         ready |= {"status": "False", "reason": "ContainersNotReady", "message": message}
     return {
-        "phase": "Pending" if ContainerState.UNPULLABLE in states else "Running",
+        "phase": "Pending" if Health.UNPULLABLE in states else "Running",
         "startTime": pod.metadata.creation_timestamp,
         "conditions": [{"type": "Ready", **ready}],
         "containerStatuses": [_container_status(container, state, now) for container, state in containers],
     }
 
 
-def _container_status(container: SimulatedContainer, state: ContainerState, now: str) -> Json:
+def _container_status(container: SimulatedContainer, state: Health, now: str) -> Json:
     status: Json = {
         "name": container.name,
         "image": container.image,
         "imageID": "",
-        "ready": state is ContainerState.READY,
-        "started": state in (ContainerState.READY, ContainerState.UNREADY),
+        "ready": state is Health.READY,
+        "started": state in (Health.READY, Health.UNREADY),
         "restartCount": 0,
         "state": {"running": {"startedAt": now}},
     }
-    if state is ContainerState.UNPULLABLE:
+    if state is Health.UNPULLABLE:
         message = f'Back-off pulling image "{container.image}"'
         status["state"] = {"waiting": {"reason": "ImagePullBackOff", "message": message}}
-    elif state is ContainerState.CRASHING:
+    elif state is Health.CRASHING:
         message = f"back-off 40s restarting failed container={container.name}"
         status["state"] = {"waiting": {"reason": "CrashLoopBackOff", "message": message}}
         status["restartCount"] = 3

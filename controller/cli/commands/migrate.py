@@ -63,19 +63,15 @@ def command(
         raise click.UsageError("Say which Deployments to move: NAME..., -l SELECTOR or -A.")
     if builtin_is_off and to == CUSTOM:
         raise click.UsageError("--builtin-is-off has a meaning only with --to native.")
-    selection, overrides = (
-        Selection.parse(names, labels, all_namespaces, to),
-        Overrides(force, builtin_is_off),
-    )
+    selection = Selection.parse(names, labels, all_namespaces, to)
+    overrides = Overrides(force, builtin_is_off)
     proposal = with_client(connection, lambda api: propose(api, selection, overrides))
     _show_proposal(proposal)
     plans, failures = proposal.plans, list[Exception](proposal.failures)
     # The question is asked between two event loops, where Ctrl-C can interrupt it.
     if plans and (yes or _confirm(len(plans), len(failures))):
         try:
-            with_client(
-                connection, lambda api: Migrator(api, overrides, timeout).migrate(plans, _show_result)
-            )
+            with_client(connection, lambda api: Migrator(api, overrides, timeout, _show).migrate(plans))
         except* Failure as group:
             failures.append(group)
     elif plans:
@@ -96,14 +92,12 @@ def _show_proposal(proposal: "MigrationProposal") -> None:
         click.echo(printable(line))
 
 
-def _show_result(result: "MigrationResult") -> None:
+def _show(result: "MigrationResult") -> None:
     source, target, interrupted = result
     if interrupted:
         warn(f"{source} may be half moved; its pods keep running, and a second run finishes the job")
     else:
-        click.echo(
-            printable(f"{source} is now {target}: declare it as {target.resource.api_version} from now on")
-        )
+        click.echo(f"{source} is now {target}: declare it as {target.resource.api_version} from now on")
 
 
 def _confirm(count: int, refused: int) -> bool:

@@ -51,7 +51,7 @@ def _namespace(name: str) -> str:
     default=Settings.system_namespace,
     show_default=True,
     metavar="NAME",
-    callback=lambda _context, _parameter, name: _namespace(name),
+    type=_namespace,
     help="Where the Lease and the probe are kept.",
 )
 @click.option(

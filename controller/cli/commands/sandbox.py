@@ -5,6 +5,7 @@ import shlex
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,9 @@ def _delay(text: str) -> "Delay":
     return Delay.parse(text)
 
 
+_delay_option = partial(click.option, type=_delay, show_default=True, metavar="SECONDS")
+
+
 def _gates(_context: click.Context, _parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
     gates = {}
     for text in texts:
@@ -37,31 +41,22 @@ def _gates(_context: click.Context, _parameter: click.Parameter, texts: tuple[st
 
 def cluster_options(function: Callable[..., None]) -> Callable[..., None]:
     """The flags of every command that starts a sandbox, named as the arguments of `Sandbox`."""
-    options = [
-        click.option(
-            "--kubernetes",
-            metavar="VERSION",
-            help=f"The version to download; else ${VERSION_VARIABLE}, or {DEFAULT_KUBERNETES}.",
-        ),
-        click.option(
-            "--binaries",
-            type=click.Path(path_type=Path),
-            metavar="DIR",
-            help="Download nothing, and take etcd, kube-apiserver, kube-controller-manager and kubectl "
-            f"from this folder; else ${FOLDER_VARIABLE}.",
-        ),
-        click.option(
-            "--ready-after",
-            default="0.5-1.5",
-            show_default=True,
-            type=_delay,
-            metavar="SECONDS",
-            help="How long a pod takes to get ready: a number, or a range.",
-        ),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+    kubernetes = click.option(
+        "--kubernetes",
+        metavar="VERSION",
+        help=f"The version to download; else ${VERSION_VARIABLE}, or {DEFAULT_KUBERNETES}.",
+    )
+    binaries = click.option(
+        "--binaries",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help="Download nothing, and take etcd, kube-apiserver, kube-controller-manager and kubectl "
+        f"from this folder; else ${FOLDER_VARIABLE}.",
+    )
+    ready_after = _delay_option(
+        "--ready-after", default="0.5-1.5", help="How long a pod takes to get ready: a number, or a range."
+    )
+    return kubernetes(binaries(ready_after(function)))
 
 
 @contextmanager
@@ -88,13 +83,8 @@ def started(**options: Any) -> Iterator["Sandbox"]:
     help="The Deployment controller to run.",
 )
 @cluster_options
-@click.option(
-    "--stop-after",
-    default="0",
-    show_default=True,
-    type=_delay,
-    metavar="SECONDS",
-    help="How long a pod takes to terminate: a number, a range, or never.",
+@_delay_option(
+    "--stop-after", default="0", help="How long a pod takes to terminate: a number, a range, or never."
 )
 @click.option(
     "--with",

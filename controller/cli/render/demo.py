@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from controller.cli.render.terminal import one_line
-from controller.operations.demo.state import DemoState, ReplicaSetRow
+from controller.operations.demo.session import DemoState, ReplicaSetRow
 
 
 class Screen:

@@ -7,8 +7,7 @@ from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
 from controller.model import names
 from controller.model.resources import NATIVE, REPLICA_SETS
-from controller.operations.demo.session import DemoScreen, DemoSession, expect
-from controller.operations.demo.state import NAME
+from controller.operations.demo.session import NAME, DemoScreen, DemoSession, expect
 from controller.plan.policy.progress import HELD, TIMED_OUT
 from controller.sandbox.cluster import Sandbox
 from hashing import replica_set_name

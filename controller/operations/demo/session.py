@@ -5,15 +5,62 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.model.resources import EVENTS
-from controller.operations.demo.state import DemoState
+from controller.model.deployment import Deployment
+from controller.model.replica_set import ReplicaSet
+from controller.model.resources import EVENTS, NATIVE, REPLICA_SETS
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
 
+NAME = "web"
 _TIMEOUT_SECONDS = 120
+
+
+class ReplicaSetRow(NamedTuple):
+    name: str
+    uid: str
+    generation: int
+    owned: bool
+    revision: int | None
+    image: str
+    size: int
+    available: int
+
+
+class DemoState(NamedTuple):
+    """The demo's Deployment, and every ReplicaSet in its namespace."""
+
+    deployment: Deployment
+    rows: list[ReplicaSetRow]
+
+    @property
+    def owned(self) -> list[ReplicaSetRow]:
+        return [row for row in self.rows if row.owned]
+
+    @property
+    def current(self) -> ReplicaSetRow:
+        return max(self.owned, key=lambda row: row.revision or 0)
+
+    @property
+    def available(self) -> int:
+        return sum(row.available for row in self.owned)
+
+    def has_reason(self, reason: str, words: str = "") -> bool:
+        """Whether the Progressing condition of the latest generation has this reason and these words."""
+        progressing = self.deployment.condition("Progressing") or {}
+        return (
+            self.deployment.observed
+            and progressing.get("reason") == reason
+            and words in progressing["message"]
+        )
+
+    @property
+    def complete(self) -> bool:
+        status, replicas = self.deployment.status, self.deployment.replicas
+        counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
+        return self.deployment.observed and counts == {replicas}
 
 
 class DemoScreen(Protocol):
@@ -59,7 +106,16 @@ class DemoSession:
         expect(process.returncode == 0, f"{name} failed: {stderr.decode(errors='replace')}")
 
     async def read(self) -> DemoState:
-        return await DemoState.read(self.api, self.namespace)
+        stored = await self.api.request("GET", NATIVE.path(self.namespace, NAME))
+        deployment, rows = Deployment.decode(NATIVE, stored), []
+        for rs in await self.api.list_as(ReplicaSet.decode, REPLICA_SETS, self.namespace):
+            uid, generation = rs.metadata.uid, rs.metadata.generation
+            owned = (rs.metadata.controller or {}).get("uid") == deployment.metadata.uid
+            image = rs.template.decode()["spec"]["containers"][0]["image"]
+            rows.append(
+                ReplicaSetRow(rs.name, uid, generation, owned, rs.revision, image, rs.size, rs.available)
+            )
+        return DemoState(deployment, sorted(rows, key=lambda row: (row.image, row.owned)))
 
     async def follow(self, until: Callable[[DemoState], bool] = lambda now: now.complete) -> list[DemoState]:
         """Show the rollout until the condition holds, and return every state that was seen."""

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.errors import Failure
@@ -79,26 +79,25 @@ async def _plan(api: ApiClient, source: Key, overrides: Overrides) -> MigrationP
     raise last_error
 
 
+@dataclass(frozen=True)
 class Migrator:
-    def __init__(self, api: ApiClient, overrides: Overrides, timeout: float) -> None:
-        self._api = api
-        self._overrides = overrides
-        self._timeout = timeout
-        self._unserved: dict[str, Failure] = {}  # by namespace, so that each costs only one timeout
+    api: ApiClient
+    overrides: Overrides
+    timeout: float
+    report: Callable[[MigrationResult], None]
+    _unserved: dict[str, Failure] = field(default_factory=dict)  # by namespace, so that each times out once
 
-    async def migrate(
-        self, plans: Iterable[MigrationPlan], report: Callable[[MigrationResult], None]
-    ) -> None:
-        await try_each((plan.migration for plan in plans), partial(self._migrate_one, report=report))
+    async def migrate(self, plans: Iterable[MigrationPlan]) -> None:
+        await try_each((plan.migration for plan in plans), self._migrate_one)
 
-    async def _migrate_one(self, shown: Migration, report: Callable[[MigrationResult], None]) -> None:
+    async def _migrate_one(self, shown: Migration) -> None:
         source = shown.source.deployment.key
         target, advice = source._replace(resource=shown.to), ""
         try:
             if unserved := self._unserved.get(source.namespace):
                 raise unserved
             # Plan again: the user may have taken hours to confirm.
-            plan = await _plan(self._api, source, self._overrides)
+            plan = await _plan(self.api, source, self.overrides)
             _check_unchanged(shown, plan.migration)
             try:
                 await self._perform_steps(plan)
@@ -106,11 +105,11 @@ class Migrator:
                 advice = await self._undo_or_advise(plan.migration)
                 raise
         except asyncio.CancelledError:
-            report(MigrationResult(source, target, interrupted=True))
+            self.report(MigrationResult(source, target, interrupted=True))
             raise
         except Failure as failure:
             raise Failure(f"{source} was not moved: {failure}{advice}") from None
-        report(MigrationResult(source, target))
+        self.report(MigrationResult(source, target))
 
     async def _perform_steps(self, plan: MigrationPlan) -> None:
         pinged, failures, last = False, 0, None
@@ -125,7 +124,7 @@ class Migrator:
                 return
             last = step.type
             try:
-                await perform(self._api, migration, step)
+                await perform(self.api, migration, step)
             except (Conflict, AlreadyExists, NotFound, Unanswered) as error:
                 # The next read shows whether the write was stored.
                 if (failures := failures + 1) == _MAX_ATTEMPTS:
@@ -139,42 +138,40 @@ class Migrator:
         """Waits until the step is safe to take."""
         began = time.monotonic()
         while True:
-            migration = await read_migration(self._api, planned.source.deployment.key)
+            migration = await read_migration(self.api, planned.source.deployment.key)
             _check_unchanged(planned, migration)
             check_state(migration)
             if not (step := next(iter(remaining_steps(migration, pinged=pinged)), None)):
                 return migration, None
             if not (lagging := _lagging_side(migration, step)):
-                if self._overrides.builtin_is_off:
+                if self.overrides.builtin_is_off:
                     _check_builtin_is_off(migration, step)
                 return migration, step
-            if (waited := time.monotonic() - began) > self._timeout:
+            if (waited := time.monotonic() - began) > self.timeout:
                 raise self._timed_out(migration, lagging)
             await asyncio.sleep(min(_MAX_POLL_SECONDS, 0.02 + waited / 4))
 
     def _timed_out(self, migration: Migration, lagging: Deployment) -> Failure:
         if lagging is migration.source.deployment:
-            return Failure(
-                f"no controller has seen the pause of {migration.source} after {self._timeout:g} s"
-            )
+            return Failure(f"no controller has seen the pause of {migration.source} after {self.timeout:g} s")
         namespace, native = lagging.metadata.namespace, migration.to == NATIVE
         remedy = "the built-in controller or `rollwright run --native`" if native else "`rollwright run`"
         self._unserved[namespace] = Failure(
             f"no controller is there to take over: none served {migration.to} in namespace {namespace} "
-            f"within {self._timeout:g} s; start {remedy}"
+            f"within {self.timeout:g} s; start {remedy}"
         )
         return self._unserved[namespace]
 
     async def _undo_or_advise(self, before: Migration) -> str:
         """Undo a migration that has not touched the source. For any other, return how to go on."""
         with suppress(Failure):
-            now = await read_migration(self._api, before.source.deployment.key)
+            now = await read_migration(self.api, before.source.deployment.key)
             if not now.moved and not labels.role(now.source.deployment):
                 if now.target and now.target_role == labels.TWIN:
-                    await send(self._api, resume(now.target))
+                    await send(self.api, resume(now.target))
                 elif now.target and now.target_role == labels.COPY and not before.target:
                     copy = now.target.deployment
-                    await self._api.delete(*copy.key, resource_version=copy.metadata.resource_version)
+                    await self.api.delete(*copy.key, resource_version=copy.metadata.resource_version)
                 return ""
         return f". Its pods keep running: run this again to finish, or go back with `{before.undo_command}`"
 
@@ -200,14 +197,9 @@ def _lagging_side(migration: Migration, step: MigrationStep) -> Deployment | Non
 
 
 def _check_builtin_is_off(migration: Migration, step: MigrationStep) -> None:
-    if (
-        migration.target
-        and not migration.pods_moved
-        and step.type in (StepType.PAUSE_SOURCE, StepType.HAND_OVER)
-    ):
-        ours = (
-            each for each in entries(migration.target.deployment.metadata) if each.manager == names.MANAGER
-        )
+    takes_pods = step.type in (StepType.PAUSE_SOURCE, StepType.HAND_OVER) and not migration.pods_moved
+    if takes_pods and (target := migration.target):
+        ours = (entry for entry in entries(target.deployment.metadata) if entry.manager == names.MANAGER)
         if not any(Ownership(entry).lists(("status", "observedGeneration")) for entry in ours):
             raise Failure("the built-in controller answered, so it is not off: leave out --builtin-is-off")
 

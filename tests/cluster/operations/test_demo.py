@@ -10,7 +10,7 @@ from rich.console import Console
 from controller.cli.render.demo import Screen
 from controller.errors import Failure
 from controller.operations.demo.scenes import SCENES, play
-from controller.operations.demo.state import DemoState, ReplicaSetRow
+from controller.operations.demo.session import DemoState, ReplicaSetRow
 from controller.sandbox.cluster import ROLLWRIGHT
 
 

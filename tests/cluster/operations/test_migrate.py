@@ -1,5 +1,6 @@
 """`migrate` between the real built-in controller and rollwright."""
 
+import signal
 import subprocess
 
 import pytest
@@ -96,6 +97,21 @@ def test_a_copy_that_an_interrupted_run_left_is_brought_up_to_date(web, sandbox)
         web.migrate()
 
     assert web.custom.wait_complete().sizes() == {"v1": 0, "v2": 3}
+
+
+def test_ctrl_c_names_the_deployment_that_may_be_half_moved(web, sandbox):
+    web.create().wait_complete()
+    with FaultProxy(sandbox.kubeconfig) as proxy:
+        held = proxy.hold("POST", where=lambda request: request.is_write)
+        command = [*ROLLWRIGHT, *web.arguments(CUSTOM, "--yes", kubeconfig=proxy.kubeconfig)]
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as process:
+            held.wait()
+            process.send_signal(signal.SIGINT)
+            (warning,) = process.communicate()[1].splitlines()
+        held.release()
+    assert (process.returncode, "deploy/web may be half moved" in warning) == (130, True)
 
 
 def test_state_annotations_are_not_copied_and_do_not_make_a_copy_out_of_date(web, sandbox):

@@ -7,7 +7,7 @@ import os
 import pytest
 
 from controller.errors import BadInput, Failure
-from controller.files.atomic import write_atomically
+from controller.files.source import write_atomically
 from controller.files.working_copy import FORMAT_VERSION, PullState, WorkingCopy
 from tests.support import manifests
 
