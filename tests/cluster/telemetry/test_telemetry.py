@@ -106,9 +106,7 @@ def test_a_busy_port_is_an_error_only_if_it_was_asked_for(own_controllers):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         asked = own_controllers.start("--listen", f"127.0.0.1:{port}")
-        move = (
-            f"from controller.cli.commands import run; run.DEFAULT_ADDRESS = run.Address('127.0.0.1', {port})"
-        )
+        move = f"from controller.manager import settings; settings.DEFAULT_LISTEN = '127.0.0.1:{port}'"
         by_default = own_controllers.start(program=after(move))
 
         assert asked.wait(60) == 1

@@ -1,6 +1,8 @@
 """The text of /metrics."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from controller.telemetry.metrics import Metrics
 
@@ -49,8 +51,10 @@ def test_disabling_the_sdk_leaves_the_metrics_served(monkeypatch):
     assert series(Metrics())["adoptions_total"] == "0.0"
 
 
-def test_scrapes_that_overlap_are_each_whole():
+def test_scrapes_that_overlap_are_each_whole(request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-6)
     metrics = Metrics()
     with ThreadPoolExecutor(8) as pool:
-        scrapes = list(pool.map(lambda _: series(metrics).keys(), range(64)))
-    assert scrapes == [series(metrics).keys()] * 64
+        scrapes = list(pool.map(lambda _: series(metrics).keys(), range(2000)))
+    assert scrapes == [series(metrics).keys()] * 2000
