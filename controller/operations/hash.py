@@ -1,7 +1,7 @@
 """The ReplicaSet name for each Deployment in a file. Needs no cluster."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from controller.files.reader import Manifest, ManifestFile
 from controller.model.meta import LARGEST_INT32
@@ -10,7 +10,8 @@ from hashing import replica_set_name, template_hash
 _DNS_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 
 
-class TemplateHash(NamedTuple):
+@dataclass(frozen=True)
+class TemplateHash:
     deployment: str
     collision_count: int
     hash: str

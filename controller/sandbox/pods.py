@@ -64,7 +64,7 @@ class _Annotations(msgspec.Struct, frozen=True):
     healed: str | None = msgspec.field(default=None, name=HEALED)
 
 
-class _PodMetadata(msgspec.Struct, rename="camel"):
+class _SimulatedMetadata(msgspec.Struct, rename="camel"):
     namespace: str
     name: str
     uid: str
@@ -73,21 +73,21 @@ class _PodMetadata(msgspec.Struct, rename="camel"):
     deletion_timestamp: str | None = None
 
 
-class _PodSpec(msgspec.Struct, rename="camel"):
+class _SimulatedSpec(msgspec.Struct, rename="camel"):
     containers: list[SimulatedContainer]
     node_name: str = ""
 
 
-class _PodPhase(msgspec.Struct):
+class _SimulatedStatus(msgspec.Struct):
     phase: str = ""
 
 
 class SimulatedPod(msgspec.Struct):
     """Only the fields that the kubelet reads; the rest of a pod is never decoded."""
 
-    metadata: _PodMetadata
-    spec: _PodSpec
-    status: _PodPhase
+    metadata: _SimulatedMetadata
+    spec: _SimulatedSpec
+    status: _SimulatedStatus
 
 
 def pod_status(pod: SimulatedPod, states: tuple[Health, ...], now: str) -> Json:

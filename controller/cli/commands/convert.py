@@ -33,8 +33,7 @@ def command(filename: str, to: Resource) -> None:
 
     file = read_file(filename)
     conversion = convert(file, to)
-    for warning in (*file.warnings, *conversion.warnings):
-        warn(warning)
+    warn(*file.warnings, *conversion.warnings)
     try:
         # Not through sys.stdout, whose buffer would fail a second time as Python exits.
         with open(sys.stdout.fileno(), "wb", closefd=False) as output:

@@ -5,8 +5,6 @@ import click
 from controller.cli.options import filename_option, json_option
 from controller.cli.render.terminal import print_json, warn
 
-_JSON_KEYS = ("deployment", "collisionCount", "hash", "replicaSet")
-
 
 @click.command("hash")
 @filename_option
@@ -32,9 +30,8 @@ def command(filename: str, collision_count: int | None, as_json: bool) -> None:
 
     file = read_file(filename)
     results = hash_deployments(file, collision_count)
-    for warning in file.warnings:
-        warn(warning)
+    warn(*file.warnings)
     if as_json:
-        print_json([dict(zip(_JSON_KEYS, result, strict=True)) for result in results])
+        print_json(results)
     else:
         click.echo("\n".join(result.replica_set for result in results))

@@ -81,8 +81,7 @@ def command(
 
 
 def _show_proposal(proposal: "MigrationProposal") -> None:
-    for warning in proposal.warnings:
-        warn(warning)
+    warn(*proposal.warnings)
     lines = list(proposal.skipped)
     for migration, steps, warnings in proposal.plans:
         lines.append(f"{migration.source.deployment.key} -> {migration.to.api_version}")

@@ -31,8 +31,7 @@ def command(connection: ConnectionOptions, name: str, folder: Path, update: bool
 
     with showing_conflicts():
         result = asyncio.run(pull(connection, Reference.parse(name), folder, update=update))
-    for warning in result.warnings:
-        warn(warning)
+    warn(*result.warnings)
     edits = (
         f", with local edits to {counted(result.unpushed_fields, 'field')}" if result.unpushed_fields else ""
     )

@@ -12,8 +12,7 @@ from controller.operations.push import PushResult
 
 
 def show_push(result: PushResult) -> None:
-    for warning in result.warnings:
-        warn(warning)
+    warn(*result.warnings)
     reason = "the edits make no difference on the server" if result.edited else "no edits"
     outcome = "pushed" if result.changes else f"unchanged: {reason}"
     click.echo(printable(f"{result.deployment} {outcome}{' (dry run)' if result.dry_run else ''}"))
