@@ -1,5 +1,6 @@
 """Installed outside the checkout, with only the dependencies that it declares."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ pytestmark = [pytest.mark.native_only, pytest.mark.beyond_builtin, pytest.mark.x
 def run(*command, **options):
     result = subprocess.run(command, capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
 
 
 @pytest.fixture(scope="module")
@@ -52,10 +54,38 @@ def requirement(request, source, tmp_path):
     return next(tmp_path.glob("*.whl"))
 
 
-def test_an_installed_rollwright_does_a_rollout(install, requirement, own_controllers, deploy):
+@pytest.fixture
+def guide_script(source, tmp_path):
+    """The first script of the Python guide, as a file outside the checkout."""
+    page = (source / "docs/guides/python.md").read_text(encoding="utf-8")
+    script = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    assert len(script.splitlines()) <= 10
+    (tmp_path / "roll.py").write_text(script)
+    return tmp_path / "roll.py"
+
+
+def test_an_installed_rollwright_does_a_rollout(
+    install, requirement, own_controllers, deploy, guide_script, sandbox, namespace, tmp_path
+):
     program = install(requirement)
     own_controllers.start(program=[program], env={"PYTHONPATH": ""})
-    assert deploy().wait_complete().roll("v2").sizes() == {"v1": 0, "v2": 2}
+    web = deploy().wait_complete().roll("v2")
+    assert web.sizes() == {"v1": 0, "v2": 2}
+
+    kubeconfig = shutil.copy(sandbox.kubeconfig, tmp_path / "kubeconfig")
+    run(
+        sandbox.kubectl,
+        "config",
+        "set-context",
+        "--current",
+        f"--namespace={namespace}",
+        f"--kubeconfig={kubeconfig}",
+    )
+    printed = run(
+        program.with_name("python"), guide_script, cwd=tmp_path, env={"KUBECONFIG": kubeconfig}, timeout=120
+    )
+    assert printed == "revision 3 is complete\n"
+    assert [rs.size for rs in web.replica_sets()] == [0, 0, 2]
 
     without_extra = subprocess.run([program, "sandbox"], capture_output=True, text=True, timeout=60)
     assert without_extra.returncode == 1
