@@ -12,35 +12,30 @@ import click
 from controller.cli.render.terminal import one_line
 from controller.errors import Failure
 
-_UPDATE = "controller.cli.commands.update"
-
-# Name -> (module[:attribute], line for --help). The attribute defaults to `command`. To keep --help
-# fast, a module is imported only when its command is named, and imports its operation only when it runs.
+# Name -> (module in commands/[:attribute], line for --help). The attribute defaults to `command`. To keep
+# --help fast, a module is imported only when its command is named, and imports its operation only to run.
 COMMANDS: dict[str, tuple[str, str]] = {
-    "run": ("controller.cli.commands.run", "Run the controller."),
-    "demo": ("controller.cli.commands.demo", "Watch rollouts on a throwaway local cluster."),
-    "sandbox": ("controller.cli.commands.sandbox", "Run a local cluster, with no Docker."),
-    "install": ("controller.cli.commands.install", "Install or upgrade rollwright on a cluster."),
-    "uninstall": ("controller.cli.commands.uninstall", "Remove rollwright from a cluster."),
-    "convert": ("controller.cli.commands.convert", "Change the Deployments in a file to the other kind."),
-    "migrate": (
-        "controller.cli.commands.migrate",
-        "Move live Deployments to the other kind, with no restart.",
-    ),
-    "list": ("controller.cli.commands.list", "List Deployments, and where their rollouts stand."),
-    "status": ("controller.cli.commands.status", "Show or follow a rollout, and why it is stuck."),
-    "history": ("controller.cli.commands.history", "Show what each revision changed."),
-    "diff": ("controller.cli.commands.diff", "Show what applying a file would do to the pods."),
-    "hash": ("controller.cli.commands.hash", "Print the ReplicaSet name for each Deployment in a file."),
-    "undo": (f"{_UPDATE}:undo", "Return to an earlier revision."),
-    "restart": (f"{_UPDATE}:restart", "Replace every pod."),
-    "pause": (f"{_UPDATE}:pause", "Hold a rollout where it is."),
-    "resume": (f"{_UPDATE}:resume", "Let a paused rollout go on."),
-    "promote": (f"{_UPDATE}:promote", "End a canary's present step, or all of them."),
-    "abort": (f"{_UPDATE}:abort", "Return every pod to the stable revision."),
-    "retry": (f"{_UPDATE}:retry", "Start an aborted or failed rollout again."),
-    "pull": ("controller.cli.commands.pull", "Write a Deployment to a file, to edit it."),
-    "push": ("controller.cli.commands.push", "Send a pulled file's edits, without losing anyone's change."),
+    "run": ("run", "Run the controller."),
+    "demo": ("demo", "Watch rollouts on a throwaway local cluster."),
+    "sandbox": ("sandbox", "Run a local cluster, with no Docker."),
+    "install": ("install", "Install or upgrade rollwright on a cluster."),
+    "uninstall": ("uninstall", "Remove rollwright from a cluster."),
+    "convert": ("convert", "Change the Deployments in a file to the other kind."),
+    "migrate": ("migrate", "Move live Deployments to the other kind, with no restart."),
+    "list": ("list", "List Deployments, and where their rollouts stand."),
+    "status": ("status", "Show or follow a rollout, and why it is stuck."),
+    "history": ("history", "Show what each revision changed."),
+    "diff": ("diff", "Show what applying a file would do to the pods."),
+    "hash": ("hash", "Print the ReplicaSet name for each Deployment in a file."),
+    "undo": ("update:undo", "Return to an earlier revision."),
+    "restart": ("update:restart", "Replace every pod."),
+    "pause": ("update:pause", "Hold a rollout where it is."),
+    "resume": ("update:resume", "Let a paused rollout go on."),
+    "promote": ("update:promote", "End a canary's present step, or all of them."),
+    "abort": ("update:abort", "Return every pod to the stable revision."),
+    "retry": ("update:retry", "Start an aborted or failed rollout again."),
+    "pull": ("pull", "Write a Deployment to a file, to edit it."),
+    "push": ("push", "Send a pulled file's edits, without losing anyone's change."),
 }
 
 # What kubectl and Helm call the same things.
@@ -57,8 +52,9 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, _, attribute = COMMANDS[cmd_name][0].partition(":")
-        command: click.Command = getattr(importlib.import_module(module), attribute or "command")
+        name, _, attribute = COMMANDS[cmd_name][0].partition(":")
+        module = importlib.import_module(f"controller.cli.commands.{name}")
+        command: click.Command = getattr(module, attribute or "command")
         return command
 
     def resolve_command(

@@ -21,9 +21,6 @@ kubeconfig_option = click.option(
     "--kubeconfig", metavar="FILE", help="The kubeconfig; else $KUBECONFIG, ~/.kube/config, or in-cluster."
 )
 context_option = click.option("--context", metavar="NAME", help="The kubeconfig context to use.")
-namespace_option = click.option(
-    "-n", "--namespace", metavar="NAME", help="The namespace; else the context's."
-)
 
 # Passes `as_json: bool`.
 json_option = click.option(
@@ -45,7 +42,7 @@ def connection_options(function: Callable[..., None]) -> Callable[..., None]:
 
     @kubeconfig_option
     @context_option
-    @namespace_option
+    @click.option("-n", "--namespace", metavar="NAME", help="The namespace; else the context's.")
     @functools.wraps(function)
     def with_connection(
         *args: Any, kubeconfig: str | None, context: str | None, namespace: str | None, **kwargs: Any
@@ -84,9 +81,8 @@ def complete_name(context: click.Context, _parameter: click.Parameter, typed: st
         return []
     matching = [each for each in visible if each.name.startswith(start)]
     if slash:
-        return [
-            f"{prefix}/{each.name}" for each in matching if each.kind == KIND_SPELLINGS.get(prefix.lower())
-        ]
+        kind = KIND_SPELLINGS.get(prefix.lower())
+        return [f"{prefix}/{each.name}" for each in matching if each.kind == kind]
     return sorted({each.name for each in matching})
 
 

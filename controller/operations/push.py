@@ -20,7 +20,7 @@ from controller.kube.retry import retrying
 from controller.model.resources import Json
 from controller.model.writes import Guard, Patch
 from controller.operations.batch import try_each
-from controller.operations.sender import Sender
+from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference
 
 # Each lost race is another writer's win, so this many can push into one list at once.
@@ -77,7 +77,7 @@ class Pusher:
         self, api: ApiClient, copy: WorkingCopy, state: PullState, edited: Json
     ) -> tuple[Json, Json]:
         """The live object before and after."""
-        sender = Sender(api, dry_run=self.dry_run, attempts=1 if self.strict else 4)
+        patcher = Patcher(api, dry_run=self.dry_run, attempts=1 if self.strict else 4)
         for _ in range(_MAX_ATTEMPTS):
             live = await _read(api, copy, state)
             if same(state.original, edited):
@@ -91,7 +91,7 @@ class Pusher:
                 )
             conflicts = merge(Versions(state.original, edited, state.base, clean(live.body))).conflicts
             if conflicts and not self.force:
-                advice = f"{sender.what_was_written} Put the server's value in the file, or add --force."
+                advice = f"{patcher.what_was_written} Put the server's value in the file, or add --force."
                 raise EditConflict(copy.path, conflicts, advice)
             # Merge into the whole object, so that the patch keeps what a manifest leaves out.
             merged = merge(Versions(state.original, edited, state.base, live.body)).result
@@ -99,10 +99,10 @@ class Pusher:
             add_changes(patch, live.body, merged)
             if not patch.changes:
                 return live.body, live.body
-            if reply := await sender.send(patch):
+            if reply := await patcher.send(patch):
                 return live.body, reply
             await asyncio.sleep(random.uniform(0, _MAX_PAUSE_SECONDS))
-        raise Failure(f"{copy.path}: the Deployment keeps changing. {sender.what_was_written} Try again.")
+        raise Failure(f"{copy.path}: the Deployment keeps changing. {patcher.what_was_written} Try again.")
 
 
 async def _read(api: ApiClient, copy: WorkingCopy, state: PullState) -> LiveDeployment:

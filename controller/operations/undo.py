@@ -25,9 +25,8 @@ async def undo(api: ApiClient, reference: Reference, revision: int, *, dry_run: 
             return Update(f"already has the template of {title}")
         # Restore the change cause too. The controller would copy the present one to the chosen ReplicaSet.
         restore(patch, chosen, [names.CHANGE_CAUSE])
-        fields = [
-            c.field for c in field_changes(target.deployment.template.decode(), patch.changes[TEMPLATE])
-        ]
+        changes = field_changes(target.deployment.template.decode(), patch.changes[TEMPLATE])
+        fields = [change.field for change in changes]
         if len(fields) > _MOST_FIELDS_NAMED:
             fields[_MOST_FIELDS_NAMED:] = [f"and {len(fields) - _MOST_FIELDS_NAMED} more"]
         return Update(f"rolled back to {title}: {', '.join(fields)}", patch)

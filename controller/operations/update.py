@@ -8,7 +8,7 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import Conflict, Refused, Unanswered
 from controller.model.resources import Json
 from controller.model.writes import Patch, Path
-from controller.operations.sender import Sender
+from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference, resolve
 from controller.views.results import Result, identity
 
@@ -38,21 +38,21 @@ async def update(
 ) -> UpdateResult:
     """After a lost race, prepare the patch again, unless the template or the uid has changed."""
     target = await resolve(api, reference)
-    sender = Sender(api, dry_run=dry_run)
+    patcher = Patcher(api, dry_run=dry_run)
     for _ in range(_MOST_TRIES):
         if target.deployment.metadata.deleting:
             raise Refused(f"{target} is being deleted")
         message, patch, confirm = await prepare(target)
         if patch and patch.seen.uid == target.deployment.metadata.uid:
             patch.relies_on[TEMPLATE] = _value_at(target.body, TEMPLATE)
-        if not patch or await sender.send(patch) or (sender.in_doubt and await _took_effect(api, patch)):
+        if not patch or await patcher.send(patch) or (patcher.in_doubt and await _took_effect(api, patch)):
             warnings = await confirm() if confirm and not dry_run else ()
             message = f"{target} {message}{' (dry run)' if dry_run else ''}"
             return UpdateResult(*identity(target.deployment), bool(patch), message, warnings=warnings)
-        if sender.in_doubt:
-            raise Unanswered(f"{target} has changed. {sender.what_was_written} See `rollwright status`.")
+        if patcher.in_doubt:
+            raise Unanswered(f"{target} has changed. {patcher.what_was_written} See `rollwright status`.")
         target = await _read_again(api, target)
-    raise Conflict(f"{target} keeps changing. {sender.what_was_written} Try again.")
+    raise Conflict(f"{target} keeps changing. {patcher.what_was_written} Try again.")
 
 
 def template_patch(target: LiveDeployment) -> Patch:

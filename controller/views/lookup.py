@@ -18,12 +18,12 @@ from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Json, Resou
 
 T = TypeVar("T")
 
-SHORT_NAMES = {NATIVE: "deploy", CUSTOM: "rwd"}
+_SHORT_NAMES = {NATIVE: "deploy", CUSTOM: "rwd"}
 
 # As in kubectl, `deployment` without a group means apps/v1.
 KIND_SPELLINGS = {"deployment": NATIVE, "deployments": NATIVE} | {
     f"{word}{suffix}": kind
-    for kind, short in SHORT_NAMES.items()
+    for kind, short in _SHORT_NAMES.items()
     for word in (short, "deployment", "deployments")
     for suffix in ("", f".{kind.group}", f".{kind.version}.{kind.group}")
     if suffix or word == short
@@ -43,13 +43,12 @@ class Reference(NamedTuple):
         """`NAME`, `KIND/NAME` or `KIND NAME`."""
         *kinds, name = "/".join(words).split("/")
         if len(kinds) > 1 or not name or (kinds and kinds[0].lower() not in KIND_SPELLINGS):
-            raise BadInput(
-                f"{' '.join(words)!r} does not name one Deployment: write NAME, deploy/NAME or rwd/NAME"
-            )
+            typed = " ".join(words)
+            raise BadInput(f"{typed!r} does not name one Deployment: write NAME, deploy/NAME or rwd/NAME")
         return Reference(KIND_SPELLINGS[kinds[0].lower()] if kinds else None, name)
 
     def __str__(self) -> str:
-        return f"{SHORT_NAMES[self.kind]}/{self.name}" if self.kind else self.name
+        return f"{_SHORT_NAMES[self.kind]}/{self.name}" if self.kind else self.name
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,16 +70,15 @@ async def resolve(api: ApiClient, reference: Reference) -> LiveDeployment:
     """The one Deployment of that name in the client's namespace."""
     found: dict[Resource, Json] = {}
     missed: dict[Resource, NotFound | Refused] = {}
-    if _VALID_NAME.fullmatch(reference.name):
-        found, missed = await _ask_kinds(
-            reference.kind, lambda kind: api.get(kind, api.namespace, reference.name)
-        )
+    only, name = reference
+    if _VALID_NAME.fullmatch(name):
+        found, missed = await _by_kind(only, lambda kind: api.get(kind, api.namespace, name))
     # Prefer the one that is not being deleted. A migration's source stays until garbage collection.
     staying = {kind: body for kind, body in found.items() if not body["metadata"].get("deletionTimestamp")}
     found = staying or found
     if len(found) > 1:
-        choices = " or ".join(str(Reference(kind, reference.name)) for kind in found)
-        raise BadInput(f"both kinds have a Deployment named {reference.name!r}. Which one: {choices}?")
+        choices = " or ".join(str(Reference(kind, name)) for kind in found)
+        raise BadInput(f"both kinds have a Deployment named {name!r}. Which one: {choices}?")
     if not found:
         raise await _not_found(api, reference, missed)
     return LiveDeployment.of(*found.popitem())
@@ -91,11 +89,10 @@ async def select(
 ) -> tuple[list[LiveDeployment], list[str]]:
     """The Deployments of both kinds, by namespace and name, and a warning for a kind that is forbidden."""
     namespace = None if all_namespaces else api.namespace
-    found, missed = await _ask_kinds(None, lambda kind: api.list(kind, namespace, labels=labels))
+    found, missed = await _by_kind(None, lambda kind: api.list(kind, namespace, labels=labels))
     refusals = [error for error in missed.values() if isinstance(error, Refused)]
-    for error in refusals:
-        if error.code == 400:
-            raise BadInput(f"{labels!r} is not a label selector: {error}")
+    if invalid := next((error for error in refusals if error.code == 400), None):
+        raise BadInput(f"{labels!r} is not a label selector: {invalid}")
     if not found:
         raise next(iter(refusals or missed.values()))
     targets = [LiveDeployment.of(kind, body) for kind, bodies in found.items() for body in bodies]
@@ -109,11 +106,11 @@ async def selected_replica_sets(api: ApiClient, deployment: Deployment) -> list[
     return await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace, labels=labels)
 
 
-async def _ask_kinds(
+async def _by_kind(
     only: Resource | None, request: Callable[[Resource], Awaitable[T]]
 ) -> tuple[dict[Resource, T], dict[Resource, NotFound | Refused]]:
     """The answer for each kind, and the error for each that is absent or forbidden."""
-    kinds = [only] if only else list(SHORT_NAMES)
+    kinds = [only] if only else list(_SHORT_NAMES)
     found: dict[Resource, T] = {}
     missed: dict[Resource, NotFound | Refused] = {}
     answers = await asyncio.gather(*map(request, kinds), return_exceptions=True)
@@ -128,7 +125,7 @@ async def _ask_kinds(
 
 
 async def visible_names(api: ApiClient) -> list[Reference]:
-    found, _ = await _ask_kinds(None, lambda kind: api.list(kind, api.namespace))
+    found, _ = await _by_kind(None, lambda kind: api.list(kind, api.namespace))
     return [Reference(kind, body["metadata"]["name"]) for kind, bodies in found.items() for body in bodies]
 
 
@@ -145,11 +142,8 @@ async def _not_found(
     names = sorted({each.name for each in visible})
     near = get_close_matches(reference.name.lower(), names, n=_MOST_SUGGESTIONS)
     near += [name for name in names if reference.name.lower() in name and name not in near]
-    if near:
-        suggestions = [
-            str(each) for name in near[:_MOST_SUGGESTIONS] for each in visible if each.name == name
-        ]
-        message += f" Did you mean {' or '.join(suggestions)}?"
+    if meant := [str(each) for name in near[:_MOST_SUGGESTIONS] for each in visible if each.name == name]:
+        message += f" Did you mean {' or '.join(meant)}?"
     else:
         message += " `rollwright list -A` shows all Deployments."
     return NotFound(" ".join([message, *(f"One kind could not be searched: {error}" for error in refusals)]))

@@ -1,4 +1,4 @@
-"""From a Deployment, its ReplicaSets and its pods to the rollout's status. No other view reads the planner.
+"""A rollout's status, from its Deployment, ReplicaSets and pods.
 
 A rollout is complete or failed only if the controller's status and the ReplicaSets agree. Neither is
 enough alone: a promotion or a retry raises no generation, and a status may lag.
@@ -46,8 +46,11 @@ class RolloutView:
         self.deployment = deployment
         self.pods = pods
         self._now = time.time()
-        self._context = context_of(deployment, replica_sets)
-        self._progress = progress.assess(self._context, None, self._now)
+        self._context = context = context_of(deployment, replica_sets)
+        self._progress = progress.assess(context, None, self._now)
+        self._available = sum(rs.available for rs in context.owned)
+        self._replica_sets = [*context.owned, *context.leaving]
+        self._replica_sets.sort(key=lambda rs: (rs is context.current, rs.revision or 0), reverse=True)
         self.state = self._state()
 
     def _state(self) -> State:
@@ -125,15 +128,6 @@ class RolloutView:
             canary=bool(split and (split.kept or split.step)),
             changes=field_changes(before, template),
         )
-
-    @property
-    def _available(self) -> int:
-        return sum(rs.available for rs in self._context.owned)
-
-    @property
-    def _replica_sets(self) -> list[ReplicaSet]:
-        everything, current = [*self._context.owned, *self._context.leaving], self._context.current
-        return sorted(everything, key=lambda rs: (rs is current, rs.revision or 0), reverse=True)
 
     def _pods_of(self, rs: ReplicaSet) -> list[Pod]:
         owned = (p for p in self.pods or () if (p.metadata.controller or {}).get("uid") == rs.metadata.uid)

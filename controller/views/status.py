@@ -25,10 +25,8 @@ async def read_status(api: ApiClient, reference: Reference, system_namespace: st
     give_up_at = time.monotonic() + CONTROLLER_PATIENCE
     while view.awaits_controller and view.deployment.metadata.resource_version == version:
         if time.monotonic() >= give_up_at:
-            status = view.status()
-            return replace(
-                status, causes=(await from_leases(api, deployment, system_namespace), *status.causes)
-            )
+            status, cause = view.status(), await from_leases(api, deployment, system_namespace)
+            return replace(status, causes=(cause, *status.causes))
         await asyncio.sleep(0.5)
         if (latest := await read_again(api, deployment)) is None:
             raise NotFound(f"{target} was deleted")

@@ -27,6 +27,7 @@ from controller.views.text import duration
 
 T = TypeVar("T", Deployment, ReplicaSet, Pod)
 Until = Literal["complete", "hold", "manual-hold"]
+OnStatus = Callable[[RolloutStatus], None]
 
 _TICK = 1.0  # A status is reported at least this often, for the clocks on a screen.
 _SETTLE = 0.1  # A burst of events is reported once.
@@ -58,14 +59,14 @@ async def wait(
     until: Until,
     timeout: float,
     system_namespace: str,
-    on_status: Callable[[RolloutStatus], None] = lambda _: None,
+    on_status: OnStatus = lambda _: None,
 ) -> RolloutStatus:
     waiter = None
     try:
         async with asyncio.timeout(None if timeout == math.inf else timeout):
             target = await retrying(lambda: resolve(api, reference), attempts=3)
-            waiter = _Waiter(api, target.deployment, system_namespace, on_status)
-            status = await waiter.run(until)
+            waiter = _Waiter(api, target.deployment, system_namespace)
+            status = await waiter.run(until, on_status)
     except TimeoutError:
         last, waited = waiter.last if waiter else None, duration(math.ceil(timeout))
         raise WaitTimedOut(f"gave up on {reference} after {waited}: {_describe(last)}", last) from None
@@ -108,18 +109,11 @@ class _WatchedObjects(Generic[T]):
 
 
 class _Waiter:
-    def __init__(
-        self,
-        api: ApiClient,
-        deployment: Deployment,
-        system_namespace: str,
-        on_status: Callable[[RolloutStatus], None],
-    ) -> None:
+    def __init__(self, api: ApiClient, deployment: Deployment, system_namespace: str) -> None:
         self.last: RolloutStatus | None = None
         self._api = api
         self._deployment = deployment
         self._system_namespace = system_namespace
-        self._on_status = on_status
         self._changed = asyncio.Event()
         self._deployments = _WatchedObjects[Deployment](self._changed)
         self._replica_sets = _WatchedObjects[ReplicaSet](self._changed)
@@ -130,7 +124,7 @@ class _Waiter:
         self._why_overdue: tuple[Cause, ...] = ()
         self._before_abort: RolloutStatus | None = None
 
-    async def run(self, until: Until) -> RolloutStatus | None:
+    async def run(self, until: Until, on_status: OnStatus) -> RolloutStatus | None:
         """The status that ends the wait, or None if the Deployment is gone."""
         # A selector is immutable, so no watch ever needs a new one.
         namespace, labels = self._deployment.metadata.namespace, str(self._deployment.selector)
@@ -138,12 +132,12 @@ class _Waiter:
         jobs = self._watch_deployment(), sets.run(), self._watch_pods(namespace, labels), self._check_leases()
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(job) for job in jobs]
-            status = await self._follow(until)
+            status = await self._follow(until, on_status)
             for task in tasks:
                 task.cancel()
         return status
 
-    async def _follow(self, until: Until) -> RolloutStatus | None:
+    async def _follow(self, until: Until, on_status: OnStatus) -> RolloutStatus | None:
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK):
@@ -165,7 +159,7 @@ class _Waiter:
             if view is None:
                 return None
             self.last = self._status(view)
-            self._on_status(self.last)
+            on_status(self.last)
             if _ends_wait(view, until):
                 return self.last
 

@@ -15,17 +15,11 @@ if TYPE_CHECKING:
 @click.command("history")
 @name_argument
 @click.option("--from", "first", type=click.IntRange(min=1), metavar="N", help="Compare this revision...")
-@click.option(
-    "--to", "second", type=click.IntRange(min=1), metavar="N", help="...with this; else the latest."
-)
+@click.option("--to", "last", type=click.IntRange(min=1), metavar="N", help="...with this; else the latest.")
 @json_option
 @connection_options
 def command(
-    connection: ConnectionOptions,
-    reference: "Reference",
-    first: int | None,
-    second: int | None,
-    as_json: bool,
+    connection: ConnectionOptions, reference: "Reference", first: int | None, last: int | None, as_json: bool
 ) -> None:
     """Show each revision: the template fields that changed, its cause, and what admission added.
 
@@ -35,11 +29,11 @@ def command(
     from controller.cli.render.history import comparison_text, history_text
     from controller.views.history import Comparison, History, compare, read_history
 
-    if second and not first:
+    if last and not first:
         raise click.UsageError("--to needs --from.")
     result: History | Comparison
     if first:
-        result = with_client(connection, lambda api: compare(api, reference, first, second))
+        result = with_client(connection, lambda api: compare(api, reference, first, last))
     else:
         result = with_client(connection, lambda api: read_history(api, reference))
     if as_json:
@@ -49,6 +43,4 @@ def command(
     elif result.revisions:
         click.echo(history_text(result))
     else:
-        click.echo(
-            f"{result.title} has no revision yet; `rollwright status {result.title}` says why.", err=True
-        )
+        click.echo(f"{result.title} has no revision yet; `rollwright status` says why.", err=True)

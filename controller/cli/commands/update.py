@@ -7,7 +7,6 @@ import click
 
 from controller.cli.options import connection_options, dry_run_option, name_argument, with_client
 from controller.cli.render.terminal import printable, warn
-from controller.kube.options import ConnectionOptions
 
 if TYPE_CHECKING:
     from controller.operations.update import UpdateResult
@@ -18,9 +17,8 @@ def _update_options(function: Callable[..., None]) -> Callable[..., None]:
     return name_argument(dry_run_option(connection_options(function)))
 
 
-def _run(
-    operation: Callable[..., Awaitable["UpdateResult"]], connection: ConnectionOptions, **arguments: Any
-) -> None:
+def _run(operation: Callable[..., Awaitable["UpdateResult"]], **arguments: Any) -> None:
+    connection = arguments.pop("connection")
     result = with_client(connection, lambda api: operation(api, **arguments))
     warn(*result.warnings)
     click.echo(printable(result.message))

@@ -36,9 +36,8 @@ def _revision_lines(previous: Revision | None, this: Revision) -> Iterator[str]:
     if previous is None:
         yield printable(f"  The oldest that is kept. Images: {', '.join(this.images)}")
     elif this.changes:
-        yield from _section(
-            f"Changed since {revision_name(previous.revision, previous.replica_set)}", this.changes
-        )
+        since = revision_name(previous.revision, previous.replica_set)
+        yield from _section(f"Changed since {since}", this.changes)
     else:
         yield "  No declared field is known to differ from the previous revision."
     if this.admission:

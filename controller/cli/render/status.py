@@ -1,7 +1,7 @@
 """How a rollout looks: a headline, a bar, the steps, the causes, and the tree."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console
 from rich.text import Text
@@ -12,15 +12,7 @@ from controller.cli.render.tree import RevisionTree
 from controller.views.results import RolloutStatus, State, StepStatus
 from controller.views.text import counted, duration
 
-_COLOURS = {
-    State.PENDING: "yellow",
-    State.PROGRESSING: "cyan",
-    State.HOLDING: "yellow",
-    State.PAUSED: "yellow",
-    State.COMPLETE: "green",
-    State.FAILED: "red",
-    State.DELETING: "red",
-}
+_COLOURS = {State.PROGRESSING: "cyan", State.COMPLETE: "green", State.FAILED: "red", State.DELETING: "red"}
 # Each glyph, and its replacement in a pipe or a terminal without Unicode.
 _PLAIN = {"█": "#", "▒": "+", "▓": "=", "░": ".", "✓": "x", "▸": ">", "·": "-", "●": "*", "○": "o", "✗": "!"}
 _PLAIN |= {"├": "|", "└": "`", "│": "|", "─": "-"}
@@ -40,20 +32,17 @@ class StatusScreen:
     def draw(self, height: int | None = None) -> Text:
         """Given a height, it leaves out as many pods as it must."""
         lines = [*self._headline().wrap(self._screen, self._screen.width), Text()]
-        for label, texts in (
-            ("Status", [Text(one_line(self._message()))]),
-            ("Why", list(self._why())),
-            ("Change", list(self._changes())),
-            ("Pods", [self._bar()]),
-            ("Steps", list(self._steps())),
-        ):
-            lines += self._section(label, texts)
+        lines += self._section("Status", [Text(one_line(self._message()))])
+        lines += self._section("Why", self._why())
+        lines += self._section("Change", self._changes())
+        lines += self._section("Pods", [self._bar()])
+        lines += self._section("Steps", self._steps())
         room = None if height is None else height - len(lines) - 1
         if tree := RevisionTree(self._status, self._glyphs, self._screen.width).lines(room):
             lines += [Text(), *tree]
         return Text("\n").join(lines)
 
-    def _section(self, label: str, texts: list[Text]) -> Iterator[Text]:
+    def _section(self, label: str, texts: Iterable[Text]) -> Iterator[Text]:
         for text in texts:
             for line in text.wrap(self._screen, max(20, self._screen.width - _LABEL_WIDTH)):
                 line.rstrip()
@@ -66,7 +55,7 @@ class StatusScreen:
         return Text.assemble(
             (status.title, "bold"),
             (f" in {status.namespace}{revision}  ", "dim"),
-            (status.state.capitalize(), f"bold {_COLOURS[status.state]}"),
+            (status.state.capitalize(), f"bold {_COLOURS.get(status.state, 'yellow')}"),
         )
 
     def _message(self) -> str:
@@ -104,10 +93,10 @@ class StatusScreen:
         ]
         width = max(10, min(60 if self._screen.is_terminal else 30, self._screen.width - 50))
         whole = max(desired, sum(count for count, *_ in parts), 1)
-        bar, counted = Text(), 0
+        bar, drawn = Text(), 0
         for count, glyph, colour, _ in parts:
-            counted += count
-            cells = max(bool(count), round(width * counted / whole) - len(bar))
+            drawn += count
+            cells = max(bool(count), round(width * drawn / whole) - len(bar))
             bar.append(glyph.translate(self._glyphs) * cells, colour)
         bar.append("░".translate(self._glyphs) * (width - len(bar)), "dim")
         legend = [Text(words, colour) for count, glyph, colour, words in parts if count or glyph == "█"]

@@ -1,6 +1,8 @@
 """The Deployment that the server would store for a manifest, by a dry run of kubectl's own request."""
 
 import json
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -11,8 +13,9 @@ from controller.kube.client import APPLY_PATCH, JSON, JSON_PATCH, MERGE_PATCH, A
 from controller.kube.errors import ApiError, Conflict, NotFound, Refused
 from controller.kube.retry import retrying
 from controller.model import names
+from controller.model.deployment import Key
 from controller.model.managed_fields import ownerships
-from controller.model.resources import NATIVE, Json, Resource
+from controller.model.resources import NATIVE, Json
 from controller.operations.diff.three_way import three_way_patch
 from controller.views.lookup import LiveDeployment
 from controller.views.templates import pruned
@@ -21,6 +24,7 @@ from hashing import FieldPath
 _STRATEGIC_PATCH = "application/strategic-merge-patch+json"
 _CLIENT_SIDE = "kubectl-client-side-apply"
 _LONGEST_REFUSAL = 600
+_Send = Callable[..., Awaitable[LiveDeployment]]
 
 
 class ApplyOptions(NamedTuple):
@@ -42,57 +46,43 @@ async def dry_apply(
     if manifest.get("metadata", "annotations") is not None:
         manifest.require(dict, "metadata", "annotations")
     wanted = manifest.body | {"metadata": manifest.body["metadata"] | {"namespace": namespace}}
-    request = _DryRunRequest(api, kind, namespace, name)
+    send = partial(_dry_run, api, Key(kind, namespace, name))
     try:
         body = await retrying(lambda: api.find(kind, namespace, name), attempts=3)
         live = LiveDeployment.of(kind, body) if body else None
         if options.server_side:
-            return live, await _server_side(request, wanted, live, options)
-        return live, await _client_side(request, wanted, live)
+            return live, await _server_side(send, wanted, live, options)
+        return live, await _client_side(send, wanted, live)
     except (Refused, NotFound, Conflict) as error:
         raise _explain(manifest, namespace, error) from None
 
 
-class _DryRunRequest(NamedTuple):
-    api: ApiClient
-    kind: Resource
-    namespace: str
-    name: str
-
-    async def send(
-        self, body: object, content_type: str, manager: str, *, force: bool = False
-    ) -> LiveDeployment:
-        verb, name = ("POST", "") if content_type == JSON else ("PATCH", self.name)
-        path = self.kind.path(self.namespace, name)
-        params = {
-            "dryRun": "All",
-            "fieldValidation": "Strict",
-            "fieldManager": manager,
-            "force": force or None,
-        }
-        reply = await retrying(
-            lambda: self.api.request(verb, path, params=params, body=body, content_type=content_type),
-            attempts=3,
-        )
-        try:
-            return LiveDeployment.of(self.kind, msgspec.json.decode(reply))
-        except msgspec.ValidationError as error:
-            raise Refused(f"the result is not a valid Deployment: {error}", code=422) from None
+async def _dry_run(
+    api: ApiClient, key: Key, body: object, content_type: str, manager: str, *, force: bool = False
+) -> LiveDeployment:
+    verb, name = ("POST", "") if content_type == JSON else ("PATCH", key.name)
+    path = key.resource.path(key.namespace, name)
+    params = {"dryRun": "All", "fieldValidation": "Strict", "fieldManager": manager, "force": force or None}
+    request = partial(api.request, verb, path, params=params, body=body, content_type=content_type)
+    try:
+        return LiveDeployment.of(key.resource, msgspec.json.decode(await retrying(request, attempts=3)))
+    except msgspec.ValidationError as error:
+        raise Refused(f"the result is not a valid Deployment: {error}", code=422) from None
 
 
-async def _client_side(request: _DryRunRequest, wanted: Json, live: LiveDeployment | None) -> LiveDeployment:
+async def _client_side(send: _Send, wanted: Json, live: LiveDeployment | None) -> LiveDeployment:
     if live is None:
         metadata = {key: value for key, value in wanted["metadata"].items() if key != "resourceVersion"}
-        return await request.send(_with_last_applied(wanted | {"metadata": metadata}), JSON, _CLIENT_SIDE)
-    strategic = request.kind == NATIVE
+        return await send(_with_last_applied(wanted | {"metadata": metadata}), JSON, _CLIENT_SIDE)
+    strategic = live.deployment.resource == NATIVE
     patch = three_way_patch(_last_applied(live), _with_last_applied(wanted), live.body, strategic=strategic)
-    return await request.send(patch, _STRATEGIC_PATCH if strategic else MERGE_PATCH, _CLIENT_SIDE)
+    return await send(patch, _STRATEGIC_PATCH if strategic else MERGE_PATCH, _CLIENT_SIDE)
 
 
 async def _server_side(
-    request: _DryRunRequest, wanted: Json, live: LiveDeployment | None, options: ApplyOptions
+    send: _Send, wanted: Json, live: LiveDeployment | None, options: ApplyOptions
 ) -> LiveDeployment:
-    stored = await request.send(wanted, APPLY_PATCH, options.field_manager, force=options.force_conflicts)
+    stored = await send(wanted, APPLY_PATCH, options.field_manager, force=options.force_conflicts)
     owners = ownerships(stored.deployment.metadata)
     former = [owner for owner in owners if owner.manager == _CLIENT_SIDE]
     if live is None or not former or options.field_manager != "kubectl":
@@ -108,7 +98,7 @@ async def _server_side(
         {"op": "add", "path": "/metadata/annotations", "value": annotations},
         {"op": "add", "path": "/spec", "value": pruned(stored.body["spec"], ("spec",), stays)},
     ]
-    return await request.send(patch, JSON_PATCH, options.field_manager)
+    return await send(patch, JSON_PATCH, options.field_manager)
 
 
 def _with_last_applied(wanted: Json) -> Json:
@@ -138,9 +128,7 @@ def _namespace(manifest: Manifest, flag: str | None) -> str | None:
     path = ("metadata", "namespace")
     written: str | None = manifest.require(str, *path) if manifest.get(*path) not in (None, "") else None
     if written and flag and written != flag:
-        raise manifest.error(
-            f"its namespace is {written!r}, but {flag!r} was asked for; drop one of them", *path
-        )
+        raise manifest.error(f"its namespace is {written!r}, not the {flag!r} asked for; drop one", *path)
     return written
 
 

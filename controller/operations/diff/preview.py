@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
-
-import msgspec
 
 from controller.errors import Failure
 from controller.files.reader import Manifest, ManifestFile
@@ -14,7 +11,6 @@ from controller.kube.retry import retrying
 from controller.model import names
 from controller.model.actions import Reason, Report
 from controller.model.pod import Cause
-from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS, Json
 from controller.operations.diff.cluster_copy import World
 from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
@@ -30,7 +26,7 @@ from controller.views.templates import declared_template, field_changes
 class PreviewReplicaSet:
     name: str
     revision: int | None
-    use: Literal["created", "reused", "kept"]
+    use: str  # created, reused or kept
 
 
 @dataclass(frozen=True)
@@ -81,9 +77,10 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
     deployment, template = stored.deployment, stored.deployment.template.decode()
     # List the whole namespace. Any ReplicaSet may hold the name of the new one.
     bodies = await retrying(lambda: api.list(REPLICA_SETS, deployment.metadata.namespace), attempts=3)
-    existing = [ReplicaSet.decode(msgspec.json.encode(body)) for body in bodies]
+    world = World(stored, bodies)
+    existing = list(world.by_name.values())
     before = context_of((live or stored).deployment, existing)
-    rehearsal = Rehearsal(api, World(stored, bodies))
+    rehearsal = Rehearsal(api, world)
     report = await rehearsal.run()
     after, obstacle = rehearsal.context, report.obstacle if report else None
 
@@ -92,9 +89,15 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
     previous = before.deployment.template.decode()
     if running and not before.current:  # The declared template does not run yet, as during a pause.
         previous = declared_template(before.deployment, running).template
-    replica_set = _replica_set(current, running, existing) if current else None
+    replica_set = None
+    if current:
+        known = current.metadata.uid in {rs.metadata.uid for rs in existing}
+        use = "created" if not known else "kept" if running and running.name == current.name else "reused"
+        replica_set = PreviewReplicaSet(current.name, current.revision, use)
     admission = field_changes(template, current.template.decode()) if current else ()
-    warnings = list(_warnings(manifest, live, stored, before, options)) if live else []
+    warnings = list(_warnings(manifest, live, stored, options)) if live else []
+    if before.served_by_builtin:
+        warnings.append(f"the built-in controller serves {live}; its names and steps differ from these")
     if not rehearsal.admission_checked:
         warnings.append("you may not create ReplicaSets, so what admission would do to one is left out")
     return Preview(
@@ -113,14 +116,6 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
         initially_available=sum(rs.available for rs in ours),
         holds=tuple(step.hold for step in deployment.policy.steps),
         warnings=tuple(warnings),
-    )
-
-
-def _replica_set(rs: ReplicaSet, running: ReplicaSet | None, existing: list[ReplicaSet]) -> PreviewReplicaSet:
-    if all(each.metadata.uid != rs.metadata.uid for each in existing):
-        return PreviewReplicaSet(rs.name, rs.revision, "created")
-    return PreviewReplicaSet(
-        rs.name, rs.revision, "kept" if running and running.name == rs.name else "reused"
     )
 
 
@@ -157,17 +152,11 @@ def _other_fields(target: LiveDeployment) -> Json:
 
 
 def _warnings(
-    manifest: Manifest,
-    live: LiveDeployment,
-    stored: LiveDeployment,
-    before: RolloutContext,
-    options: ApplyOptions,
+    manifest: Manifest, live: LiveDeployment, stored: LiveDeployment, options: ApplyOptions
 ) -> Iterator[str]:
     metadata, replicas = live.deployment.metadata, stored.deployment.replicas
-    entries = live.body["metadata"].get("managedFields") or ()
-    appliers = [
-        e.get("manager") for e in entries if e.get("operation") == "Apply" and not e.get("subresource")
-    ]
+    entries = (e for e in live.body["metadata"].get("managedFields") or () if not e.get("subresource"))
+    appliers = [e.get("manager") for e in entries if e.get("operation") == "Apply"]
     if appliers and not options.server_side and not metadata.annotations.get(names.LAST_APPLIED):
         yield (
             f"{live} was applied server-side, which also removes fields that the file leaves out; "
@@ -178,5 +167,3 @@ def _warnings(
             f"{live} would go from {live.deployment.replicas} replicas to {replicas}, "
             "because the last apply set spec.replicas and this file leaves it out"
         )
-    if before.served_by_builtin:
-        yield f"the built-in controller serves {live}; its ReplicaSet names and steps differ from these"

@@ -19,7 +19,8 @@ def three_way_patch(last: Json, wanted: Json, live: Json, *, strategic: bool) ->
     for key, value in wanted.items():
         before, present = last.get(key), live.get(key)
         if isinstance(value, dict) and isinstance(present, dict):
-            inner = three_way_patch(_mapping(before), value, present, strategic=strategic)
+            before = before if isinstance(before, dict) else {}
+            inner = three_way_patch(before, value, present, strategic=strategic)
             if strategic and key in _UNIONS:
                 inner |= _retention(value, present, inner)
             if inner:
@@ -73,7 +74,3 @@ def _is_keyed(name: str, value: Any) -> bool:
         and isinstance(value, list)
         and all(isinstance(item, dict) and isinstance(item.get(key), str | int) for item in value)
     )
-
-
-def _mapping(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}

@@ -59,8 +59,7 @@ def roll_back(context: RolloutContext, revision: int) -> list[Action]:
         message = f"Revision {target.revision} has the template that is already declared"
         event = Event("DeploymentRollbackTemplateUnchanged", message, warning=True)
     else:
-        restore(
-            patch, target, annotations.copyable(deployment.metadata.annotations | target.metadata.annotations)
-        )
+        either = deployment.metadata.annotations | target.metadata.annotations
+        restore(patch, target, annotations.copyable(either))
         event = Event("DeploymentRollback", f"Rolled back to revision {target.revision}")
     return [Action(Reason.ROLL_BACK, patch, f"answer the request to roll back to {revision}", (event,))]

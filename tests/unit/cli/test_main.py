@@ -19,7 +19,11 @@ from tests.support.cli import rollwright
 @pytest.fixture
 def run_as_command(monkeypatch):
     def run(function, *arguments):
-        monkeypatch.setitem(sys.modules, "trial", SimpleNamespace(command=click.command("trial")(function)))
+        monkeypatch.setitem(
+            sys.modules,
+            "controller.cli.commands.trial",
+            SimpleNamespace(command=click.command("trial")(function)),
+        )
         monkeypatch.setitem(main.COMMANDS, "trial", ("trial", ""))
         return CliRunner().invoke(main.rollwright, ["trial", *arguments], catch_exceptions=False)
 

@@ -1,6 +1,7 @@
 """Sends a command's guarded patches, and tracks whether one without an answer may have been stored."""
 
 import re
+from functools import partial
 
 import msgspec
 
@@ -15,7 +16,7 @@ from controller.model.writes import Patch
 _QUOTED_OBJECT = re.compile(r'^.*?patch: Invalid value: "(?:[^"\\]|\\.)*": ')
 
 
-class Sender:
+class Patcher:
     def __init__(self, api: ApiClient, *, dry_run: bool, attempts: int = 4) -> None:
         self._api = api
         self._dry_run = dry_run
@@ -28,26 +29,21 @@ class Sender:
 
     async def send(self, patch: Patch) -> Json | None:
         """The object as patched, or None if a guard did not hold."""
+        # Validate strictly. The server would otherwise drop a misspelt field silently.
+        params = {"fieldValidation": "Strict", "dryRun": "All" if self._dry_run else None}
+        path, body = patch.resource.path(patch.namespace, patch.name, patch.subresource), json_patch(patch)
+        request = partial(self._api.request, "PATCH", path, params=params, body=body, content_type=JSON_PATCH)
         try:
-            reply = await retrying(lambda: self._try(patch), attempts=self._attempts, on_retry=self._note)
+            reply = await retrying(request, attempts=self._attempts, on_retry=self._note)
         except Conflict:
             return None
         except Refused as error:
-            raise Refused(
-                _QUOTED_OBJECT.sub("the result is invalid: ", error.message), code=error.code
-            ) from None
+            message = _QUOTED_OBJECT.sub("the result is invalid: ", error.message)
+            raise Refused(message, code=error.code) from None
         except Unanswered as error:
             self._note(error)
             raise Unanswered(f"{str(error).rstrip('.')}. {self.what_was_written}", sent=error.sent) from None
         return msgspec.json.decode(reply, type=Json)
-
-    async def _try(self, patch: Patch) -> bytes:
-        # Validate strictly. The server would otherwise drop a misspelt field silently.
-        params = {"fieldValidation": "Strict", "dryRun": "All" if self._dry_run else None}
-        path = patch.resource.path(patch.namespace, patch.name, patch.subresource)
-        return await self._api.request(
-            "PATCH", path, params=params, body=json_patch(patch), content_type=JSON_PATCH
-        )
 
     def _note(self, error: Unanswered) -> None:
         self.in_doubt |= error.sent and error.code != 429 and not self._dry_run
