@@ -1,8 +1,8 @@
 """Is the built-in Deployment controller active? See docs/guides/handover.md.
 
-It gives itself away by writing the status of any Deployment, and by answering a probe: a paused,
-empty Deployment that we never reconcile. The probe is left unanswered for as long as we are in
-charge, so a built-in controller that comes back has something to write at once.
+It shows itself by writing the status of any Deployment, and by answering a probe: a paused, empty
+Deployment that we never reconcile. We leave the probe unanswered while we are in charge, so a
+built-in controller that comes back has something to write at once.
 """
 
 import asyncio
@@ -43,20 +43,20 @@ class BuiltinDetector:
         *,
         silence: float,
         declared_off: bool,
-        on_gone: Callable[[], None],
+        on_off: Callable[[], None],
     ) -> None:
-        self.gone = False
+        self.is_off = False
         self._api = api
         self._namespace = namespace
         self._silence = silence
         self._declared_off = declared_off
-        self._on_gone = on_gone
+        self._on_off = on_off
         self._probes: Cache[Deployment] = Cache(self._probe_changed)
         self._last_write: float | None = None  # by the server's clock
-        self._heard = False  # writing, since this process started
-        self._said_so = False
+        self._seen_active = False  # since this process started
+        self._logged_standby = False
         self._has_probed = False
-        self._trouble: str | None = None
+        self._last_error: str | None = None
         self._quiet_since = time.monotonic()
         self._asked_at = -_ASK_EVERY
         self._changed = asyncio.Event()
@@ -70,16 +70,16 @@ class BuiltinDetector:
         if former and former.metadata.uid == new.metadata.uid:
             fresh = written > (last_builtin_write(former) or 0.0)
         else:  # A restored object brings old entries with it.
-            fresh = (source is not Source.LIST or self.gone) and written > time.time() - self._silence
+            fresh = (source is not Source.LIST or self.is_off) and written > time.time() - self._silence
         if fresh:
-            self._hear(f"it wrote the status of {new.key}")
+            self._note_active(f"it wrote the status of {new.key}")
 
     async def run(self) -> None:
-        """Keep `gone` true to the facts. Only the leader runs this, since it writes the probe."""
+        """Keep `is_off` up to date. Only the leader runs this, since it writes the probe."""
         try:
-            if self._declared_off and not self._heard:
+            if self._declared_off and not self._seen_active:
                 self._take_charge()
-                while self.gone:
+                while self.is_off:
                     self._changed.clear()
                     await self._changed.wait()
             await self._probe_for_ever()
@@ -89,10 +89,10 @@ class BuiltinDetector:
                     f"cannot probe for the built-in controller in namespace {self._namespace}: "
                     f"{errors.exceptions[0]}; use --system-namespace, or --builtin-is-off if it is off"
                 ) from None
-            log.warning("cannot probe for the built-in controller, so only its writes will tell")
+            log.warning("cannot probe for the built-in controller, so watching for its status writes instead")
             await self._listen_for_ever()
         finally:
-            self.gone = False
+            self.is_off = False
 
     async def _probe_for_ever(self) -> None:
         decode = partial(Deployment.decode, NATIVE)
@@ -113,18 +113,18 @@ class BuiltinDetector:
         try:
             await self._step(self._probes.get(self._namespace, PROBE))
         except (AlreadyExists, Conflict):
-            pass  # Its watch will tell what happened.
+            pass  # The watch will deliver the change.
         except ApiError as error:
             # A refusal at the start is a mistake in the set-up. A later one must not end other work.
             if isinstance(error, Refused | NotFound) and error.code < 500 and not self._has_probed:
                 raise
-            if str(error) != self._trouble:
+            if str(error) != self._last_error:
                 log.warning("cannot probe for the built-in controller; trying again: %s", error)
-            self._trouble = str(error)
-            # A server that cannot hear us may not hear the built-in controller either.
+            self._last_error = str(error)
+            # This is no silence: the built-in controller may be unable to reach the server too.
             self._quiet_since = time.monotonic()
         else:
-            self._has_probed, self._trouble = True, None
+            self._has_probed, self._last_error = True, None
 
     async def _step(self, probe: Deployment | None) -> None:
         now = time.monotonic()
@@ -133,16 +133,18 @@ class BuiltinDetector:
             self._quiet_since = time.monotonic()
         elif not is_probe(probe):
             raise Failure(f"{probe.key} is not rollwright's probe; name another --system-namespace")
-        elif probe.observed or (VERDICT in probe.metadata.annotations and not self._verdict_stands(probe)):
+        elif probe.observed or (VERDICT in probe.metadata.annotations and not self._verdict_is_valid(probe)):
             if now >= self._asked_at + min(_ASK_EVERY, self._silence / 4):
                 await self._annotate(probe, {ASKED: str(probe.metadata.generation), VERDICT: None})
                 self._asked_at = self._quiet_since = time.monotonic()
         elif VERDICT in probe.metadata.annotations:
             self._take_charge()
-        elif self.gone or now >= self._quiet_since + self._silence_needed(probe):
-            await self._annotate(probe, {VERDICT: f"{_answers(probe)} {format_time(time.time())}"})
+        elif self.is_off or now >= self._quiet_since + self._silence_needed(probe):
+            await self._annotate(
+                probe, {VERDICT: f"{_answered_generation(probe)} {format_time(time.time())}"}
+            )
         else:
-            self._say_standing_by(f"waiting for {self._silence_needed(probe):g} s of silence from it")
+            self._log_standby(f"waiting for {self._silence_needed(probe):g} s of silence from it")
             with suppress(NotFound):
                 await self._api.request("GET", NATIVE.path(self._namespace, PROBE), timeout=5)
 
@@ -162,54 +164,54 @@ class BuiltinDetector:
     async def _write(self, write: Create | Patch) -> None:
         self._probes.remember(Deployment.decode(NATIVE, await send(self._api, write)), Source.WRITE)
 
-    def _verdict_stands(self, probe: Deployment) -> bool:
+    def _verdict_is_valid(self, probe: Deployment) -> bool:
         answers, _, when = probe.metadata.annotations[VERDICT].partition(" ")
         recorded = parse_time(when)
         return (
-            answers == str(_answers(probe))
+            answers == str(_answered_generation(probe))
             and recorded is not None
-            and (self.gone or self._last_write is None or self._last_write < recorded)
+            and (self.is_off or self._last_write is None or self._last_write < recorded)
         )
 
     def _silence_needed(self, probe: Deployment) -> float:
-        ever_seen = self._last_write is not None or _answers(probe) > 0
+        ever_seen = self._last_write is not None or _answered_generation(probe) > 0
         return self._silence if ever_seen else min(self._silence, SILENCE_IF_NEVER_SEEN)
 
     def _probe_changed(self, former: Deployment | None, new: Deployment | None, source: Source) -> None:
-        if former and new and _answers(new) > _answers(former):
-            self._hear("it answered the probe")
+        if former and new and _answered_generation(new) > _answered_generation(former):
+            self._note_active("it answered the probe")
         self._changed.set()
 
-    def _hear(self, evidence: str) -> None:
-        if self.gone or not self._heard:
+    def _note_active(self, evidence: str) -> None:
+        if self.is_off or not self._seen_active:
             log.warning(
                 "the built-in Deployment controller is active (%s), so apps/v1 Deployments are left to it; "
                 "turn it off with --controllers=*,-deployment-controller on kube-controller-manager",
                 evidence,
             )
-        self.gone, self._heard, self._said_so = False, True, True
+        self.is_off, self._seen_active, self._logged_standby = False, True, True
         self._last_write = max(self._last_write or 0.0, time.time())
         self._quiet_since = time.monotonic()
         self._changed.set()
 
-    def _say_standing_by(self, why: str) -> None:
-        if not self._said_so:
+    def _log_standby(self, why: str) -> None:
+        if not self._logged_standby:
             log.info("standing by until the built-in Deployment controller is known to be off: %s", why)
-        self._said_so = True
+        self._logged_standby = True
 
     def _take_charge(self) -> None:
-        if not self.gone:
+        if not self.is_off:
             log.info("the built-in Deployment controller is off: serving apps/v1 Deployments")
-            self.gone = True
-            self._on_gone()
+            self.is_off = True
+            self._on_off()
 
 
-def _answers(probe: Deployment) -> int:
+def _answered_generation(probe: Deployment) -> int:
     return int(probe.status.get("observedGeneration") or 0)
 
 
 def _probe_object() -> Json:
-    # It never has a pod. The security settings only spare it the warnings of policies.
+    # It never has a pod. The security settings only keep Pod Security from warning about it.
     container = {
         "name": "none",
         "image": "never-pulled:none",

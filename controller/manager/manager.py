@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from controller.kube.client import ApiClient
-from controller.kube.retry import retrying
 from controller.manager.builtin import BuiltinDetector
 from controller.manager.election import Elector
 from controller.manager.settings import Settings
@@ -17,6 +16,7 @@ from controller.model.deployment import Deployment
 from controller.model.lease import Scope
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
 from controller.reconcile.events import EventRecorder
+from controller.reconcile.executor import Environment
 from controller.reconcile.instruments import InstrumentedExecutor, Instruments
 from controller.reconcile.observer import Observer
 from controller.reconcile.reconciler import Clock, Reconciler
@@ -35,7 +35,7 @@ _GRACE = 5.0
 _WRITE_VERBS = ("create", "patch", "delete")
 
 
-class Service:
+class Manager:
     def __init__(self, api: ApiClient, settings: Settings, metrics: Metrics, tracer: "Tracer | None") -> None:
         self._api = api
         self._settings = settings
@@ -48,7 +48,7 @@ class Service:
             settings.system_namespace,
             silence=settings.builtin_silence,
             declared_off=settings.builtin_is_off,
-            on_gone=self._take_on_native,
+            on_off=self._start_serving_native,
         )
         if settings.native and not settings.observe:
             self._state.deployment_listeners.append(self._builtin.notice)
@@ -73,7 +73,7 @@ class Service:
         return "a watch is stuck" if self._watches.any_stuck() and not self._stopping.is_set() else None
 
     def why_not_ready(self) -> str | None:
-        """A standby is ready, or an upgrade of rollwright itself could never finish."""
+        """A standby counts as ready. Otherwise an upgrade of rollwright itself could never finish."""
         if self._stopping.is_set():
             return "stopping"
         return None if self._watches.is_synced() else "the caches are not filled yet"
@@ -94,7 +94,7 @@ class Service:
 
     async def _watch(self) -> None:
         if self._elector:
-            # An instance that leads from the start then has to list only once.
+            # Wait for the first election, so that an instance that leads from the start lists only once.
             await self._elector.has_tried.wait()
         await self._watches.run()
 
@@ -107,7 +107,7 @@ class Service:
 
     async def _lead(self) -> None:
         if self._watches.started:
-            # A watch may lag, and must not hide the last writes of the leader before.
+            # List again, because a watch that lags could hide the last writes of the previous leader.
             await self._watches.relist()
         await self._watches.synced()
         for kind in self._state.deployments:
@@ -117,8 +117,9 @@ class Service:
     async def _work(self) -> None:
         events = EventRecorder(self._api)
         instruments = self._instruments
-        executor = InstrumentedExecutor(self._api, self._state, retrying, events.emit, instruments)
-        reconciler = Reconciler(self._state, executor, Clock(), self._serves, instruments.reported)
+        environment = Environment(self._api, self._state, events.emit, self._serves)
+        new_executor = partial(InstrumentedExecutor, instruments)
+        reconciler = Reconciler(environment, Clock(), new_executor, instruments.reported)
         make_pass = partial(instruments.time_pass, reconciler.reconcile)
         workers = Workers(self._state.queue, make_pass, self._settings.workers)
         log.info("started")
@@ -151,13 +152,13 @@ class Service:
         finally:
             observer.summarise()
 
-    def _take_on_native(self) -> None:
+    def _start_serving_native(self) -> None:
         self._instruments.rollouts.forget(NATIVE)
         self._state.wake_all(NATIVE)
 
     def _connect_gauges(self, metrics: Metrics, scope: Scope) -> None:
         def served() -> list[Resource]:
-            return [] if not self._working else [CUSTOM, NATIVE] if self._builtin.gone else [CUSTOM]
+            return [] if not self._working else [CUSTOM, NATIVE] if self._builtin.is_off else [CUSTOM]
 
         metrics.leader.read = lambda: {(scope.lease_name,): self._working}
         metrics.native_standing_by.read = lambda: {(): scope.native and served() == [CUSTOM]}
@@ -172,4 +173,4 @@ class Service:
     def _serves(self, deployment: Deployment) -> bool:
         if self._stopping.is_set():
             return False
-        return deployment.resource != NATIVE or (self._builtin.gone and not is_probe(deployment))
+        return deployment.resource != NATIVE or (self._builtin.is_off and not is_probe(deployment))

@@ -4,15 +4,12 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused, Unanswered
 from controller.kube.watch import Watch
-from controller.model.deployment import Deployment
-from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
 from controller.reconcile.state import ClusterState
 
@@ -34,12 +31,7 @@ class Watches:
         self._state = state
         self._native = native
         self._scopes: Sequence[str | None] = namespaces or [None]
-        self._permanent: list[Watch[Any]] = [
-            Watch(api, REPLICA_SETS, scope, ReplicaSet.decode, state.replica_sets.feed(scope))
-            for scope in self._scopes
-        ]
-        if native:
-            self._permanent += self._for_deployments(NATIVE)
+        self._permanent = self._watches_for(REPLICA_SETS) + (self._watches_for(NATIVE) if native else [])
         self._custom: list[Watch[Any]] = []
         self._looked_for_custom = asyncio.Event()
         self.started = False
@@ -74,35 +66,37 @@ class Watches:
     def any_stuck(self) -> bool:
         return any(watch.stuck() for watch in self._permanent + self._custom)
 
-    def _for_deployments(self, kind: Resource) -> list[Watch[Any]]:
-        decode, cache = partial(Deployment.decode, kind), self._state.deployments[kind]
-        return [Watch(self._api, kind, scope, decode, cache.feed(scope)) for scope in self._scopes]
+    def _watches_for(self, resource: Resource) -> list[Watch[Any]]:
+        kind = self._state.kinds[resource]
+        return [
+            Watch(self._api, resource, scope, kind.decode, kind.cache.feed(scope)) for scope in self._scopes
+        ]
 
     async def _follow_custom_kind(self) -> None:
         """Its definition may come and go while we run."""
-        said = None
+        last_warning = None
         while True:
-            news = said
+            warning = last_warning
             try:
                 await self._api.request("GET", f"/apis/{CUSTOM.api_version}")
                 await self._watch_custom_kind()
             except* NotFound:
-                news = None if self._native else _NOTHING_TO_SERVE
+                warning = None if self._native else _NOTHING_TO_SERVE
                 self._looked_for_custom.set()
             except* Refused as refusals:
                 if not self._native:
                     raise
-                news = f"cannot serve {CUSTOM}: {refusals.exceptions[0]}"
+                warning = f"cannot serve {CUSTOM}: {refusals.exceptions[0]}"
                 self._looked_for_custom.set()
             except* Unanswered:
-                pass  # The other watches say so.
-            if news and news != said:
-                log.warning("%s", news)
-            said = news
+                pass  # The other watches log that.
+            if warning and warning != last_warning:
+                log.warning("%s", warning)
+            last_warning = warning
             await asyncio.sleep(_LOOK_FOR_CUSTOM_KIND_EVERY)
 
     async def _watch_custom_kind(self) -> None:
-        self._custom = self._for_deployments(CUSTOM)
+        self._custom = self._watches_for(CUSTOM)
         try:
             async with asyncio.TaskGroup() as tasks:
                 for watch in self._custom:

@@ -1,5 +1,6 @@
-"""What the planner decides. The executor, events, spans and previews all read these values."""
+"""What the planner decides. The executor, events, spans and `diff` all read these values."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -51,7 +52,7 @@ class Action:
 
 @dataclass(frozen=True, slots=True)
 class ReadLive:
-    """Read the Deployment and its ReplicaSets from the server: the cache will not do."""
+    """Read the Deployment and its ReplicaSets from the server, because the cache may be behind."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,16 +95,20 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """The end of a pass: where the Deployment stands, and when to look again."""
+    """The end of a pass: the Deployment's status, and when to look again."""
 
     phase: Phase
     complete: bool  # stricter than the phase, which stays complete through scaling and pod loss
     revision: int
-    begun: float | None  # when the rollout of this revision began, if that is known
+    started: float | None  # when the release began
     status: Action | None  # None if the stored status is right
-    only_counts: bool  # nobody waits for this status write, so it may be put off
+    only_counts: bool  # nobody waits for this status write, so it may be delayed
     obstacle: Obstacle | None
     wake_at: float | None
 
 
 Plan = list[Action] | Question | Report
+
+# A stage yields what it wants, in order. The planner stops at the first question or untried write,
+# so the code after a `yield` runs only if there was nothing to write, or the write was refused.
+Proposals = Iterator[list[Action] | Question | Obstacle]

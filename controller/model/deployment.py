@@ -80,7 +80,7 @@ class Deployment:
         recreates = spec.strategy.type == "Recreate"
         limits = spec.strategy.rolling_update
         surge, unavailable = (
-            (0, 0) if recreates else fenceposts(spec.replicas, limits.max_surge, limits.max_unavailable)
+            (0, 0) if recreates else _resolve_limits(spec.replicas, limits.max_surge, limits.max_unavailable)
         )
         deadline = spec.progress_deadline_seconds
         return Deployment(
@@ -109,12 +109,12 @@ class Deployment:
         return Key(self.resource, self.metadata.namespace, self.metadata.name)
 
     @property
-    def ceiling(self) -> int:
+    def max_pods(self) -> int:
         """The most pods that all ReplicaSets together may ask for."""
         return self.replicas + self.max_surge if self.replicas else 0
 
     @property
-    def floor(self) -> int:
+    def min_available(self) -> int:
         """The fewest available pods that a rollout may leave."""
         return self.replicas - self.max_unavailable
 
@@ -139,7 +139,7 @@ class Deployment:
 
     @property
     def has_extended_status(self) -> bool:
-        """Whether status holds `selector` and `revision`, and the conditions that kstatus reads."""
+        """Whether status holds `selector`, `revision`, `rollout`, and the conditions that kstatus reads."""
         return self.resource != NATIVE
 
     @property
@@ -157,12 +157,12 @@ class Deployment:
         return find_condition(self.status.get("conditions"), type_)
 
 
-def fenceposts(replicas: int, max_surge: int | str, max_unavailable: int | str) -> tuple[int, int]:
+def _resolve_limits(replicas: int, max_surge: int | str, max_unavailable: int | str) -> tuple[int, int]:
     """Surge rounds up and unavailability down: 25% and 25% of 10 are 3 and 2."""
     surge = resolve_amount(max_surge, replicas, round_up=True)
     unavailable = resolve_amount(max_unavailable, replicas, round_up=False)
     if not surge and not unavailable:
-        unavailable = 1  # or no pod could ever move
+        unavailable = 1  # With both at zero, no pod could ever be replaced.
     return surge, min(unavailable, replicas)
 
 

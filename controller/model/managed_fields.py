@@ -8,8 +8,8 @@ from controller.model.meta import Metadata
 from controller.model.resources import Json
 from hashing import FieldPath, Item
 
-# An entry shows "owns all of this" and "owns this, but nothing in it any more" alike, as `{}`.
-# These objects are owned field by field, so for them it means the latter.
+# In an entry, `{}` can mean the whole value or an object with no owned field left. These objects are
+# owned field by field, so for them it means that none is left.
 _OWNED_BY_FIELD = frozenset(
     {"metadata", "labels", "annotations", "resources", "limits", "requests", "securityContext"}
     | {"capabilities", "affinity", "nodeAffinity", "podAffinity", "podAntiAffinity"}
@@ -17,7 +17,7 @@ _OWNED_BY_FIELD = frozenset(
 )
 
 
-class Entry(msgspec.Struct, frozen=True):
+class ManagedFieldsEntry(msgspec.Struct, frozen=True):
     manager: str = ""
     subresource: str = ""
     time: str = ""
@@ -27,7 +27,7 @@ class Entry(msgspec.Struct, frozen=True):
 class Ownership:
     """The fields of one manager."""
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: ManagedFieldsEntry) -> None:
         self.manager = entry.manager
         self._fields = msgspec.json.decode(entry.raw_fields, type=Json)
 
@@ -41,10 +41,10 @@ class Ownership:
         return True
 
 
-_decode_entries = msgspec.json.Decoder(list[Entry]).decode
+_decode_entries = msgspec.json.Decoder(list[ManagedFieldsEntry]).decode
 
 
-def entries(metadata: Metadata) -> list[Entry]:
+def entries(metadata: Metadata) -> list[ManagedFieldsEntry]:
     return _decode_entries(metadata.managed_fields)
 
 

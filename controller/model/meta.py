@@ -1,5 +1,6 @@
 """Object metadata, conditions and timestamps, as they are on the wire."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ from controller.model.resources import Json
 
 LARGEST_INT32 = 2**31 - 1
 LARGEST_INT64 = 2**63 - 1
+ANNOTATIONS_LIMIT = 256 * 1024  # bytes, for all annotations of one object together
 
 
 class Metadata(msgspec.Struct, rename="camel", gc=False):
@@ -39,6 +41,14 @@ class Metadata(msgspec.Struct, rename="camel", gc=False):
     @property
     def deleting(self) -> bool:
         return self.deletion_timestamp is not None
+
+
+def annotation_size(key: str, value: str) -> int:
+    return len(key) + len(value.encode())
+
+
+def annotations_fit(annotations: Mapping[str, str]) -> bool:
+    return sum(annotation_size(*each) for each in annotations.items()) <= ANNOTATIONS_LIMIT
 
 
 def find_condition(conditions: list[Json] | None, type_: str) -> Json | None:

@@ -1,8 +1,8 @@
 """JSON that is nested deeper than Python can follow.
 
-The server stores 10,000 levels in the custom kind's template, and one such object would make a
-whole list unreadable. No pod has a field anywhere near that deep, so with its depths cut off the
-template is still refused, and that is reported like any other mistake in it.
+The server stores 10,000 levels in the custom kind's template, and one such object would make a whole
+list unreadable. So the deep levels are cut off. No valid pod nests that deep, so the server still
+refuses the template, and a condition reports that like any other mistake in it.
 """
 
 import re
@@ -19,7 +19,7 @@ _TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"?|(?P<opens>[\[{])|(?P<closes>[\]}])', 
 
 
 def decoder(type_: type[T]) -> Callable[[bytes | msgspec.Raw], T]:
-    """Decodes an answer of the server. It costs nothing until one is too deep."""
+    """A decoder for the server's answers. It does extra work only for one that is too deep."""
     strict = msgspec.json.Decoder(type_).decode
 
     def decode(raw: bytes | msgspec.Raw) -> T:
@@ -32,7 +32,7 @@ def decoder(type_: type[T]) -> Callable[[bytes | msgspec.Raw], T]:
 
 
 def no_deeper_than(limit: int, raw: bytes) -> bytes:
-    """With null for each list and object that lies within `limit` others."""
+    """Replace each list and object that lies within `limit` others with null."""
     if raw.count(b"{") + raw.count(b"[") <= limit:
         return raw
     kept, depth, resume = [], 0, 0

@@ -65,6 +65,10 @@ class Pod(msgspec.Struct):
     spec: _Placement = msgspec.field(default_factory=_Placement)
     status: _PodStatus = msgspec.field(default_factory=_PodStatus)
 
+    @staticmethod
+    def decode(raw: bytes | msgspec.Raw) -> "Pod":
+        return _decode(raw)
+
     @property
     def may_be_running(self) -> bool:
         """Also true while it terminates, and while its node is unreachable."""
@@ -101,4 +105,4 @@ class Pod(msgspec.Struct):
         return "NotReady" if self.status.phase == "Running" else self.status.reason or self.status.phase
 
 
-decode_pod = msgspec.json.Decoder(Pod).decode
+_decode = msgspec.json.Decoder(Pod).decode

@@ -72,6 +72,12 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
         near = get_close_matches(key.lower(), known, n=1, cutoff=0.85) or known
         raise _Malformed(f"annotation {key} is unknown; expected {' or '.join(near)}")
 
+    # A later CRD may have fields that this controller lacks. Ignoring one could skip a gate.
+    for field in sorted(name for name in rollout.keys() - ANNOTATIONS.keys() if rollout[name] is not None):
+        raise _Malformed(
+            f"spec.rollout.{field} is unknown to this controller; remove it, or upgrade rollwright"
+        )
+
     values: dict[str, Any] = {}
     sources: dict[str, str] = {}
     for field, key in ANNOTATIONS.items():
@@ -106,7 +112,7 @@ def _read_field(field: str, source: str, raw: object) -> object:
 def _word(raw: object) -> str:
     if not isinstance(raw, str | int):
         raise ValueError
-    # "1 0" is a slip, and no way to write ten.
+    # Spaces between digits stay, so that "1 0" is refused and not read as ten.
     return re.sub(r"(?<![0-9\s])\s+|\s+(?![0-9\s])", "", str(raw)[:_LONGEST_ANNOTATION]).lower()
 
 
@@ -142,7 +148,7 @@ def _step(raw: object) -> Step:
 
 
 class _StepsLoader(yaml.BaseLoader):
-    """Every scalar stays text. A repeated key is refused, since it is two steps run together."""
+    """Every scalar stays text. A repeated key is refused, since it means a missing `-` between two steps."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)

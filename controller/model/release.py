@@ -1,16 +1,101 @@
-"""How far one revision's rollout has come, and what a user has asked of it.
+"""A release is one attempt to roll out one template. See docs/internals/release-record.md.
 
-Both are labels on the revision's ReplicaSet and name the revision. So they outlast the controller,
-leave GitOps tools nothing to undo, and are void when the template comes back under a new number.
+Decisions see only these values. `release_codec` knows where they are stored.
 """
 
-import re
-from dataclasses import dataclass
+from datetime import UTC, datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, Self
+
+import msgspec
+from msgspec.structs import replace
 
 from controller.model import names
-from controller.model.replica_set import ReplicaSet
+
+LONGEST_CAUSE = 1024  # bytes, which fit in the room that copied annotations leave on a ReplicaSet
+
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+
+
+class Timestamp(float):
+    """Unix time in whole milliseconds, so that it reads back exactly as it was written."""
+
+    def __new__(cls, seconds: float) -> Self:
+        return super().__new__(cls, round(seconds, 3))
+
+    def __str__(self) -> str:
+        return datetime.fromtimestamp(self, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Result(StrEnum):
+    SUCCEEDED = "succeeded"
+    SUPERSEDED = "superseded"  # another release began before this one ended
+    ABORTED = "aborted"  # by `rollwright abort`
+    FAILED = "failed"  # and rolled back by the controller
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    result: Result
+    time: Timestamp | None = None
+    by: str | None = None  # None if that is not known
+    cause: str = ""
+
+
+class Best(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The best counts so far. Only beating one of them counts as progress."""
+
+    ready: Count
+    available: Count
+    leftovers: Count = 0  # under a partition, the pods that are neither stable nor new
+
+
+class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
+    template: str  # the digest of the declared template
+    attempt: Count  # counts all releases of the Deployment, so the highest is the latest
+    started: Timestamp | None = None
+    retries: Count = 0
+    best: Best | None = None  # None until its ReplicaSet exists
+    steps_done: Count = 0
+    held_since: Timestamp | None = None  # when the pods of the present step were all available
+    fully_promoted: bool = False
+    outcome: Outcome | None = None
+
+    @property
+    def result(self) -> Result | None:
+        return self.outcome.result if self.outcome else None
+
+    @property
+    def stopped(self) -> bool:
+        return self.result in (Result.ABORTED, Result.FAILED)
+
+    @property
+    def begun(self) -> bool:
+        """False for a template that is declared but has had no ReplicaSet yet, as during a pause."""
+        return self.best is not None or self.outcome is not None
+
+    def ended(self, result: Result, now: float, cause: str = "") -> "Release":
+        # Whoever gave `abort` is not known: the command's label carries no name.
+        by = None if result is Result.ABORTED else names.MANAGER
+        outcome = Outcome(result, Timestamp(now), by, cause.encode()[:LONGEST_CAUSE].decode(errors="ignore"))
+        # An attempt that was stopped keeps that outcome, so only a later one can succeed.
+        return replace(self, attempt=self.attempt + self.stopped, held_since=None, outcome=outcome)
+
+    def retried(self, now: float) -> "Release":
+        return Release(self.template, self.attempt + 1, Timestamp(now), self.retries + 1)
+
+    def at_next_step(self) -> "Release":
+        return replace(self, steps_done=self.steps_done + 1, held_since=None)
+
+    def at_step_of(self, other: "Release | None") -> "Release":
+        """With the step, clock and promotion of `other`; at the first step if there is none."""
+        at = other or Release(self.template, self.attempt)
+        return replace(
+            self, steps_done=at.steps_done, held_since=at.held_since, fully_promoted=at.fully_promoted
+        )
+
+
+ABORTED_ON_REQUEST = "aborted on request"
+PAST_THE_DEADLINE = "no progress within the deadline"
 
 
 class Verb(StrEnum):
@@ -20,60 +105,8 @@ class Verb(StrEnum):
     RETRY = "retry"
 
 
-class Order(NamedTuple):
-    """Left by the command line. The controller carries it out and removes it, in one write."""
+class Command(NamedTuple):
+    """It waits on the ReplicaSet. The controller carries it out and removes it in one write."""
 
     verb: Verb
-    revision: int
-    steps_done: int  # as the user saw it, so that a promotion never ends the step after that one
-
-    def __str__(self) -> str:
-        return f"{self.verb}.{self.revision}.{self.steps_done}"
-
-    @staticmethod
-    def on(rs: ReplicaSet) -> "Order | None":
-        match = _ORDER.fullmatch(rs.metadata.labels.get(names.ORDER, ""))
-        order = Order(Verb(match[1]), int(match[2]), int(match[3])) if match else None
-        return order if order and order.revision == rs.claimed_revision else None
-
-
-_ORDER = re.compile(rf"({'|'.join(Verb)})\.([0-9]{{1,19}})\.([0-9]{{1,9}})")
-
-ON_REQUEST = "on-request"
-AT_DEADLINE = "at-deadline"
-
-
-@dataclass(frozen=True, slots=True)
-class RolloutRecord:
-    steps_done: int = 0
-    held_since: float | None = None  # when the present step's pods were all available
-    fully_promoted: bool = False
-    aborted: str | None = None  # ON_REQUEST or AT_DEADLINE
-    retries: int = 0
-
-    @staticmethod
-    def on(rs: ReplicaSet) -> "RolloutRecord":
-        labels = rs.metadata.labels
-        if names.ROLLOUT_OF not in labels or rs.counter(names.ROLLOUT_OF) != rs.claimed_revision:
-            return FRESH
-        milliseconds = rs.counter(names.HELD_SINCE)
-        return RolloutRecord(
-            steps_done=rs.counter(names.STEPS_DONE),
-            held_since=milliseconds / 1000 if 0 < milliseconds < 10**14 else None,
-            fully_promoted=names.FULLY_PROMOTED in labels,
-            aborted=labels.get(names.ABORTED),
-            retries=rs.counter(names.RETRIES),
-        )
-
-    def labels(self, revision: int) -> dict[str, str | None]:
-        return {
-            names.ROLLOUT_OF: str(revision),
-            names.STEPS_DONE: str(self.steps_done) if self.steps_done else None,
-            names.HELD_SINCE: None if self.held_since is None else str(max(1, round(self.held_since * 1000))),
-            names.FULLY_PROMOTED: "true" if self.fully_promoted else None,
-            names.ABORTED: self.aborted,
-            names.RETRIES: str(self.retries) if self.retries else None,
-        }
-
-
-FRESH = RolloutRecord()
+    steps_done: int  # as the user saw it, so that a promotion never ends the following step

@@ -81,7 +81,8 @@ class ReplicaSet:
 
     @property
     def made_for(self) -> str | None:
-        return self.metadata.labels.get(names.RECORD)
+        """The digest of the declared template that we last took it for."""
+        return self.metadata.labels.get(names.TEMPLATE_DIGEST)
 
     @property
     def first_seen(self) -> str | None:
@@ -112,12 +113,12 @@ class ReplicaSet:
     @property
     def drained(self) -> bool:
         """No pod is wanted, and none is left but terminating ones."""
-        # One that never had a spec but "no pods" has none, whether or not that is reported yet.
+        # One that was created empty and never resized has no pods, even before its status says so.
         return not self.size and not self.status.replicas and (self.observed or self.metadata.generation == 1)
 
     @property
     def own_annotations(self) -> frozenset[str]:
-        """The annotations that we wrote and that nobody else has a claim on."""
+        """The annotations that we wrote and that no other manager owns."""
         if self._own_annotations is None:
             owners = ownerships(self.metadata)
             self._own_annotations = frozenset(

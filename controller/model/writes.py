@@ -55,6 +55,14 @@ class Patch:
             self.relies_on[path] = old
             self.changes[path] = new
 
+    def rely_on_spec(self) -> None:
+        # Test the generation, because a size can return to an old value.
+        self.relies_on["metadata", "generation"] = self.seen.generation
+
+    def rely_on_labels(self, *keys: str) -> None:
+        if labels := self.seen.labels:
+            self.relies_on |= {("metadata", "labels", key): labels.get(key) for key in sorted(keys)}
+
     def label(self, values: Mapping[str, str | None]) -> None:
         self._change_keys(("metadata", "labels"), self.seen.labels, values)
 

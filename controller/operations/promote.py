@@ -9,8 +9,9 @@ from controller.kube.errors import Conflict, Refused
 from controller.model.release import Verb
 from controller.model.replica_set import ReplicaSet
 from controller.operations.update import Update, UpdateResult, update
-from controller.plan.context import RolloutContext
+from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import commands
+from controller.plan.policy.decision import decide
 from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
 
@@ -26,11 +27,11 @@ async def send_command(api: ApiClient, reference: Reference, verb: Verb, *, dry_
 
     async def prepare(target: LiveDeployment) -> Update:
         context = await read_context(api, target)
-        patch = _BUILTIN if context.served_by_builtin else commands.place(context, verb, time.time())
+        patch = _BUILTIN if context.served_by_builtin else commands.give(context, verb)
         if isinstance(patch, str):
             raise Refused(f"cannot {verb.removesuffix('-fully')} {target}: {patch}")
         # Promote only the step that was seen first. After a lost race, the rollout may be at the next.
-        steps_seen.add((_revision(context.current), context.record.steps_done))
+        steps_seen.add((_revision(context.current), context.release.steps_done))
         if verb is Verb.PROMOTE and len(steps_seen) > 1:
             raise Conflict(f"{target} moved to another step while this command ran. Nothing was written.")
         if not patch.changes:
@@ -44,13 +45,13 @@ def _message(context: RolloutContext, verb: Verb) -> str:
     revision = _revision(context.current)
     match verb:
         case Verb.PROMOTE:
-            step = f"step {context.record.steps_done + 1} of {len(context.deployment.policy.steps)}"
-            early = "" if context.holding else ", which it had not yet reached"
+            step = f"step {context.release.steps_done + 1} of {len(context.deployment.policy.steps)}"
+            early = "" if decide(context).intent.awaits else ", which it had not yet reached"
             return f"promoted: {revision} goes past {step}{early}"
         case Verb.PROMOTE_FULLY:
             return f"promoted: {revision} goes to every pod"
         case Verb.ABORT:
-            return f"aborted: pods return to {_revision(context.stable)}"
+            return "aborted" + (f": pods return to {_revision(context.stable)}" if context.stable else "")
         case Verb.RETRY:
             return f"retried: {revision} starts again"
 
@@ -64,7 +65,7 @@ async def _wait_for_controller(api: ApiClient, target: LiveDeployment) -> tuple[
     give_up_at = time.monotonic() + _PATIENCE
     while time.monotonic() < give_up_at:
         latest = LiveDeployment.of(target.deployment.resource, await api.get(*target.deployment.key))
-        if commands.is_carried_out(await read_context(api, latest), time.time()):
+        if commands.is_carried_out(await read_context(api, latest)):
             return ()
         await asyncio.sleep(0.1)
     return ("the command is stored, but no controller has carried it out yet; see `rollwright status`",)

@@ -11,7 +11,7 @@ import uvloop
 from controller.errors import Failure
 from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
-from controller.manager.manager import Service
+from controller.manager.manager import Manager
 from controller.manager.settings import DEFAULT_LISTEN, Settings
 from controller.telemetry import logs
 from controller.telemetry.endpoints import Address, serving
@@ -34,11 +34,11 @@ async def _run(connection: ConnectionOptions, settings: Settings, listen: Addres
     with ExitStack() as stack:
         tracer = stack.enter_context(exporting(metrics))
         async with connect(connection) as api:
-            service = Service(api, settings, metrics, tracer)
+            manager = Manager(api, settings, metrics, tracer)
             for number in (signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, service.stop)
+                asyncio.get_running_loop().add_signal_handler(number, manager.stop)
             try:
-                address = stack.enter_context(serving(address, service, metrics.prometheus_text))
+                address = stack.enter_context(serving(address, manager, metrics.prometheus_text))
             except OSError as error:
                 trouble = f"cannot listen on {address}: {error.strerror}"
                 if listen:
@@ -46,4 +46,4 @@ async def _run(connection: ConnectionOptions, settings: Settings, listen: Addres
                 log.info("%s; going on without health checks and metrics, see --listen", trouble)
             else:
                 log.info("serving /healthz, /readyz and /metrics on %s", address)
-            await service.run()
+            await manager.run()

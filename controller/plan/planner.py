@@ -1,43 +1,47 @@
-"""The order of the decisions. Start reading here."""
+"""The four stages of a pass: identify, decide, move and report. Start reading here."""
 
-from controller.model.actions import Action, Obstacle, Plan, Reason
-from controller.model.release import RolloutRecord
-from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext, Steps
-from controller.plan.identity import annotations, cleanup, creation, ownership, undo
-from controller.plan.identity import labels as records
-from controller.plan.policy import progress
-from controller.plan.policy import steps as canary
+from controller.model import conditions
+from controller.model.actions import Action, Obstacle, Plan, Proposals, Reason
+from controller.plan.identity import annotations, cleanup, creation, labels, ownership, revisions, undo
+from controller.plan.identity.context import RolloutContext
+from controller.plan.policy import steps
+from controller.plan.policy.decision import Decision, decide
 from controller.plan.snapshot import Snapshot
-from controller.plan.status import report as status
-from controller.plan.strategy import recreate, rolling, scale_only
+from controller.plan.status.report import report
+from controller.plan.strategy import scale_only
+from controller.plan.strategy.move import move
 
 
 def plan(snapshot: Snapshot, now: float) -> Plan:
-    """The next thing to do: some writes, a question, or, when none is left, the report.
+    """The next thing to do: some writes, a question or, when neither is left, the report.
 
     The caller carries it out, and plans again from what it has learnt.
     """
-    context, answers = RolloutContext.of(snapshot), snapshot.answers
+    context, answers = RolloutContext(snapshot, now), snapshot.answers
+    decision = decide(context)
     if answers.halt:
-        return status.report(context, [answers.halt], now)
-    obstacles = []
-    for step in _steps(context, now):
-        if isinstance(step, Obstacle):
-            obstacles.append(step)
-        elif not isinstance(step, list):
-            return step
-        elif untried := [action for action in step if action.identity not in answers.refusals]:
+        return report(context, decision, [answers.halt])
+    obstacles, refusals = [], answers.refusals
+    for proposal in _proposals(context, decision):
+        if isinstance(proposal, Obstacle):
+            obstacles.append(proposal)
+        elif not isinstance(proposal, list):
+            return proposal
+        elif untried := [action for action in proposal if not answers.is_settled(action)]:
             return untried
         else:
-            obstacles += [_refusal(action, answers.refusals[action.identity]) for action in step]
-    return status.report(context, obstacles, now)
+            obstacles += [
+                _refused(each, refusals[each.identity]) for each in proposal if each.identity in refusals
+            ]
+    return report(context, decision, obstacles)
 
 
-def _steps(context: RolloutContext, now: float) -> Steps:
-    deployment, answers = context.deployment, context.answers
-    if deployment.metadata.deleting:
+def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
+    answers, intent = context.answers, decision.intent
+    if context.deployment.metadata.deleting:
         return
+
+    # Identify: own the right ReplicaSets, and know which of them is current.
     yield from ownership.claim(context)
     if obstacle := ownership.reason_to_wait(context):
         yield obstacle
@@ -45,81 +49,36 @@ def _steps(context: RolloutContext, now: float) -> Steps:
     if not context.current and not answers.admitted and creation.needs_dry_run(context):
         if answers.dry_run_refusal is None:
             yield creation.dry_run(context)
-        # It is unknown whether a ReplicaSet matches, so none may lose a pod.
-        yield Obstacle(creation.CREATE_ERROR, f"cannot create a ReplicaSet: {answers.dry_run_refusal}")
-        yield from _answer_rollback(context)
-        yield from scale_only.hold(context, start_with=None, may_shrink=False)
+        # Any ReplicaSet may be the current one, so none may lose a pod.
+        yield Obstacle(conditions.CREATE_ERROR, f"cannot create a ReplicaSet: {answers.dry_run_refusal}")
+        yield labels.repair_a_revision(context, revisions.numbering(context))
+        yield from _answer_undo(context)
+        yield from scale_only.scale(context, intent, fallback=None, may_shrink=False)
         return
+    yield from labels.bring_up_to_date(context)
+    yield from _answer_undo(context)
 
-    yield from records.bring_up_to_date(context)
-    yield from _answer_rollback(context)
+    # Decide: store what commands, clocks and the deadline have done to the release.
     if context.current:
-        yield canary.keep_record(context, context.current, now)
-    if deployment.policy.problem:
-        yield Obstacle(progress.INVALID_POLICY, deployment.policy.problem)
-    if context.split and context.aborted:
-        yield from _move_all_pods(context, context.split.stable)
-    elif context.split and deployment.policy.problem:
-        # Whatever was meant, it was not to replace every pod.
-        yield from scale_only.hold(context, start_with=context.split.stable)
-    elif deployment.paused:
-        yield from scale_only.hold(context, start_with=_proven(context) or context.latest)
-    elif context.current is None:
-        yield from _begin_rollout(context, now)
-    elif context.split and context.split.kept:
-        yield from rolling.roll(context, context.split.targets(context.current))
-    else:
-        yield from _move_all_pods(context, context.current)
+        yield steps.advance(context, context.current, decision)
+    if intent.obstacle:
+        yield intent.obstacle
+
+    yield from move(context, intent)
+
+    # No pod waits for these, so they come last.
+    yield labels.end_superseded(context)
     yield annotations.sync(context)
     if undo.requested(context) is None:
-        yield from cleanup.tidy(context)
+        yield from cleanup.clean_up(context, complete=decision.progress.complete)
 
 
-def _answer_rollback(context: RolloutContext) -> Steps:
+def _answer_undo(context: RolloutContext) -> Proposals:
     revision = undo.requested(context)
     if revision is not None and not context.deployment.paused:
         yield undo.roll_back(context, revision)
 
 
-def _move_all_pods(context: RolloutContext, target: ReplicaSet) -> Steps:
-    if context.deployment.recreates:
-        yield from recreate.replace_with(context, target)
-    else:
-        yield from rolling.roll(context, {target: context.deployment.replicas})
-
-
-def _begin_rollout(context: RolloutContext, now: float) -> Steps:
-    deployment, split = context.deployment, context.split
-    if obstacle := creation.reason_not_to_create(context):
-        yield obstacle
-        yield from scale_only.hold(context, start_with=context.stable or context.latest)
-    elif split and (cause := progress.abort_without_record(context)):
-        yield from creation.create_current(context, 0, RolloutRecord(aborted=cause))
-        yield from _move_all_pods(context, split.stable)
-    elif deployment.recreates and split and deployment.policy.auto_rollback:
-        # Made before the old pods stop, so that a rollback has a place for its record if they hang.
-        yield from creation.create_current(context, 0)
-        yield from scale_only.hold(context, start_with=split.stable)
-    elif deployment.recreates:
-        yield from recreate.empty_all_but(context, None)
-        if (yield from recreate.way_is_clear(context, None)):
-            yield from creation.create_current(context, deployment.replicas)
-    else:
-        target = split.new if split else deployment.replicas
-        yield from creation.create_current(context, rolling.first_size(context, target))
-        # Refused. The pods that are running still follow the replica count.
-        if split and canary.is_due_for_rollback(context, now):
-            yield from _move_all_pods(context, split.stable)
-        else:
-            yield from scale_only.hold(context, start_with=_proven(context))
-
-
-def _proven(context: RolloutContext) -> ReplicaSet | None:
-    """The stable ReplicaSet, if a policy or an abort stands between it and a newer one."""
-    split, latest = context.split, context.latest
-    return split.stable if split and (split.kept or (latest and RolloutRecord.on(latest).aborted)) else None
-
-
-def _refusal(action: Action, servers_words: str) -> Obstacle:
-    reason = creation.CREATE_ERROR if action.reason is Reason.CREATE else "WriteRefused"
+def _refused(action: Action, servers_words: str) -> Obstacle:
+    reason = conditions.CREATE_ERROR if action.reason is Reason.CREATE else "WriteRefused"
     return Obstacle(reason, f"cannot {action.summary}: {servers_words}")

@@ -1,198 +1,224 @@
-"""Carrying out a plan: each write and question, and what each kind of answer means."""
+"""The driver's live back end: it sends each write and question, and knows what each answer means."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from enum import StrEnum
+from typing import NamedTuple
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered
+from controller.kube.retry import retrying
 from controller.kube.writes import send
-from controller.model.actions import Action, DryRun, Event, Question, ReadLive, ReadPods, Reason
+from controller.model.actions import Action, Event, Obstacle, Reason, Severity
 from controller.model.deployment import Deployment
+from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS
 from controller.model.writes import Create, Delete, Patch, Path, Write
-from controller.plan.snapshot import Answers
-from controller.reconcile.reader import Reader
+from controller.plan.snapshot import Answers, Snapshot
+from controller.reconcile import reader
 from controller.reconcile.state import ClusterState
 from controller.runtime.cache import Source
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
-# A conflict with nobody's change behind it, such as one inside quota admission, may pass.
-_TRIES_WITHOUT_CAUSE = 4
+# A pass that takes more plans than this gives the other Deployments a turn.
+MOST_PLANS = 40
+# A conflict that no change of the object explains, such as one inside quota admission, may pass.
+_MOST_UNEXPLAINED_CONFLICTS = 4
 _MOVES_PODS = (Reason.ADOPT, Reason.CREATE, Reason.GROW, Reason.SHRINK)
 
 
-class Retry(Protocol):
-    def __call__(
-        self, call: Callable[[], Awaitable[T]], *, on_retry: Callable[[Unanswered], object] | None = None
-    ) -> Awaitable[T]: ...
+class Environment(NamedTuple):
+    """What all passes share."""
+
+    api: ApiClient
+    state: ClusterState
+    emit: Callable[[Deployment, Event], None]
+    serves: Callable[[Deployment], bool]
 
 
-class NamespaceGoing(Exception):
+class WriteResult(StrEnum):
+    DONE = "done"
+    REFUSED = "refused"
+    CONFLICT = "conflict"  # the plan rested on something untrue, and must be made again
+
+
+class NamespaceTerminating(Exception):
     """The Deployment is about to be deleted with its namespace, so nothing is worth reporting."""
 
 
 @dataclass(slots=True)
 class UnconfirmedWrite:
-    """An unknown outcome. Until it is settled, no ReplicaSet of that Deployment may be sized."""
+    """A write that got no answer. Until it is settled, no ReplicaSet of that Deployment may be sized."""
 
     action: Action | None = None  # to be repeated until it is answered
     must_read: bool = False
     moves_pods: bool = False
+    failing_since: float | None = None
 
 
 @dataclass(slots=True)
-class Attempt:
-    """One pass over one generation of a Deployment."""
+class Carryover:
+    """Kept from one pass to the next. A new process needs none of it, since it starts from a live list."""
 
-    deployment: Deployment
-    doubt: UnconfirmedWrite
-    answers: Answers = field(default_factory=Answers)
-    done: list[Action] = field(default_factory=list)
-    undone: list[Action] = field(default_factory=list)  # accepted, and yet wanted again
-    conflicts_without_cause: int = 0
+    unconfirmed: UnconfirmedWrite = field(default_factory=UnconfirmedWrite)
+    admitted: tuple[str, str] | None = None  # a declared digest, and what its dry run gave
+    # Writes that were accepted and then undone. Each one wakes us, so they wait out the backoff.
+    undone: list[Action] = field(default_factory=list)
+    undone_until: float | None = None
+    status_refusal: str | None = None  # already reported in an event
 
 
 class Executor:
-    def __init__(
-        self, api: ApiClient, state: ClusterState, retry: Retry, emit: Callable[[Deployment, Event], None]
-    ) -> None:
-        self._api = api
-        self._state = state
-        self._reader = Reader(api, state)
-        self._retry = retry
-        self.emit = emit
+    """Serves one pass over one Deployment."""
 
-    async def settle_doubt(self, attempt: Attempt) -> None:
-        if attempt.doubt.action:
-            await self.perform(attempt, attempt.doubt.action)
-        if attempt.doubt.must_read:
-            await self.answer(attempt, ReadLive())
-            attempt.doubt.must_read = attempt.doubt.moves_pods = False
+    def __init__(self, environment: Environment, deployment: Deployment, carryover: Carryover) -> None:
+        self._api, self._state, self._emit, self._serves = environment
+        self._carryover = carryover
+        self._plans = 0
+        self._start_generation(deployment)
 
-    async def perform(self, attempt: Attempt, action: Action) -> bool:
-        """Send one write. False means that the plan rested on something untrue, and must be made again."""
-        write = action.write
-        if any(_is_same_change(action, earlier) for earlier in attempt.done):
-            attempt.undone.append(action)
-        if any(_is_same_change(action, earlier) for earlier in attempt.undone):
-            attempt.answers.refusals[action.identity] = (
-                "the change was accepted and then undone, by admission or by another writer"
-            )
-            return True
+    def _start_generation(self, deployment: Deployment) -> None:
+        """The answers for one spec say nothing about the next."""
+        self.deployment = deployment
+        declared, admitted = self._carryover.admitted or (None, None)
+        self.answers = Answers(admitted=admitted if declared == deployment.template.digest else None)
+        self._done: list[Action] = []
+        self._unexplained_conflicts = 0
+
+    async def snapshot(self) -> Snapshot | None:
+        deployment, unconfirmed = self._state.deployment(self.deployment.key), self._carryover.unconfirmed
+        if deployment is None or not self._serves(deployment):
+            return None
+        new, old = deployment.metadata, self.deployment.metadata
+        if (new.uid, new.generation) != (old.uid, old.generation):
+            self._start_generation(deployment)
+        self.deployment = deployment
+        self._plans += 1
+        if self._plans > MOST_PLANS and not self.answers.halt:
+            message = "its ReplicaSets keep changing; trying again"
+            self.answers.halt = Obstacle("Unsettled", message, Severity.ROUTINE)
+        if unconfirmed.must_read and not self.answers.halt:
+            await self._settle(unconfirmed)
+            return await self.snapshot()
+        self.answers.sizes_unconfirmed = unconfirmed.moves_pods
+        return self._state.snapshot(deployment, self.answers)
+
+    async def perform(self, action: Action) -> bool:
+        plan_holds = await self.write(action) is not WriteResult.CONFLICT
+        return plan_holds and not self._carryover.unconfirmed.must_read and self._serves(self.deployment)
+
+    async def read_live(self) -> frozenset[str]:
+        return await retrying(
+            lambda: reader.refresh_with_replica_sets(self._api, self._state, self.deployment)
+        )
+
+    async def read_pods(self) -> Sequence[Pod]:
+        return await retrying(lambda: reader.list_pods(self._api, self.deployment))
+
+    async def dry_run(self, write: Create) -> str | None:
         try:
-            reply = await self._send(attempt, action)
+            return ReplicaSet.decode(await retrying(lambda: send(self._api, write))).template.digest
+        except AlreadyExists:
+            if await self._note_taken_name(write):
+                return None
+            raise
+        except (NotFound, Refused) as error:
+            _check_namespace(error)
+            raise
+
+    async def write(self, action: Action) -> WriteResult:
+        write, undone = action.write, self._carryover.undone
+        if any(_is_same_change(action, earlier) for earlier in self._done):
+            undone.append(action)
+        if any(_is_same_change(action, earlier) for earlier in undone):
+            words = "the change was accepted and then undone, by admission or by another writer"
+            return self._refuse(action, words)
+        try:
+            reply = await self._send(action)
         except AlreadyExists as error:
-            if not await self._look_at_taken_name(attempt, write):
-                attempt.answers.refusals[action.identity] = str(error)
-            return False
+            return WriteResult.CONFLICT if await self._note_taken_name(write) else self._refuse(action, error)
         except (Conflict, NotFound) as error:
-            await self._lose_race(attempt, action, error)
-            return False
+            return (
+                WriteResult.CONFLICT if await self._lost_a_race(write, error) else self._refuse(action, error)
+            )
         except Refused as error:
-            if _namespace_is_going(error):
-                raise NamespaceGoing from None
-            attempt.answers.refusals[action.identity] = str(error)
-            return True
-        self._take_reply(write, reply)
-        if action.reason is Reason.CREATE:
-            created = ReplicaSet.decode(reply)
-            attempt.answers.created[created.metadata.uid] = created.template.digest
-        attempt.done.append(action)
-        level = logging.DEBUG if action.reason in (Reason.STATUS, Reason.NOTE, Reason.MARK) else logging.INFO
-        log.log(level, "%s", action.summary, extra={"deployment": attempt.deployment.key})
-        for event in action.events:
-            self.emit(attempt.deployment, event)
-        return True
+            _check_namespace(error)
+            return self._refuse(action, error)
 
-    async def answer(self, attempt: Attempt, question: Question) -> None:
-        deployment, answers = attempt.deployment, attempt.answers
-        match question:
-            case ReadLive():
-                answers.adoptable = await self._retry(
-                    lambda: self._reader.deployment_and_replica_sets(deployment)
-                )
-            case ReadPods():
-                answers.pods = await self._retry(lambda: self._reader.pods(deployment))
-            case DryRun(write):
-                await self._dry_run(attempt, write)
-
-    async def _dry_run(self, attempt: Attempt, write: Create) -> None:
-        answers = attempt.answers
-        try:
-            reply = await self._retry(lambda: send(self._api, write))
-        except AlreadyExists as error:
-            if not await self._look_at_taken_name(attempt, write):
-                answers.dry_run_refusal = str(error)
-        except (Refused, NotFound) as error:
-            if _namespace_is_going(error):
-                raise NamespaceGoing from None
-            answers.dry_run_refusal = str(error)
+        kind = self._state.kinds[write.resource]
+        if isinstance(write, Delete):
+            kind.cache.forget(write.seen, Source.WRITE)
         else:
-            answers.admitted = ReplicaSet.decode(reply).template.digest
+            stored = kind.remember(reply, Source.WRITE)
+            if action.reason is Reason.CREATE:
+                self.answers.created[stored.metadata.uid] = stored.template.digest
+        self._done.append(action)
+        level = logging.DEBUG if action.reason in (Reason.STATUS, Reason.NOTE, Reason.MARK) else logging.INFO
+        log.log(level, "%s", action.summary, extra={"deployment": self.deployment.key})
+        for event in action.events:
+            self._emit(self.deployment, event)
+        return WriteResult.DONE
 
-    async def _look_at_taken_name(self, attempt: Attempt, write: Write) -> bool:
-        """False if the name is free time after time, as when admission puts another in its place."""
-        if await self._reread(write):
-            # Ours after all, one to adopt, or a collision: the planner tells, from the live object.
-            attempt.answers.taken_names.add(write.name)
-            return True
-        attempt.conflicts_without_cause += 1
-        return attempt.conflicts_without_cause < _TRIES_WITHOUT_CAUSE
+    def _refuse(self, action: Action, why: ApiError | str) -> WriteResult:
+        self.answers.refusals[action.identity] = str(why)
+        return WriteResult.REFUSED
 
-    async def _send(self, attempt: Attempt, action: Action) -> bytes:
-        doubt, write = attempt.doubt, action.write
+    async def _settle(self, unconfirmed: UnconfirmedWrite) -> None:
+        if unconfirmed.action:
+            await self.write(unconfirmed.action)
+        self.answers.adoptable = await self.read_live()
+        self._carryover.unconfirmed = UnconfirmedWrite()
+
+    async def _send(self, action: Action) -> bytes:
+        unconfirmed, write = self._carryover.unconfirmed, action.write
         if write.resource != REPLICA_SETS:
             # Its guard covers all that it affects, so landing late or twice does no harm.
-            return await self._retry(lambda: send(self._api, write))
+            return await retrying(lambda: send(self._api, write))
 
-        def note_doubt(error: Unanswered) -> None:
+        def note_no_answer(error: Unanswered) -> None:
             log.warning(
-                "no answer to %s: %s", action.summary, error, extra={"deployment": attempt.deployment.key}
+                "no answer to %s: %s", action.summary, error, extra={"deployment": self.deployment.key}
             )
             if error.sent:
-                doubt.action, doubt.must_read = action, True
-                doubt.moves_pods |= action.reason in _MOVES_PODS
+                unconfirmed.action, unconfirmed.must_read = action, True
+                unconfirmed.moves_pods |= action.reason in _MOVES_PODS
 
         try:
-            reply = await self._retry(lambda: send(self._api, write), on_retry=note_doubt)
+            reply = await retrying(lambda: send(self._api, write), on_retry=note_no_answer)
         except Unanswered as error:
-            note_doubt(error)
+            note_no_answer(error)
             raise
         except (AlreadyExists, Conflict, NotFound, Refused):
-            doubt.action = None
+            unconfirmed.action = None
             raise
-        doubt.action = None
+        unconfirmed.action = None
         return reply
 
-    async def _lose_race(self, attempt: Attempt, action: Action, error: ApiError) -> None:
-        write = action.write
+    async def _note_taken_name(self, write: Write) -> bool:
+        """False if the name is found free time after time, as when admission renames the object."""
+        if await self._reread(write):
+            # The planner tells from the live object whether it is ours, one to adopt, or a collision.
+            self.answers.taken_names.add(write.name)
+            return True
+        return self._may_try_again()
+
+    async def _lost_a_race(self, write: Write, error: ApiError) -> bool:
         if isinstance(write, Create):
-            if _namespace_is_going(error):
-                raise NamespaceGoing from None
+            _check_namespace(error)
         elif await self._reread(write) != write.seen.resource_version:
-            return
-        attempt.conflicts_without_cause += 1
-        if attempt.conflicts_without_cause >= _TRIES_WITHOUT_CAUSE:
-            attempt.answers.refusals[action.identity] = str(error)
+            return True
+        return self._may_try_again()
+
+    def _may_try_again(self) -> bool:
+        self._unexplained_conflicts += 1
+        return self._unexplained_conflicts < _MOST_UNEXPLAINED_CONFLICTS
 
     async def _reread(self, write: Write) -> str | None:
-        return await self._retry(lambda: self._reader.one(write.resource, write.namespace, write.name))
-
-    def _take_reply(self, write: Write, reply: bytes) -> None:
-        if isinstance(write, Delete):
-            self._state.replica_sets.forget(write.seen, Source.WRITE)
-        elif write.resource == REPLICA_SETS:
-            self._state.replica_sets.remember(ReplicaSet.decode(reply), Source.WRITE)
-        else:
-            self._state.deployments[write.resource].remember(
-                Deployment.decode(write.resource, reply), Source.WRITE
-            )
+        address = write.resource, write.namespace, write.name
+        return await retrying(lambda: reader.refresh(self._api, self._state, *address))
 
 
 def _is_same_change(one: Action, other: Action) -> bool:
@@ -207,12 +233,11 @@ def _is_same_change(one: Action, other: Action) -> bool:
 
 
 def _replaced_values(patch: Patch) -> dict[Path, object]:
-    """Not the new ones, which may derive from what admission changes on every write."""
+    """Compare the old values. The new ones may derive from what admission changes on every write."""
     return {path: patch.relies_on.get(path) for path in patch.changes}
 
 
-def _namespace_is_going(error: ApiError) -> bool:
-    causes = error.details.get("causes") or ()
-    return error.details.get("kind") == "namespaces" or any(
-        cause.get("reason") == "NamespaceTerminating" for cause in causes
-    )
+def _check_namespace(error: ApiError) -> None:
+    reasons = [cause.get("reason") for cause in error.details.get("causes") or ()]
+    if error.details.get("kind") == "namespaces" or "NamespaceTerminating" in reasons:
+        raise NamespaceTerminating from None

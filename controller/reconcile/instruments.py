@@ -1,31 +1,27 @@
 """Metrics and spans for what the controller does. See docs/reference/telemetry.md."""
 
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from itertools import product
 from typing import TYPE_CHECKING
 
-from controller.kube.client import ApiClient
 from controller.model.actions import (
     Action,
-    DryRun,
-    Event,
     Phase,
-    Question,
-    ReadLive,
-    ReadPods,
     Reason,
     Report,
 )
 from controller.model.deployment import Deployment, Key
+from controller.model.pod import Pod
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
-from controller.plan.context import RolloutContext
+from controller.model.writes import Create
 from controller.plan.identity import revisions
-from controller.reconcile.executor import Attempt, Executor, Retry
-from controller.reconcile.rollouts import Ending, Rollouts, Standing
+from controller.plan.identity.context import RolloutContext
+from controller.reconcile.executor import Carryover, Environment, Executor, WriteResult
 from controller.reconcile.state import ClusterState
+from controller.reconcile.tracker import Ending, RolloutTracker, TrackedRollout
 from controller.runtime.queue import Turn
 from controller.telemetry.meter import Readings
 from controller.telemetry.metrics import Metrics
@@ -36,7 +32,6 @@ if TYPE_CHECKING:
     from controller.telemetry.traces import Tracer
 
 _KIND_NAMES = {kind: name for name, kind in KINDS.items()}
-_QUESTIONS = {ReadLive: "read-live", ReadPods: "read-pods", DryRun: "dry-run"}
 
 _pass_began: ContextVar[float] = ContextVar("pass_began")
 
@@ -45,7 +40,7 @@ class Instruments:
     def __init__(self, state: ClusterState, metrics: Metrics, tracer: "Tracer | None") -> None:
         self.metrics = metrics
         self.tracer = tracer
-        self.rollouts = Rollouts(self._rollout_ended)
+        self.rollouts = RolloutTracker(self._rollout_ended)
         self._state = state
         state.deployment_listeners.append(self.rollouts.changed)
         metrics.queue_depth.read = lambda: {(): len(state.queue)}
@@ -79,86 +74,82 @@ class Instruments:
         counts = self.rollouts.count_phases()
         return {(_KIND_NAMES[kind], phase): counts[kind, phase] for kind, phase in product(served, Phase)}
 
-    def span(self, attempt: Attempt, name: str) -> AbstractContextManager["Span"]:
-        assert self.tracer
-        deployment = attempt.deployment
-        revision = _revision_in_hand(RolloutContext.of(self._state.snapshot(deployment, attempt.answers)))
-        # Or an autoscaler would add to the trace of a finished rollout without end.
-        inside = revision != self.rollouts.standing(deployment).last_completed
+    def span(self, executor: Executor, name: str) -> AbstractContextManager["Span | None"]:
+        if self.tracer is None:
+            return nullcontext()
+        deployment = executor.deployment
+        revision = _next_revision(
+            RolloutContext(self._state.snapshot(deployment, executor.answers), time.time())
+        )
+        # A finished rollout's trace gets no more spans, or an autoscaler would add to it for ever.
+        inside = revision != self.rollouts.last_seen(deployment).last_completed
         attributes, trace_name = _attributes(deployment, revision), _trace_name(deployment, revision)
         return self.tracer.span(name, attributes, trace_name=trace_name, inside=inside)
 
-    def _rollout_ended(self, deployment: Deployment, rollout: Standing, ending: Ending) -> None:
-        if rollout.begun is None:
-            return  # Another controller began it, or it has no condition to say when.
-        seconds = max(0.0, time.time() - rollout.begun)
+    def _rollout_ended(self, deployment: Deployment, rollout: TrackedRollout, ending: Ending) -> None:
+        if rollout.started is None:
+            return  # Another controller began it.
+        seconds = max(0.0, time.time() - rollout.started)
         self.metrics.rollout_duration.record(seconds, _KIND_NAMES[deployment.resource], ending)
         if self.tracer:
             self.tracer.end_trace(
                 _trace_name(deployment, rollout.revision),
                 "rollout",
                 _attributes(deployment, rollout.revision) | {"rollwright.outcome": ending.value},
-                rollout.begun,
+                rollout.started,
                 error="aborted, or past its deadline" if ending is Ending.FAILED else None,
             )
 
 
 class InstrumentedExecutor(Executor):
     def __init__(
-        self,
-        api: ApiClient,
-        state: ClusterState,
-        retry: Retry,
-        emit: Callable[[Deployment, Event], None],
-        instruments: Instruments,
+        self, instruments: Instruments, environment: Environment, deployment: Deployment, carryover: Carryover
     ) -> None:
-        super().__init__(api, state, retry, emit)
+        super().__init__(environment, deployment, carryover)
         self._instruments = instruments
 
-    async def perform(self, attempt: Attempt, action: Action) -> bool:
+    async def read_live(self) -> frozenset[str]:
+        with self._instruments.span(self, "read-live"):
+            return await super().read_live()
+
+    async def read_pods(self) -> Sequence[Pod]:
+        with self._instruments.span(self, "read-pods"):
+            return await super().read_pods()
+
+    async def dry_run(self, write: Create) -> str | None:
+        with self._instruments.span(self, "dry-run"):
+            return await super().dry_run(write)
+
+    async def write(self, action: Action) -> WriteResult:
         tracer = self._instruments.tracer
-        if tracer is None:
-            return await self._perform_and_count(attempt, action)
-        with self._instruments.span(attempt, action.reason.value) as span:
+        with self._instruments.span(self, action.reason.value) as span:
+            if span is None or tracer is None:
+                return await self._write_and_count(action)
             span.set_attributes(
                 {"rollwright.summary": action.summary, "rollwright.object": action.write.name}
             )
-            plan_holds = await self._perform_and_count(attempt, action)
-            result = _result(attempt, action)
-            span.set_attribute("rollwright.result", result)
-            if result == "refused":
-                tracer.fail(span, attempt.answers.refusals[action.identity])
-            for event in action.events if result == "done" else ():
+            result = await self._write_and_count(action)
+            span.set_attribute("rollwright.result", result.value)
+            if result is WriteResult.REFUSED:
+                tracer.fail(span, self.answers.refusals[action.identity])
+            for event in action.events if result is WriteResult.DONE else ():
                 span.add_event(event.reason, {"message": event.message})
-            return plan_holds
+            return result
 
-    async def answer(self, attempt: Attempt, question: Question) -> None:
-        if self._instruments.tracer is None:
-            return await super().answer(attempt, question)
-        with self._instruments.span(attempt, _QUESTIONS.get(type(question), "read")):
-            return await super().answer(attempt, question)
-
-    async def _perform_and_count(self, attempt: Attempt, action: Action) -> bool:
-        metrics, result = self._instruments.metrics, "error"
+    async def _write_and_count(self, action: Action) -> WriteResult:
+        metrics, result = self._instruments.metrics, None
         try:
-            plan_holds = await super().perform(attempt, action)
-            result = _result(attempt, action)
+            result = await super().write(action)
         finally:
-            metrics.actions.increment(action.reason, result)
-        if result == "done" and action.reason is Reason.COLLISION:
+            metrics.actions.increment(action.reason, result or "error")
+        if result is WriteResult.DONE and action.reason is Reason.COLLISION:
             metrics.collisions.increment()
-        elif result == "done" and action.reason is Reason.ADOPT:
+        elif result is WriteResult.DONE and action.reason is Reason.ADOPT:
             metrics.adoptions.increment()
-        return plan_holds
+        return result
 
 
-def _result(attempt: Attempt, action: Action) -> str:
-    if attempt.done and attempt.done[-1] is action:
-        return "done"
-    return "refused" if action.identity in attempt.answers.refusals else "conflict"
-
-
-def _revision_in_hand(context: RolloutContext) -> int:
+def _next_revision(context: RolloutContext) -> int:
     """The number that the declared template has, or is about to get."""
     number = revisions.numbering(context).get(context.current) if context.current else None
     return number or revisions.highest(context) + (context.current is None)

@@ -1,4 +1,4 @@
-"""`run --observe`: the planner's opinion of every Deployment, with no write of any kind."""
+"""`run --observe`: what the planner would do to each Deployment. It writes nothing."""
 
 import logging
 import time
@@ -8,14 +8,15 @@ from enum import StrEnum
 from controller.errors import Failure
 from controller.kube.client import ApiClient
 from controller.model import names
-from controller.model.actions import Action, DryRun, ReadPods, Reason, Report, Severity
+from controller.model.actions import Action, Reason, Report, Severity
 from controller.model.builtin import is_probe
 from controller.model.deployment import Deployment, Key
-from controller.model.writes import Patch
-from controller.plan.context import RolloutContext
-from controller.plan.planner import plan
-from controller.plan.snapshot import Answers
-from controller.reconcile.reader import Reader
+from controller.model.pod import Pod
+from controller.model.writes import Create, Patch
+from controller.plan.identity.context import RolloutContext
+from controller.plan.snapshot import Answers, Snapshot
+from controller.reconcile.driver import drive
+from controller.reconcile.reader import list_pods
 from controller.reconcile.state import ClusterState
 from hashing import differences, show_path
 
@@ -33,7 +34,6 @@ _WHY = {
 }
 # In a rollout there is nearly always a next step. Only one that is not taken is a disagreement.
 _TIME_TO_ACT = 3.0
-_PASSED_OVER = "not tried"
 _COMPARED = ("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
 
 
@@ -43,20 +43,50 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
+class _ReadOnlyBackend:
+    """Skips bookkeeping to see what would come next, and ends at the first plan that changes more."""
+
+    def __init__(self, api: ApiClient, state: ClusterState, deployment: Deployment) -> None:
+        self._api = api
+        self._orphans = frozenset(rs.metadata.uid for rs in state.orphans(deployment.metadata.namespace))
+        self.seen = state.snapshot(deployment, Answers())
+        self.changes: list[Action] = []
+
+    async def snapshot(self) -> Snapshot | None:
+        return None if self.changes else self.seen
+
+    async def perform(self, action: Action) -> bool:
+        if _is_bookkeeping(action):
+            self.seen.answers.skipped.add(action.identity)
+        else:
+            self.changes.append(action)
+        return True
+
+    async def read_live(self) -> frozenset[str]:
+        return self._orphans
+
+    async def read_pods(self) -> list[Pod]:
+        return await list_pods(self._api, self.seen.deployment)
+
+    async def dry_run(self, write: Create) -> str:
+        # A dry run needs the right to create. Suppose that admission changes nothing.
+        return self.seen.deployment.template.digest
+
+
 class Observer:
     def __init__(self, api: ApiClient, state: ClusterState) -> None:
+        self._api = api
         self._state = state
-        self._reader = Reader(api, state)
-        self._said: dict[Key, tuple[Verdict, str]] = {}
-        self._at_odds_since: dict[Key, float] = {}
+        self._logged: dict[Key, tuple[Verdict, str]] = {}
+        self._differs_since: dict[Key, float] = {}
         self._summarised = False
 
     async def observe(self, key: Key) -> None:
         """Log the verdict, unless it is the same as last time."""
         deployment = self._state.deployment(key)
         if deployment is None or is_probe(deployment):
-            self._said.pop(key, None)
-            self._at_odds_since.pop(key, None)
+            self._logged.pop(key, None)
+            self._differs_since.pop(key, None)
             return
         try:
             verdict, detail = await self._judge(deployment)
@@ -64,44 +94,31 @@ class Observer:
             cause = error if isinstance(error, Failure) else type(error).__name__
             verdict, detail = Verdict.UNKNOWN, f"cannot tell: {cause}"
         if verdict is Verdict.AGREES:
-            self._at_odds_since.pop(key, None)
+            self._differs_since.pop(key, None)
         elif self._summarised:  # The first round reports on every Deployment as it finds it.
             now = time.monotonic()
-            due = self._at_odds_since.setdefault(key, now) + _TIME_TO_ACT
+            due = self._differs_since.setdefault(key, now) + _TIME_TO_ACT
             if now < due:
                 self._state.queue.add(key, due)
                 return
-            del self._at_odds_since[key]
-        if self._said.get(key) != (verdict, detail):
-            self._said[key] = verdict, detail
+            del self._differs_since[key]
+        if self._logged.get(key) != (verdict, detail):
+            self._logged[key] = verdict, detail
             level = logging.INFO if verdict is Verdict.AGREES else logging.WARNING
             log.log(level, "%s: %s", verdict, detail, extra={"deployment": key, "verdict": verdict})
 
     def summarise(self) -> None:
         self._summarised = True
-        tally = Counter(verdict for verdict, _ in self._said.values())
+        tally = Counter(verdict for verdict, _ in self._logged.values())
         noun = "Deployment" if tally.total() == 1 else "Deployments"
         log.info("observed %d %s: %s", tally.total(), noun, ", ".join(f"{v} {tally[v]}" for v in Verdict))
 
     async def _judge(self, deployment: Deployment) -> tuple[Verdict, str]:
-        orphans = self._state.orphans(deployment.metadata.namespace)
-        answers = Answers(adoptable=frozenset(rs.metadata.uid for rs in orphans))
-        snapshot = self._state.snapshot(deployment, answers)
-        while True:
-            # The time matters only to the deadline, which is the built-in controller's to keep.
-            match plan(snapshot, now=0.0):
-                case ReadPods():
-                    answers.pods = await self._reader.pods(deployment)
-                case DryRun():
-                    # It needs the right to create. Suppose that admission changes nothing.
-                    answers.admitted = deployment.template.digest
-                case Report() as report:
-                    return _judge_report(RolloutContext.of(snapshot), report)
-                case list(actions):
-                    if changes := [action for action in actions if not _is_bookkeeping(action)]:
-                        return _judge_changes(RolloutContext.of(snapshot), changes)
-                    # Pass over them, to see what would come next.
-                    answers.refusals |= {action.identity: _PASSED_OVER for action in actions}
+        backend = _ReadOnlyBackend(self._api, self._state, deployment)
+        # The clock stands still, because the deadline is the built-in controller's to keep.
+        report = await drive(backend, lambda: 0.0)
+        context = RolloutContext(backend.seen, now=0.0)
+        return _judge_report(context, report) if report else _judge_changes(context, backend.changes)
 
 
 def _is_bookkeeping(action: Action) -> bool:
@@ -135,7 +152,7 @@ def _no_match(context: RolloutContext) -> str:
 
 def _judge_report(context: RolloutContext, report: Report) -> tuple[Verdict, str]:
     obstacle = report.obstacle
-    if obstacle and obstacle.severity > Severity.ROUTINE and not obstacle.message.endswith(_PASSED_OVER):
+    if obstacle and obstacle.severity > Severity.ROUTINE:
         return Verdict.DIFFERS, f"would report {obstacle.reason}: {obstacle.message}"
     changes = report.status.write.changes if report.status and isinstance(report.status.write, Patch) else {}
     stored = context.deployment.status

@@ -1,4 +1,4 @@
-"""How much is left to gather before acting. The more Deployments roll at once, the more it pays."""
+"""How long to let changes gather before acting. The more Deployments roll at once, the longer."""
 
 from controller.model.deployment import Key
 
@@ -18,12 +18,12 @@ class Pacing:
         self._last_status: dict[Key, float] = {}  # oldest first, and only of rollouts that are moving
 
     def settle(self, now: float, *, burst_is_over: bool) -> float:
-        """Seconds from news of a ReplicaSet to the pass that acts on it. A user's change never waits."""
+        """Seconds from a change of a ReplicaSet to the pass that acts on it. A user's change never waits."""
         for_the_fleet = min(_LONGEST_SETTLE, (self._moving(now) - 1) * _SETTLE_FOR_EACH)
         return max(for_the_fleet, 0.0 if burst_is_over else SETTLE)
 
     def wait_for_counts(self, key: Key, now: float) -> float:
-        """Seconds until this Deployment's mere counts may be written; zero or less means now."""
+        """Seconds until a status that changes only counts may be written; zero or less means now."""
         interval = min(
             _LONGEST_INTERVAL, max(_SHORTEST_INTERVAL, self._moving(now) / _COUNT_WRITES_PER_SECOND)
         )

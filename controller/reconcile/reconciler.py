@@ -1,26 +1,35 @@
-"""One pass over one Deployment: snapshot, plan, execute, and again, until only the report is left."""
+"""One pass over one Deployment: run the planner, write the status, and queue the next pass."""
 
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.errors import Failure
 from controller.kube.errors import Refused, Unanswered
-from controller.model.actions import Action, Event, Obstacle, Reason, Report, Severity
+from controller.model import release_codec
+from controller.model.actions import Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
-from controller.plan.planner import plan
-from controller.reconcile.executor import Attempt, Executor, NamespaceGoing, UnconfirmedWrite
+from controller.reconcile.driver import drive
+from controller.reconcile.executor import (
+    MOST_PLANS,
+    Carryover,
+    Environment,
+    Executor,
+    NamespaceTerminating,
+    UnconfirmedWrite,
+    WriteResult,
+)
 from controller.reconcile.pacing import SETTLE
-from controller.reconcile.state import ClusterState
 
 log = logging.getLogger(__name__)
 
-# A pass that goes on for longer gives the other Deployments a turn.
-MOST_PLANS = 40
-# A server that has been answering a write with errors for this long is not still working on it.
-DOUBT_LASTS = 120.0
+# A server that has answered a write with errors for this long is no longer working on it.
+_REPEAT_FOR = 120.0
+_OUTDATED_CRD = (
+    "the custom kind's definition has no status.rollout, so progress is tracked less exactly; "
+    "upgrade it with `rollwright install --crds-only`"
+)
 
 
 class Clock(NamedTuple):
@@ -28,186 +37,141 @@ class Clock(NamedTuple):
     monotonic: Callable[[], float] = time.monotonic
 
 
-class Outcome(NamedTuple):
+class Requeue(NamedTuple):
     """When to look again if nothing changes: after a backoff, after so many seconds, or both."""
 
     failed: bool = False
-    wake_after: float | None = None
-
-
-@dataclass(slots=True)
-class _Carried:
-    """Kept from one pass to the next. A new process needs none of it: it starts from a live list."""
-
-    doubt: UnconfirmedWrite = field(default_factory=UnconfirmedWrite)
-    erring_since: float | None = None
-    admitted: tuple[str, str] | None = None  # a declared digest, and what its dry run gave
-    # Even a write that is undone wakes us, so it must sit out the backoff or it would never stop.
-    undone: list[Action] = field(default_factory=list)
-    undone_until: float | None = None
-    status_refusal: str | None = None  # already told in an event
+    after: float | None = None
 
 
 class Reconciler:
     def __init__(
         self,
-        state: ClusterState,
-        executor: Executor,
+        environment: Environment,
         clock: Clock,
-        serves: Callable[[Deployment], bool],
+        new_executor: Callable[[Environment, Deployment, Carryover], Executor] = Executor,
         on_report: Callable[[Deployment, Report], None] = lambda _deployment, _report: None,
     ) -> None:
-        self._state = state
-        self._executor = executor
+        self._environment = environment
+        self._state = environment.state
         self._clock = clock
-        self._serves = serves
+        self._new_executor = new_executor
         self._on_report = on_report
-        self._pacing = state.pacing
-        self._carried: dict[Key, _Carried] = {}
+        self._carryovers: dict[Key, Carryover] = {}
+        self._warned_of_crd = False
 
     async def reconcile(self, key: Key) -> None:
-        """Make a pass, and queue the next. Whatever goes wrong stays with this one Deployment."""
-        carried = self._carried.setdefault(key, _Carried())
-        if carried.undone_until is not None and self._clock.monotonic() >= carried.undone_until:
-            carried.undone, carried.undone_until = [], None
+        """Whatever goes wrong stays with this one Deployment."""
+        carryover = self._carryovers.setdefault(key, Carryover())
+        if carryover.undone_until is not None and self._clock.monotonic() >= carryover.undone_until:
+            carryover.undone, carryover.undone_until = [], None
         try:
-            outcome = await self._make_pass(key, carried)
-        except NamespaceGoing:
-            outcome = Outcome()
+            requeue = await self._make_pass(key, carryover)
+        except NamespaceTerminating:
+            requeue = Requeue()
         except Failure as failure:
             log.warning("cannot report the status: %s", failure, extra={"deployment": key})
-            outcome = Outcome(failed=True)
+            requeue = Requeue(failed=True)
         except Exception:
             log.exception("cannot report the status", extra={"deployment": key})
-            outcome = Outcome(failed=True)
+            requeue = Requeue(failed=True)
 
-        if carried == _Carried() or self._state.deployment(key) is None:
-            del self._carried[key]
+        if carryover == Carryover() or self._state.deployment(key) is None:
+            del self._carryovers[key]
         queue, now = self._state.queue, self._clock.monotonic()
-        if outcome.failed:
+        if requeue.failed:
             retry_at = now + queue.backoff(key)
-            if carried.undone and carried.undone_until is None:
-                carried.undone_until = retry_at
-            queue.add(key, min(retry_at, carried.undone_until or retry_at))
+            if carryover.undone and carryover.undone_until is None:
+                carryover.undone_until = retry_at
+            queue.add(key, min(retry_at, carryover.undone_until or retry_at))
         else:
-            carried.undone, carried.undone_until = [], None
+            carryover.undone, carryover.undone_until = [], None
             queue.succeeded(key)
-        if outcome.wake_after is not None:
-            queue.add(key, now + outcome.wake_after)
+        if requeue.after is not None:
+            queue.add(key, now + requeue.after)
 
-    async def _make_pass(self, key: Key, carried: _Carried) -> Outcome:
-        attempt = None
-        for plans in range(MOST_PLANS + 2):
-            deployment = self._state.deployment(key)
-            if deployment is None or not self._serves(deployment):
-                return Outcome()
-            attempt = _attempt_for(deployment, attempt, carried)
-            answers = attempt.answers
-            if plans == MOST_PLANS:
-                message = "its ReplicaSets keep changing; trying again"
-                answers.halt = answers.halt or Obstacle("Unsettled", message, Severity.ROUTINE)
-            if answers.halt:
-                answers.pods_in_doubt = carried.doubt.moves_pods
-                report = plan(self._state.snapshot(deployment, answers), self._clock.wall())
-            else:
-                report = await self._advance(attempt, carried) or []
-            if isinstance(report, Report) and (outcome := await self._conclude(attempt, report, carried)):
-                return outcome
-        return Outcome(wake_after=SETTLE)
+    async def _make_pass(self, key: Key, carryover: Carryover) -> Requeue:
+        deployment = self._state.deployment(key)
+        if deployment is None:
+            return Requeue()
+        executor = self._new_executor(self._environment, deployment, carryover)
+        for _ in range(MOST_PLANS):
+            try:
+                report = await drive(executor, self._clock.wall)
+            except Exception as error:
+                if executor.answers.halt or isinstance(error, NamespaceTerminating):
+                    raise
+                # The next plan sends nothing, and reports this in a condition.
+                executor.answers.halt = self._obstacle_for(error, key, carryover.unconfirmed)
+                continue
+            if report is None:
+                return Requeue()
+            if requeue := await self._conclude(executor, report, carryover):
+                return requeue
+        return Requeue(after=SETTLE)
 
-    async def _advance(self, attempt: Attempt, carried: _Carried) -> Report | None:
-        """Carry out one plan. Returns the report if that is all there is left."""
-        answers, doubt = attempt.answers, carried.doubt
-        try:
-            if doubt.action or doubt.must_read:
-                await self._executor.settle_doubt(attempt)
-                carried.erring_since = None
-                return None
-            planned = plan(self._state.snapshot(attempt.deployment, answers), self._clock.wall())
-            if isinstance(planned, Report):
-                return planned
-            if isinstance(planned, list):
-                await self._perform_all(attempt, planned)
-            else:
-                await self._executor.answer(attempt, planned)
-        except NamespaceGoing:
-            raise
-        except Unanswered as error:
-            answers.halt = Obstacle("ServerError", str(error), Severity.PASSING)
-            self._limit_doubt(carried, error)
-        except Failure as failure:
-            severity = Severity.BLOCKING if isinstance(failure, Refused) else Severity.PASSING
-            answers.halt = Obstacle("RequestRefused", str(failure), severity)
-        except Exception as error:
-            log.exception("cannot reconcile", extra={"deployment": attempt.deployment.key})
-            message = f"rollwright failed with {type(error).__name__}; its log has the details"
-            answers.halt = Obstacle("InternalError", message)
-        return None
+    def _obstacle_for(self, error: Exception, key: Key, unconfirmed: UnconfirmedWrite) -> Obstacle:
+        if isinstance(error, Unanswered):
+            self._limit_repeats(unconfirmed, error)
+            return Obstacle("ServerError", str(error), Severity.PASSING)
+        if isinstance(error, Failure):
+            severity = Severity.BLOCKING if isinstance(error, Refused) else Severity.PASSING
+            return Obstacle("RequestRefused", str(error), severity)
+        log.exception("cannot reconcile", extra={"deployment": key})
+        return Obstacle(
+            "InternalError", f"rollwright failed with {type(error).__name__}; its log has the details"
+        )
 
-    async def _perform_all(self, attempt: Attempt, actions: list[Action]) -> None:
-        for action in actions:
-            plan_holds = await self._executor.perform(attempt, action)
-            if not plan_holds or attempt.doubt.must_read or not self._serves(attempt.deployment):
-                return
-
-    def _limit_doubt(self, carried: _Carried, error: Unanswered) -> None:
-        """Or a write that always gets a 500 would be repeated long after anyone wanted it."""
+    def _limit_repeats(self, unconfirmed: UnconfirmedWrite, error: Unanswered) -> None:
+        """Give up a write that always gets a 500, or it would be repeated long after anyone wanted it."""
         now = self._clock.monotonic()
-        if not error.code or not carried.doubt.action:
-            carried.erring_since = None
-        elif carried.erring_since is None:
-            carried.erring_since = now
-        elif now - carried.erring_since > DOUBT_LASTS:
-            carried.doubt.action = carried.erring_since = None
+        if not error.code or not unconfirmed.action:
+            unconfirmed.failing_since = None
+        elif unconfirmed.failing_since is None:
+            unconfirmed.failing_since = now
+        elif now - unconfirmed.failing_since > _REPEAT_FOR:
+            unconfirmed.action = unconfirmed.failing_since = None
 
-    async def _conclude(self, attempt: Attempt, report: Report, carried: _Carried) -> Outcome | None:
-        """Write the status, if it is due. None means that it lost a race."""
-        key, answers = attempt.deployment.key, attempt.answers
+    async def _conclude(self, executor: Executor, report: Report, carryover: Carryover) -> Requeue | None:
+        """Write the status, if it is due. None means that the write lost a race."""
+        deployment, answers, key = executor.deployment, executor.answers, executor.deployment.key
         failed = bool(answers.halt or (report.obstacle and report.obstacle.severity > Severity.ROUTINE))
         # A dry run is reused only while waiting to act on it, as Recreate does.
-        reusable = answers.admitted and not failed and report.obstacle
-        carried.admitted = (attempt.deployment.template.digest, answers.admitted or "") if reusable else None
+        admitted = answers.admitted if report.obstacle and not failed else None
+        carryover.admitted = (deployment.template.digest, admitted) if admitted else None
         delays = [] if report.wake_at is None else [max(0.0, report.wake_at - self._clock.wall())]
-        if report.status:
-            wait = self._pacing.wait_for_counts(key, self._clock.monotonic()) if report.only_counts else 0.0
-            if wait > 0:
-                delays.append(wait)
-            elif not await self._write_status(attempt, report, report.status):
-                return None
-        self._on_report(attempt.deployment, report)
+        wait = self._state.pacing.wait_for_counts(key, self._clock.monotonic()) if report.only_counts else 0.0
+        if report.status and wait > 0:
+            delays.append(wait)
+        elif await self._write_status(executor, report) is WriteResult.CONFLICT:
+            return None
+        self._on_report(deployment, report)
         refusal = answers.refusals.get((Reason.STATUS, key.name))
-        if refusal and refusal != carried.status_refusal:  # No condition can carry this one.
+        if refusal and refusal != carryover.status_refusal:  # No condition can carry this one.
             event = Event("StatusRefused", f"cannot report the status: {refusal}", warning=True)
-            self._executor.emit(attempt.deployment, event)
-        carried.status_refusal = refusal
+            self._environment.emit(deployment, event)
+        carryover.status_refusal = refusal
         if refusal:
             raise Failure(refusal)
-        return Outcome(failed, min(delays, default=None))
+        return Requeue(failed, min(delays, default=None))
 
-    async def _write_status(self, attempt: Attempt, report: Report, status: Action) -> bool:
-        key = attempt.deployment.key
-        if status.identity in attempt.answers.refusals:
-            return True
-        if not await self._executor.perform(attempt, status):
-            return False
-        self._pacing.wrote_status(key, self._clock.monotonic(), at_rest=report.complete)
-        for event in status.events:
-            log.log(
-                logging.WARNING if event.warning else logging.INFO,
-                "%s",
-                event.message,
-                extra={"deployment": key},
-            )
-        return True
-
-
-def _attempt_for(deployment: Deployment, earlier: Attempt | None, carried: _Carried) -> Attempt:
-    """What was found out for one spec says nothing of the next."""
-    new, old = deployment.metadata, earlier.deployment.metadata if earlier else None
-    if earlier and old and (old.uid, old.generation) == (new.uid, new.generation):
-        earlier.deployment = deployment
-        return earlier
-    attempt = Attempt(deployment, carried.doubt, undone=carried.undone)
-    if carried.admitted and carried.admitted[0] == deployment.template.digest:
-        attempt.answers.admitted = carried.admitted[1]
-    return attempt
+    async def _write_status(self, executor: Executor, report: Report) -> WriteResult | None:
+        if report.status is None:
+            return None
+        key, result = executor.deployment.key, await executor.write(report.status)
+        if result is WriteResult.CONFLICT:
+            return result
+        self._state.pacing.wrote_status(key, self._clock.monotonic(), at_rest=report.complete)
+        for event in report.status.events:
+            level = logging.WARNING if event.warning else logging.INFO
+            log.log(level, "%s", event.message, extra={"deployment": key})
+        stored = self._state.deployment(key)
+        if (
+            result is WriteResult.DONE
+            and stored
+            and release_codec.is_dropped(stored)
+            and not self._warned_of_crd
+        ):
+            log.warning(_OUTDATED_CRD)
+            self._warned_of_crd = True
+        return result

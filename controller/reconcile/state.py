@@ -1,14 +1,19 @@
 """What is known of the cluster, and which Deployments a change to it wakes."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic
+
+import msgspec
 
 from controller.model import names
 from controller.model.deployment import Deployment, Key
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import KINDS, Resource
+from controller.model.resources import KINDS, REPLICA_SETS, Resource
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.pacing import Pacing
-from controller.runtime.cache import Cache, Listener, Source
+from controller.runtime.cache import Cache, Listener, Source, T
 from controller.runtime.queue import Priority, WorkQueue
 
 _ORPHANS = ""
@@ -21,6 +26,17 @@ def _controller_name(rs: ReplicaSet) -> str | None:
     return str(controller["name"]) if controller["kind"] == "Deployment" else None
 
 
+@dataclass(frozen=True, slots=True)
+class CachedKind(Generic[T]):
+    decode: Callable[[bytes | msgspec.Raw], T]
+    cache: Cache[T]  # its listener is the rule for which Deployments a change wakes
+
+    def remember(self, reply: bytes, source: Source) -> T:
+        decoded = self.decode(reply)
+        self.cache.remember(decoded, source)
+        return decoded
+
+
 class ClusterState:
     def __init__(self, monotonic: Callable[[], float]) -> None:
         self.queue: WorkQueue[Key] = WorkQueue()
@@ -28,6 +44,14 @@ class ClusterState:
         self.replica_sets = Cache(self._replica_set_changed, _controller_name)
         self.deployments: dict[Resource, Cache[Deployment]] = {
             kind: Cache(self._deployment_changed) for kind in KINDS.values()
+        }
+        # Watches, live reads and replies all find a kind here, so a new kind needs only a row.
+        self.kinds: dict[Resource, CachedKind[Any]] = {
+            REPLICA_SETS: CachedKind(ReplicaSet.decode, self.replica_sets),
+            **{
+                resource: CachedKind(partial(Deployment.decode, resource), cache)
+                for resource, cache in self.deployments.items()
+            },
         }
         self.deployment_listeners: list[Listener[Deployment]] = []
         self._monotonic = monotonic
@@ -53,7 +77,7 @@ class ClusterState:
         if new is None:
             if former:  # One more pass, to forget it.
                 self.queue.add(former.key, self._monotonic(), Priority.RECHECK)
-        # The reply to our own write is news only if it brings someone's change of spec with it.
+        # The reply to our own write wakes it only if someone has changed the spec meanwhile.
         elif source is not Source.WRITE or not former or _declared(former) != _declared(new):
             self._wake(new, source)
 
@@ -81,7 +105,10 @@ class ClusterState:
 
 def _declared(deployment: Deployment) -> tuple[int, dict[str, str]]:
     # On the custom kind, a change of annotations leaves the generation as it was.
-    return deployment.metadata.generation, deployment.metadata.annotations | {names.REVISION: ""}
+    return deployment.metadata.generation, deployment.metadata.annotations | {
+        names.REVISION: "",
+        names.RELEASE: "",
+    }
 
 
 def _has_all_its_pods(rs: ReplicaSet) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused
+from controller.model import conditions
 from controller.model.deployment import Deployment
 from controller.model.lease import Scope, decode_lease
 from controller.model.meta import find_condition, parse_time
@@ -13,8 +14,7 @@ from controller.model.pod import Cause, Pod
 from controller.model.policy import NO_POLICY
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import LEASES, NATIVE
-from controller.plan.context import RolloutContext
-from controller.plan.identity import creation
+from controller.plan.identity.context import RolloutContext
 from controller.views.text import counted, duration, revision_name
 
 CONTROLLER_PATIENCE = 3.0  # seconds for which a write may be due before `from_leases` is asked
@@ -27,14 +27,14 @@ def from_conditions(context: RolloutContext) -> Iterator[Cause]:
         message = "the built-in controller serves it, and replaces every pod; see `rollwright migrate`"
         yield Cause("PolicyIgnored", message)
     if deployment.policy.problem:
-        yield Cause("InvalidRolloutPolicy", deployment.policy.problem)
+        yield Cause(conditions.INVALID_POLICY, deployment.policy.problem)
     failures = [find_condition(rs.status.conditions, "ReplicaFailure") for rs in context.active]
     if deployment.observed:
         failures.append(own := deployment.condition("ReplicaFailure"))
         # The built-in controller reports a refused create only in Progressing.
         progressing = deployment.condition("Progressing") or {}
-        if not own and progressing.get("reason") == creation.CREATE_ERROR:
-            yield Cause(creation.CREATE_ERROR, progressing.get("message") or "")
+        if not own and progressing.get("reason") == conditions.CREATE_ERROR:
+            yield Cause(conditions.CREATE_ERROR, progressing.get("message") or "")
     for failure in failures:
         if failure and failure.get("status") == "True":
             yield Cause(failure.get("reason") or "ReplicaFailure", failure.get("message") or "")

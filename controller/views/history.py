@@ -8,8 +8,8 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.model import names
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext
 from controller.plan.identity import undo
+from controller.plan.identity.context import RolloutContext
 from controller.views.lookup import LiveDeployment, Reference, resolve, selected_replica_sets
 from controller.views.results import FieldChange, Result, identity
 from controller.views.rollout import context_of, created
@@ -75,7 +75,7 @@ def find_revision(target: LiveDeployment, context: RolloutContext, revision: int
 
 
 def _by_revision(context: RolloutContext) -> list[ReplicaSet]:
-    return sorted([*context.owned, *context.leaving], key=lambda rs: (rs.revision or 0, rs.age_order))
+    return sorted([*context.owned, *context.deleting], key=lambda rs: (rs.revision or 0, rs.age_order))
 
 
 def _revisions(context: RolloutContext) -> Iterator[Revision]:

@@ -8,15 +8,18 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from controller.model import conditions
 from controller.model.actions import Phase
 from controller.model.deployment import Deployment
 from controller.model.meta import Metadata, parse_time
 from controller.model.pod import Cause, Pod
+from controller.model.release import PAST_THE_DEADLINE
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext
-from controller.plan.policy import progress
-from controller.plan.policy.partition import pods_kept
+from controller.plan.identity.context import RolloutContext
+from controller.plan.policy.decision import decide, pods_kept
+from controller.plan.policy.steps import describe_stop
 from controller.plan.snapshot import Answers, Snapshot
+from controller.plan.status.conditions import describe_hold
 from controller.views import diagnosis, results
 from controller.views.results import State
 from controller.views.templates import declared_template, field_changes, images
@@ -26,14 +29,14 @@ NO_PODS = "you may not read pods, so they and their troubles are left out"
 
 
 def context_of(deployment: Deployment, replica_sets: Sequence[ReplicaSet]) -> RolloutContext:
-    by_name = {rs.name: rs for rs in replica_sets}
-    context = RolloutContext.of(Snapshot(deployment, replica_sets, by_name))
+    by_name, now = {rs.name: rs for rs in replica_sets}, time.time()
+    context = RolloutContext(Snapshot(deployment, replica_sets, by_name), now)
     if context.current is None and deployment.observed and deployment.status.get("updatedReplicas"):
         # The controller has matched a ReplicaSet by a dry run. Its revision tells which.
         for rs in context.owned:
             if rs.revision == deployment.revision:
                 answers = Answers(admitted=rs.template.digest)
-                return RolloutContext.of(Snapshot(deployment, replica_sets, by_name, answers))
+                return RolloutContext(Snapshot(deployment, replica_sets, by_name, answers), now)
     return context
 
 
@@ -45,11 +48,10 @@ class RolloutView:
     ) -> None:
         self.deployment = deployment
         self.pods = pods
-        self._now = time.time()
         self._context = context = context_of(deployment, replica_sets)
-        self._progress = progress.assess(context, None, self._now)
+        self._intent, self._progress = decide(context)
         self._available = sum(rs.available for rs in context.owned)
-        self._replica_sets = [*context.owned, *context.leaving]
+        self._replica_sets = [*context.owned, *context.deleting]
         self._replica_sets.sort(key=lambda rs: (rs is context.current, rs.revision or 0), reverse=True)
         self.state = self._state()
 
@@ -57,37 +59,34 @@ class RolloutView:
         context, deployment = self._context, self.deployment
         if deployment.metadata.deleting:
             return State.DELETING
-        if not deployment.observed or context.order:
+        if not deployment.observed or context.command:
             return State.PENDING
         reason = (deployment.condition("Progressing") or {}).get("reason")
         counts = {deployment.status.get(n) or 0 for n in ("replicas", "updatedReplicas", "availableReplicas")}
-        if context.complete and counts == {deployment.replicas}:
+        if self._progress.complete and counts == {deployment.replicas}:
             return State.COMPLETE
-        if reason == progress.TIMED_OUT and self._progress.phase is Phase.FAILED:
+        if reason == conditions.TIMED_OUT and self._progress.phase is Phase.FAILED:
             return State.FAILED
         if deployment.paused:
             return State.PAUSED
-        return State.HOLDING if reason == progress.HELD and context.holding else State.PROGRESSING
+        return State.HOLDING if reason == conditions.HELD and self._intent.awaits else State.PROGRESSING
 
     @property
     def awaits(self) -> results.Awaits | None:
         """What ends the hold or the pause."""
         if self.state is State.PAUSED:
             return "resume"
-        if self.state is not State.HOLDING or self._context.split is None:
-            return None
-        step = self._context.split.step
-        return "partition" if step is None else "promotion" if step.hold is None else "time"
+        return self._intent.awaits.value if self.state is State.HOLDING and self._intent.awaits else None
 
     @property
     def awaits_controller(self) -> bool:
         """Whether a running controller would write something about now."""
-        ends_at = self._context.hold_ends_at if self.state is State.HOLDING else None
+        ends_at = self._intent.hold_ends_at if self.state is State.HOLDING else None
         available = sum(rs.status.available_replicas for rs in self._context.owned)
         return self.state is not State.DELETING and (
             self.state is State.PENDING
             or (self.state is State.PROGRESSING and self._progress.phase is Phase.FAILED)
-            or (ends_at is not None and ends_at < self._now)
+            or (ends_at is not None and ends_at < self._context.now)
             or (self.deployment.status.get("availableReplicas") or 0) != available
         )
 
@@ -105,7 +104,7 @@ class RolloutView:
             message=self._message(),
             awaits=self.awaits,
             paused=deployment.paused,
-            aborted=context.aborted,
+            aborted=context.stopped,
             replicas=results.ReplicaCounts(
                 deployment.replicas, self._available, current.available if current else 0
             ),
@@ -117,15 +116,15 @@ class RolloutView:
         )
 
     def status(self) -> results.RolloutStatus:
-        context, split = self._context, self._context.split
+        context, intent = self._context, self._intent
         serving = [rs for rs in context.old if rs.size]
-        replaced = split.stable if split else max(serving, key=lambda rs: rs.size, default=None)
+        replaced = context.baseline or max(serving, key=lambda rs: rs.size, default=None)
         template = self.deployment.template.decode()
         before = declared_template(self.deployment, replaced).template if replaced else template
         return results.RolloutStatus(
             **vars(self.summary()),
             replica_sets=tuple(map(self._replica_set_summary, self._replica_sets)),
-            canary=bool(split and (split.kept or split.step)),
+            canary=bool(intent.kept or intent.step),
             changes=field_changes(before, template),
         )
 
@@ -150,19 +149,23 @@ class RolloutView:
         causes = list(diagnosis.from_conditions(self._context))
         for rs in self._replica_sets:
             failed = self.state is State.FAILED and rs is self._context.current
-            causes += diagnosis.from_pods(rs, self._pods_of(rs), self._now, failed=failed)
+            causes += diagnosis.from_pods(rs, self._pods_of(rs), self._context.now, failed=failed)
         return tuple(dict.fromkeys(causes))
 
     def _step(self) -> results.StepStatus | None:
-        context, steps, replicas = self._context, self.deployment.policy.steps, self.deployment.replicas
-        if context.split is None or context.split.step is None:
+        release, steps, replicas = (
+            self._context.release,
+            self.deployment.policy.steps,
+            self.deployment.replicas,
+        )
+        if self._intent.step is None:
             return None
         return results.StepStatus(
-            number=context.record.steps_done + 1,
+            number=release.steps_done + 1,
             of=len(steps),
-            new_pods=context.split.new,
-            held_since=_moment(context.record.held_since),
-            ends_at=_moment(context.hold_ends_at),
+            new_pods=self._intent.new,
+            held_since=_moment(release.held_since),
+            ends_at=_moment(self._intent.hold_ends_at),
             all_steps=tuple((replicas - pods_kept(step.partition, replicas), step.hold) for step in steps),
         )
 
@@ -172,33 +175,33 @@ class RolloutView:
         match self.state:
             case State.DELETING:
                 return "it is being deleted"
-            case State.PENDING if context.order:
-                return f"waiting for a controller to carry out the command to {context.order.verb}"
+            case State.PENDING if context.command:
+                return f"waiting for a controller to carry out the command to {context.command.verb}"
             case State.PENDING:
                 return f"waiting for a controller to see generation {deployment.metadata.generation}"
             case State.COMPLETE:
                 pods = "every pod is up to date and available" if deployment.replicas else "scaled to zero"
                 return pods + ("; paused, so a new template would wait" if deployment.paused else "")
-            case State.FAILED if context.aborted:
-                return progress.describe_abort(context, context.record.aborted)
+            case State.FAILED if context.stopped:
+                return describe_stop(context, context.release)
             case State.FAILED:
-                return "no progress within the deadline"
+                return PAST_THE_DEADLINE
             case State.PAUSED:
                 return "no pod is replaced until `rollwright resume`"
             case State.HOLDING:
-                return progress.describe_hold(context)
+                return describe_hold(context, self._intent)
             case State.PROGRESSING:
                 return self._progress_message()
 
     def _progress_message(self) -> str:
-        deployment, current, split = self.deployment, self._context.current, self._context.split
+        deployment, current, intent = self.deployment, self._context.current, self._intent
         if deployment.recreates and not (current and current.size) and self.pods:
             return "waiting for the old pods to terminate"
         if current is None:
             return "its template has no ReplicaSet yet"
-        if split and (split.step or split.kept):
+        if intent.step or intent.kept:
             purpose = f" for step {step.number} of {step.of}" if (step := self._step()) else ""
-            return f"moving to {split.new} new of {deployment.replicas} pods{purpose}"
+            return f"moving to {intent.new} new of {deployment.replicas} pods{purpose}"
         if current.available < deployment.replicas:
             return f"waiting for pods of {revision_name(current.revision, current.name)} to become available"
         if any(rs.size or rs.status.replicas for rs in self._context.old):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
 from controller.model.deployment import Deployment
-from controller.model.pod import Pod, decode_pod
+from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import PODS, REPLICA_SETS
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
@@ -63,6 +63,6 @@ async def list_rollouts(api: ApiClient, *, all_namespaces: bool, labels: str | N
 async def _pods(api: ApiClient, deployment: Deployment) -> list[Pod] | None:
     namespace, labels = deployment.metadata.namespace, str(deployment.selector)
     try:
-        return await api.list_as(decode_pod, PODS, namespace, labels=labels)
+        return await api.list_as(Pod.decode, PODS, namespace, labels=labels)
     except Refused:
         return None

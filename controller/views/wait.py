@@ -15,7 +15,7 @@ from controller.kube.errors import NotFound, Refused, Unanswered
 from controller.kube.retry import retrying
 from controller.kube.watch import Watch
 from controller.model.deployment import Deployment
-from controller.model.pod import Cause, Pod, decode_pod
+from controller.model.pod import Cause, Pod
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import PODS, REPLICA_SETS
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
@@ -188,7 +188,7 @@ class _Waiter:
 
     async def _watch_pods(self, namespace: str, labels: str) -> None:
         try:
-            await Watch(self._api, PODS, namespace, decode_pod, self._pods, labels=labels).run()
+            await Watch(self._api, PODS, namespace, Pod.decode, self._pods, labels=labels).run()
         except Refused:
             self._may_read_pods = False
             self._pods.replace([], "")

@@ -413,6 +413,29 @@ spec:
                 revision:
                   description: The highest revision issued.
                   type: string
+                rollout:
+                  description: The record of the latest release, which is one attempt to roll out one template.
+                  type: object
+                  # A later controller may add to the record before this definition is upgraded.
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    version: {type: integer, description: The format of this record.}
+                    deployment: {type: string, description: The namespace and name of the Deployment that it is about.}
+                    template: {type: string, description: The digest of the template.}
+                    attempt: {type: integer, format: int64, description: Counts the releases of this Deployment.}
+                    started: {type: string, format: date-time, description: When the release began.}
+                    retries: {type: integer, format: int64, description: How often `rollwright retry` started this template again.}
+                    stepsDone: {type: integer, format: int64, description: How many steps it has finished.}
+                    heldSince: {type: string, format: date-time, description: When the clock of the present step started.}
+                    fullyPromoted: {type: boolean, description: Whether the remaining steps are skipped.}
+                    best:
+                      description: The most new pods that were ready and available. Only beating these is progress.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    outcome:
+                      description: How it ended; its result, time, author and cause. Absent while it is under way.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                 conditions:
                   description: >-
                     Available, Progressing and ReplicaFailure, as in apps/v1; and, only while true,

@@ -11,7 +11,7 @@ created. A second one of the same image is `v1#2`. Times are seconds since START
 """
 
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 
 import msgspec
@@ -314,7 +314,7 @@ class Scene:
         revision = str(state.revision or len(self.sets) + 1)
         hash_ = template_hash(template, 0) if state.made_by == US and not state.image else key
         if state.made_by == US:
-            digests = dict.fromkeys((names.RECORD, names.FIRST_SEEN), template_digest(template))
+            digests = dict.fromkeys((names.TEMPLATE_DIGEST, names.FIRST_SEEN), template_digest(template))
             metadata["labels"] |= digests | {names.ISSUED_REVISION: revision}
         selector = body["spec"]["selector"]["matchLabels"]
         for labels in (metadata["labels"], selector, template["metadata"]["labels"]):
@@ -357,15 +357,3 @@ def _patched(body, changes):
         else:
             parent[last] = msgspec.json.decode(msgspec.json.encode(value))
     return body
-
-
-def deployment(replicas, surge, unavailable, **spec):
-    return Scene(replicas=replicas, surge=surge, unavailable=unavailable, **spec).snapshot().deployment
-
-
-def snapshot(owner, sets):
-    """For a test that looks inside the planner. Each ReplicaSet is named after its key."""
-    named = {key: replace(state, name=key, image=key) for key, state in sets.items()}
-    answers = Answers(adoptable=frozenset(), admitted=owner.template.digest, pods=[])
-    scene = Scene(named, replicas=owner.replicas, surge=owner.max_surge)
-    return replace(scene.snapshot(answers), deployment=owner)

@@ -6,9 +6,9 @@ from controller.errors import Failure
 from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
 from controller.model import names
+from controller.model.conditions import HELD, TIMED_OUT
 from controller.model.resources import NATIVE, REPLICA_SETS
 from controller.operations.demo.session import NAME, DemoScreen, DemoSession, expect
-from controller.plan.policy.progress import HELD, TIMED_OUT
 from controller.sandbox.cluster import Sandbox
 from hashing import replica_set_name
 
@@ -40,7 +40,7 @@ async def update(demo: DemoSession) -> str:
     seen = await demo.follow()
     most = max(sum(row.size for row in state.owned) for state in seen)
     fewest = min(state.available for state in seen)
-    ceiling, floor = seen[-1].deployment.ceiling, seen[-1].deployment.floor
+    ceiling, floor = seen[-1].deployment.max_pods, seen[-1].deployment.min_available
     expect(most <= ceiling, f"it asked for {most} pods, more than the {ceiling} allowed")
     expect(fewest >= floor, f"only {fewest} pods were available, fewer than the {floor} required")
     return f"At most {most} pods (limit {ceiling}), and at least {fewest} available (limit {floor})."

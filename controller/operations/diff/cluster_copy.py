@@ -1,12 +1,11 @@
 """A copy in memory of a Deployment and its namespace's ReplicaSets, on which writes can be tried."""
 
 from copy import deepcopy
-from functools import reduce
-from operator import getitem
-from typing import Any
 
+import jsonpatch
 import msgspec
 
+from controller.kube.writes import json_patch
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS, Json
 from controller.model.writes import Patch
@@ -14,7 +13,7 @@ from controller.plan.snapshot import Answers, Snapshot
 from controller.views.lookup import LiveDeployment
 
 
-class World:
+class ClusterCopy:
     def __init__(self, target: LiveDeployment, replica_sets: list[Json]) -> None:
         self.by_name: dict[str, ReplicaSet] = {}
         self._target = LiveDeployment(deepcopy(target.body), target.deployment)
@@ -22,8 +21,8 @@ class World:
         self._candidates: dict[str, ReplicaSet] = {}
         for body in replica_sets:
             self.put(body)
-        # Nothing suggests that a pod which is unavailable today recovers, unless its template is wanted.
-        self._ailing = {name for name, rs in self.by_name.items() if rs.available < rs.size}
+        # Suppose that a pod which is unavailable today stays so, unless it is of the declared template.
+        self._unhealthy = {name for name, rs in self.by_name.items() if rs.available < rs.size}
 
     def snapshot(self, answers: Answers) -> Snapshot:
         return Snapshot(self._target.deployment, list(self._candidates.values()), self.by_name, answers)
@@ -40,12 +39,10 @@ class World:
 
     def patch(self, patch: Patch) -> None:
         body = self._bodies[patch.name] if patch.resource == REPLICA_SETS else self._target.body
-        for (*parents, last), value in patch.changes.items():
-            parent: Any = reduce(getitem, parents[1:], body.setdefault(str(parents[0]), {}))
-            if value is None:
-                parent.pop(last, None)
-            else:
-                parent[last] = deepcopy(value)
+        body.setdefault("status", {})
+        # Nobody else writes to the copy, so the guards are left out.
+        changes = [operation for operation in json_patch(patch) if operation["op"] != "test"]
+        jsonpatch.apply_patch(body, deepcopy(changes), in_place=True)
         if any(path[0] == "spec" for path in patch.changes):
             body["metadata"]["generation"] += 1
         if patch.resource == REPLICA_SETS:
@@ -63,7 +60,7 @@ class World:
 
     def make_pods_available(self, owned: list[ReplicaSet], current: ReplicaSet | None) -> bool:
         starting = [
-            rs for rs in owned if rs.available < rs.size and (rs is current or rs.name not in self._ailing)
+            rs for rs in owned if rs.available < rs.size and (rs is current or rs.name not in self._unhealthy)
         ]
         for rs in starting:
             self._report(rs, rs.size)

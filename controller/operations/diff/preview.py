@@ -12,10 +12,11 @@ from controller.model import names
 from controller.model.actions import Reason, Report
 from controller.model.pod import Cause
 from controller.model.resources import REPLICA_SETS, Json
-from controller.operations.diff.cluster_copy import World
+from controller.operations.diff.cluster_copy import ClusterCopy
 from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
-from controller.operations.diff.simulate import Hold, Rehearsal, Scale
-from controller.plan.context import RolloutContext
+from controller.operations.diff.simulate import Hold, Scale, Simulation
+from controller.plan.identity.context import RolloutContext
+from controller.plan.policy.decision import decide
 from controller.views.lookup import LiveDeployment
 from controller.views.results import FieldChange, Result, identity
 from controller.views.rollout import context_of
@@ -77,12 +78,12 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
     deployment, template = stored.deployment, stored.deployment.template.decode()
     # List the whole namespace. Any ReplicaSet may hold the name of the new one.
     bodies = await retrying(lambda: api.list(REPLICA_SETS, deployment.metadata.namespace), attempts=3)
-    world = World(stored, bodies)
-    existing = list(world.by_name.values())
+    cluster = ClusterCopy(stored, bodies)
+    existing = list(cluster.by_name.values())
     before = context_of((live or stored).deployment, existing)
-    rehearsal = Rehearsal(api, world)
-    report = await rehearsal.run()
-    after, obstacle = rehearsal.context, report.obstacle if report else None
+    simulation = Simulation(api, cluster)
+    report = await simulation.run()
+    after, obstacle = simulation.context, report.obstacle if report else None
 
     current, ours = after.current, [*before.owned, *before.orphans]
     running = before.current or max(ours, key=lambda rs: (rs.size, rs.revision or 0), default=None)
@@ -98,18 +99,18 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
     warnings = list(_warnings(manifest, live, stored, options)) if live else []
     if before.served_by_builtin:
         warnings.append(f"the built-in controller serves {live}; its names and steps differ from these")
-    if not rehearsal.admission_checked:
+    if not simulation.admission_checked:
         warnings.append("you may not create ReplicaSets, so what admission would do to one is left out")
     return Preview(
         *identity(deployment),
         new=live is None,
-        replaces_pods=_replaces_pods(before, after, replica_set, rehearsal.steps),
+        replaces_pods=_replaces_pods(before, after, replica_set, simulation.steps),
         template_changes=field_changes(previous, template),
         other_changes=field_changes(_other_fields(live or stored), _other_fields(stored), skip=1),
-        admission=admission if rehearsal.admission_checked else None,
+        admission=admission if simulation.admission_checked else None,
         replica_set=replica_set,
-        collisions=sum(action.reason is Reason.COLLISION for action in rehearsal.done),
-        steps=tuple(rehearsal.steps),
+        collisions=sum(action.reason is Reason.COLLISION for action in simulation.done),
+        steps=tuple(simulation.steps),
         outcome=_outcome(after, report),
         causes=(Cause(obstacle.reason, obstacle.message),) if obstacle else (),
         initial_sizes={rs.name: rs.size for rs in ours},
@@ -137,9 +138,9 @@ def _outcome(context: RolloutContext, report: Report | None) -> str:
         return "unfinished"
     if report.complete:
         return "complete"
-    if context.aborted:
+    if context.stopped:
         return "aborted"
-    if context.holding and not report.obstacle:
+    if decide(context).intent.awaits and not report.obstacle:
         return "holding"
     return "paused" if context.deployment.paused else "blocked"
 

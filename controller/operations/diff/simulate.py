@@ -1,4 +1,4 @@
-"""The controller's planner, run to the end of a rollout on a copy. The server sees dry runs alone."""
+"""The driver's back end for `diff`: a whole rollout on a copy in memory. The server sees only dry runs."""
 
 import time
 import uuid
@@ -11,20 +11,22 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, NotFound, Refused
 from controller.kube.retry import retrying
 from controller.kube.writes import send
-from controller.model.actions import Action, DryRun, Question, ReadLive, ReadPods, Reason, Report
+from controller.model.actions import Action, Reason, Report
 from controller.model.meta import format_time
+from controller.model.pod import Pod
 from controller.model.release import Verb
-from controller.model.replica_set import ReplicaSet
 from controller.model.resources import Json
 from controller.model.writes import Create, Delete, Patch
-from controller.operations.diff.cluster_copy import World
-from controller.plan.context import RolloutContext
-from controller.plan.planner import plan
-from controller.plan.policy import commands as orders
-from controller.plan.snapshot import Answers
+from controller.operations.diff.cluster_copy import ClusterCopy
+from controller.plan.identity.context import RolloutContext
+from controller.plan.policy import commands
+from controller.plan.policy.decision import decide
+from controller.plan.snapshot import Answers, Snapshot
+from controller.reconcile.driver import drive
+from hashing import template_digest
 
 _MOST_PLANS = 20_000
-# How RBAC refuses the user. The controller has rights of its own.
+# How RBAC refuses the user. The controller has its own rights, so such a refusal blocks no rollout.
 _NOT_THE_USERS_RIGHT = ("cannot create resource", "cannot set blockOwnerDeletion")
 
 
@@ -42,98 +44,97 @@ class Hold(NamedTuple):
     seconds: float | None
 
 
-class Rehearsal:
-    def __init__(self, api: ApiClient, world: World) -> None:
+class Simulation:
+    def __init__(self, api: ApiClient, cluster: ClusterCopy) -> None:
         self.steps: list[Scale | Hold] = []
         self.done: list[Action] = []
         self.admission_checked = True
         self._api = api
-        self._world = world
+        self._cluster = cluster
         self._answers = Answers()
         self._now = time.time()
+        self._plans = 0
 
     @property
     def context(self) -> RolloutContext:
-        return RolloutContext.of(self._world.snapshot(self._answers))
+        return RolloutContext(self._cluster.snapshot(self._answers), self._now)
 
     async def run(self) -> Report | None:
         """The report at which it comes to rest; None if that takes too many steps."""
-        for _ in range(_MOST_PLANS):
-            planned = plan(self._world.snapshot(self._answers), self._now)
-            if isinstance(planned, list):
-                for action in planned:
-                    await self._perform(action)
-            elif not isinstance(planned, Report):
-                await self._answer(planned)
-            elif not self._let_time_pass(planned):
-                return planned
-        return None
+        while report := await drive(self, lambda: self._now):
+            if report.status and isinstance(report.status.write, Patch):
+                self._cluster.patch(report.status.write)
+            if not (self._move_pods() or self._pass_hold()):
+                break
+        return report
 
-    def _let_time_pass(self, report: Report) -> bool:
-        world = self._world
-        if report.status and isinstance(report.status.write, Patch):
-            world.patch(report.status.write)
-        context = self.context
-        for rs in context.leaving:
-            world.delete(rs.name)
-        if context.leaving or world.start_and_stop_pods(context.owned):
-            return True
-        if world.make_pods_available(context.owned, context.current):
-            return True
-        if not context.holding or context.split is None:
-            return False
-        if (step := context.split.step) is None:
-            self.steps.append(Hold("partition", None, None))
-            return False
-        number = context.record.steps_done + 1
-        self.steps.append(Hold("promotion" if step.hold is None else "time", number, step.seconds))
-        # A promotion ends a timed step as its clock would, and brings no deadline nearer.
-        order = orders.place(context, Verb.PROMOTE, self._now)
-        if isinstance(order, Patch):
-            world.patch(order)
-        return isinstance(order, Patch)
+    async def snapshot(self) -> Snapshot | None:
+        self._plans += 1
+        return self._cluster.snapshot(self._answers) if self._plans <= _MOST_PLANS else None
 
-    async def _answer(self, question: Question) -> None:
-        answers = self._answers
-        match question:
-            case ReadLive():  # The copy was read live, a moment ago.
-                answers.adoptable = frozenset(rs.metadata.uid for rs in self._world.by_name.values())
-            case ReadPods():  # Asked only once the old ReplicaSets are drained; here their pods have ended.
-                answers.pods = ()
-            case DryRun(write):
-                try:
-                    if body := await self._dry_run(write):
-                        answers.admitted = ReplicaSet.decode(msgspec.json.encode(body)).template.digest
-                except (Refused, NotFound) as error:
-                    answers.dry_run_refusal = str(error)
+    async def read_live(self) -> frozenset[str]:
+        # The copy was read live, a moment ago.
+        return frozenset(rs.metadata.uid for rs in self._cluster.by_name.values())
 
-    async def _perform(self, action: Action) -> None:
-        write, world = action.write, self._world
-        before = rs.size if (rs := world.by_name.get(write.name)) else 0
+    async def read_pods(self) -> list[Pod]:
+        return []  # The planner asks once the old ReplicaSets are drained. In the copy their pods are gone.
+
+    async def dry_run(self, write: Create) -> str | None:
+        body = await self._as_stored(write)
+        return template_digest(body["spec"]["template"]) if body else None
+
+    async def perform(self, action: Action) -> bool:
+        write, cluster = action.write, self._cluster
+        before = rs.size if (rs := cluster.by_name.get(write.name)) else 0
         match write:
             case Create():
                 try:
-                    if not (body := await self._dry_run(write)):
-                        return
+                    if not (body := await self._as_stored(write)):
+                        return False
                 except (Refused, NotFound) as error:
                     self._answers.refusals[action.identity] = str(error)
-                    return
-                world.put(body)
+                    return False
+                cluster.put(body)
             case Patch():
-                world.patch(write)
+                cluster.patch(write)
             case Delete():
-                world.delete(write.name)
+                cluster.delete(write.name)
         self.done.append(action)
         if action.reason in (Reason.CREATE, Reason.GROW, Reason.SHRINK):
             owned = self.context.owned
             sizes, available = {rs.name: rs.size for rs in owned}, sum(rs.available for rs in owned)
-            if (after := world.by_name[write.name].size) != before:
+            if (after := cluster.by_name[write.name].size) != before:
                 self.steps.append(Scale(write.name, before, after, sizes, available))
+        return True
 
-    async def _dry_run(self, write: Create) -> Json | None:
+    def _move_pods(self) -> bool:
+        """Do the next thing that the rest of the cluster would do. False if there is none."""
+        cluster, context = self._cluster, self.context
+        for rs in context.deleting:
+            cluster.delete(rs.name)
+        return (
+            bool(context.deleting)
+            or cluster.start_and_stop_pods(context.owned)
+            or cluster.make_pods_available(context.owned, context.current)
+        )
+
+    def _pass_hold(self) -> bool:
+        context = self.context
+        intent = decide(context).intent
+        if intent.awaits is None:
+            return False
+        number = context.release.steps_done + 1 if intent.step else None
+        self.steps.append(Hold(intent.awaits.value, number, intent.step.seconds if intent.step else None))
+        # A promotion ends a timed step as its clock would, and brings no deadline nearer.
+        promotion = commands.give(context, Verb.PROMOTE)
+        if isinstance(promotion, Patch):
+            self._cluster.patch(promotion)
+        return isinstance(promotion, Patch)
+
+    async def _as_stored(self, write: Create) -> Json | None:
         """The ReplicaSet as the server would store it; None if its name is taken."""
         try:
-            if write.name not in self._world.by_name:
+            if write.name not in self._cluster.by_name:
                 reply = await retrying(lambda: send(self._api, replace(write, dry_run=True)), attempts=3)
                 return msgspec.json.decode(reply, type=Json)
         except AlreadyExists:

@@ -1,5 +1,6 @@
 """The reasons to refuse a migration: states in which it would restart pods, and writes that would fail."""
 
+import time
 from typing import NamedTuple
 
 import msgspec
@@ -19,8 +20,9 @@ from controller.operations.migrate import labels, steps
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.selection import is_part_of_rollwright
 from controller.operations.migrate.state import Migration, list_if_installed
-from controller.plan.context import RolloutContext
 from controller.plan.identity import creation, matching
+from controller.plan.identity.context import RolloutContext
+from controller.plan.policy.decision import decide
 from controller.plan.snapshot import Answers, Snapshot
 from controller.views.lookup import LiveDeployment
 from hashing import HASH_LABEL, differences, show_path
@@ -45,7 +47,7 @@ def check_state(migration: Migration) -> None:
     if migration.target:
         _check_target(migration, migration.target)
     if not migration.pods_moved:
-        context = RolloutContext.of(Snapshot(source, migration.unmoved, {}))
+        context = RolloutContext(Snapshot(source, migration.unmoved, {}), time.time())
         _check_policy(context)
         _check_rollout_finished(migration, context)
 
@@ -70,14 +72,14 @@ def _check_policy(context: RolloutContext) -> None:
     policy = context.deployment.policy
     if policy.problem:
         raise Failure(f"its policy cannot be carried over: {policy.problem}")
-    if context.aborted:
+    if context.stopped:
         raise Failure(
             "it has been rolled back, but still declares the failed template, which the built-in controller "
             "would roll out; declare the stable one again, or `rollwright retry`"
         )
     # With no pods there is nothing to hold yet, but the policy applies as soon as it is scaled up.
-    held_at_zero = context.split and not context.deployment.replicas and (policy.partition or policy.steps)
-    if context.holding or held_at_zero:
+    held_at_zero = context.baseline and not context.deployment.replicas and (policy.partition or policy.steps)
+    if decide(context).intent.awaits or held_at_zero:
         raise Failure(
             "its rollout is being held, and the built-in controller would finish it; promote it, remove its "
             "policy, or undo it"
@@ -91,7 +93,7 @@ def _check_rollout_finished(migration: Migration, context: RolloutContext) -> No
         current and current is migration.serving and not any(rs.size for rs in context.old)
     )
     # Once the source is paused, scaling or an unready pod is no reason to stop halfway.
-    if only_current_has_pods and (under_way or context.complete):
+    if only_current_has_pods and (under_way or decide(context).progress.complete):
         return
     if under_way:
         raise Failure(f"it has changed since an interrupted move; undo that with `{migration.undo_command}`")
@@ -152,7 +154,7 @@ async def _target_as_stored(api: ApiClient, migration: Migration) -> Deployment:
 async def _admitted_template(api: ApiClient, target: Deployment, migration: Migration) -> Template:
     """What the server would store if the target's controller created a ReplicaSet."""
     taken = Answers(taken_names={rs.name for rs in (*migration.unmoved, *migration.moved)})
-    write = creation.dry_run(RolloutContext.of(Snapshot(target, [], {}, taken))).write
+    write = creation.dry_run(RolloutContext(Snapshot(target, [], {}, taken), time.time())).write
     try:
         return ReplicaSet.decode(await send(api, write)).template
     except Refused as refusal:

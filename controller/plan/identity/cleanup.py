@@ -1,28 +1,28 @@
-"""Drained ReplicaSets: duplicates, those with overlapping selectors, and the history limit."""
+"""Deleting drained ReplicaSets: duplicates, those with overlapping selectors, and the history limit."""
 
 from controller.model import names
-from controller.model.actions import Action, Reason
+from controller.model.actions import Action, Proposals, Reason
 from controller.model.policy import NO_POLICY
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext, Steps
 from controller.plan.identity import creation, matching
-from controller.plan.patches import deletion
+from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.patches import deletion
 from hashing import HASH_LABEL
 
 
-def tidy(context: RolloutContext) -> Steps:
+def clean_up(context: RolloutContext, *, complete: bool) -> Proposals:
     if context.current:
         yield _delete_duplicates(context)
-    yield _prune(context)
+    yield _prune(context, complete)
     if context.current:
         for rs in context.old:
-            # A duplicate's stand-in would be deleted as a duplicate too, and made again.
+            # Never swap a duplicate: its stand-in would be deleted as a duplicate, and made again.
             if rs.drained and _overlaps_siblings(context, rs) and not _is_duplicate(context, rs):
                 yield from _swap(context, rs)
 
 
 def _delete_duplicates(context: RolloutContext) -> list[Action]:
-    """The built-in controller takes the oldest exact match, and would move every pod to it."""
+    """After a handover, the built-in controller would move every pod to the oldest duplicate."""
     duplicates = (rs for rs in context.old if _is_duplicate(context, rs))
     return [action for rs in duplicates for action in deletion(rs, Reason.PRUNE, "an empty duplicate")]
 
@@ -31,7 +31,7 @@ def _is_duplicate(context: RolloutContext, old: ReplicaSet) -> bool:
     return old.template.digest == context.deployment.template.digest
 
 
-def _prune(context: RolloutContext) -> list[Action]:
+def _prune(context: RolloutContext, complete: bool) -> list[Action]:
     deployment = context.deployment
     latest = context.latest
     old = [rs for rs in context.owned if rs is not latest and not _original_of(context, rs)]
@@ -42,7 +42,7 @@ def _prune(context: RolloutContext) -> list[Action]:
     last_good = max(once_stable, key=lambda rs: (rs.counter(names.STABLE), rs.revision or 0), default=None)
     old.sort(key=lambda rs: (rs is last_good, rs.revision or 0))
     # A rollout at zero replicas is complete, but its policy applies again once there are pods.
-    needed = None if context.complete and deployment.policy == NO_POLICY else context.stable
+    needed = None if complete and deployment.policy == NO_POLICY else context.stable
     return [
         action
         for rs in old[:surplus]
@@ -59,12 +59,12 @@ def _overlaps_siblings(context: RolloutContext, rs: ReplicaSet) -> bool:
     return any(other.hash_label == hash_ for other in context.owned if other is not rs and other.size)
 
 
-def _swap(context: RolloutContext, original: ReplicaSet) -> Steps:
+def _swap(context: RolloutContext, original: ReplicaSet) -> Proposals:
     """Create, then delete. The stand-in names its original, so a crash in between loses nothing."""
     stand_in = next((rs for rs in context.owned if _original_of(context, rs) is original), None)
     if stand_in is None:
         if not _swapping_is_futile(context, original):
-            yield from creation.create_swap(context, original)
+            yield creation.create_swap(context, original)
     elif stand_in is context.current or (stand_in.revision or 0) >= (original.revision or 0):
         yield deletion(original, Reason.SWAP, f"swapped for {stand_in.name}")
     else:
@@ -72,8 +72,8 @@ def _swap(context: RolloutContext, original: ReplicaSet) -> Steps:
 
 
 def _swapping_is_futile(context: RolloutContext, original: ReplicaSet) -> bool:
-    """Admission has spoilt a stand-in's selector, or removes the label by which one is known."""
-    return names.SWAPS in original.metadata.labels or any(map(matching.lost_its_record, context.owned))
+    """Admission has changed a stand-in's selector, or removes the label that identifies a stand-in."""
+    return names.SWAPS in original.metadata.labels or any(map(matching.lost_its_digest_label, context.owned))
 
 
 def _original_of(context: RolloutContext, stand_in: ReplicaSet) -> ReplicaSet | None:

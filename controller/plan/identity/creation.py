@@ -5,22 +5,20 @@ from itertools import count
 
 import msgspec
 
-from controller.model import names
+from controller.model import names, release_codec
 from controller.model.actions import Action, DryRun, Event, Obstacle, Reason
 from controller.model.deployment import Deployment
 from controller.model.meta import LARGEST_INT32
-from controller.model.release import FRESH, RolloutRecord
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS
 from controller.model.template import Template
 from controller.model.writes import Create, Patch
-from controller.plan.context import RolloutContext, Steps
 from controller.plan.identity import annotations, edits, matching, revisions
-from controller.plan.strategy import sizing
+from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.patches import scaling_event, size_annotations
 from hashing import HASH_LABEL, name_with_hash
 
 MOST_REPLACEMENTS = 3
-CREATE_ERROR = "ReplicaSetCreateError"
 
 
 def name_for(deployment: Deployment, template: Template) -> str:
@@ -32,8 +30,10 @@ def needs_dry_run(context: RolloutContext) -> bool:
     deployment = context.deployment
     return bool(context.owned) and (
         matching.dry_run_could_differ(deployment, context.owned)
-        # Its record may have moved to the stored template, as an undo makes it.
-        or _sibling_with_hash(context, deployment.template) is not None
+        # After an undo, a ReplicaSet that was made for this template is labelled with the admitted one.
+        or not _recent_hashes(deployment).isdisjoint(
+            rs.hash_label for rs in (*context.owned, *context.deleting)
+        )
         # A refusal must come while the old pods still run.
         or (deployment.recreates and not deployment.paused)
     )
@@ -73,53 +73,50 @@ def reason_not_to_create(context: RolloutContext) -> Obstacle | None:
     return None
 
 
-def create_current(context: RolloutContext, size: int, record: RolloutRecord = FRESH) -> Steps:
+def create_current(context: RolloutContext, size: int) -> list[Action] | Obstacle:
     deployment = context.deployment
     if _collides(context, deployment.template):
-        yield from count_collision(context, deployment.template)
-        return
-    write = _create_declared(context, size, record)
-    events = [sizing.scaling_event(write.name, 0, size)] if size else []
+        return _count_collision(context, deployment.template)
+    write = _create_declared(context, size)
+    events = [scaling_event(write.name, 0, size)] if size else []
     if cause := _describe_edits(context):
         events.append(Event("ReplicaSetEdited", f"Replacing with {write.name}: {cause}", warning=True))
-    yield [Action(Reason.CREATE, write, f"create ReplicaSet {write.name} with size {size}", tuple(events))]
+    return [Action(Reason.CREATE, write, f"create ReplicaSet {write.name} with size {size}", tuple(events))]
 
 
-def create_swap(context: RolloutContext, original: ReplicaSet) -> Steps:
+def create_swap(context: RolloutContext, original: ReplicaSet) -> list[Action] | Obstacle:
     """An empty ReplicaSet with the template and revision of `original`, and a selector of its own."""
     template = original.template
     if _collides(context, template):
-        yield from count_collision(context, template)
-        return
+        return _count_collision(context, template)
     labels = {
         **original.metadata.labels,
-        names.RECORD: original.made_for or template.digest,
+        names.TEMPLATE_DIGEST: original.made_for or template.digest,
         names.FIRST_SEEN: template.digest,
         names.SWAPS: original.metadata.uid,
     }
     kept = {key: value for key, value in original.metadata.annotations.items() if key != names.LAST_APPLIED}
     write = _create(context.deployment, template, 0, labels, kept)
     if not context.deployment.selector.matches(template.labels):
-        # Its own labels got it adopted. Its pods' labels suit no selector but the one it came with.
+        # It was adopted for its own labels. Its pods match only the selector that it came with.
         selector = original.selector.with_label(HASH_LABEL, write.body["metadata"]["labels"][HASH_LABEL])
         write.body["spec"]["selector"] = msgspec.to_builtins(selector)
-    yield [Action(Reason.SWAP, write, f"create ReplicaSet {write.name} to stand in for {original.name}")]
+    return [Action(Reason.SWAP, write, f"create ReplicaSet {write.name} to stand in for {original.name}")]
 
 
-def count_collision(context: RolloutContext, template: Template) -> Steps:
-    """Only store the new count. The next plan reads it back, so no name comes from memory."""
+def _count_collision(context: RolloutContext, template: Template) -> list[Action] | Obstacle:
+    """Only store the new count. The next plan reads it back, so a crash cannot change the name."""
     deployment = context.deployment
     name, next_count = name_for(deployment, template), deployment.collision_count + 1
     if next_count > LARGEST_INT32:
-        yield _out_of_names(name)
-        return
+        return _out_of_names(name)
     patch = Patch(deployment.resource, deployment.metadata, subresource="status")
     patch.change(("status", "collisionCount"), deployment.status.get("collisionCount"), next_count)
     message = (
         f"The name or hash of {name} is taken by another ReplicaSet; collision count is now {next_count}"
     )
     event = Event("ReplicaSetCollision", message, warning=True)
-    yield [Action(Reason.COLLISION, patch, f"count collision {next_count}: {name} is taken", (event,))]
+    return [Action(Reason.COLLISION, patch, f"count collision {next_count}: {name} is taken", (event,))]
 
 
 def _collides(context: RolloutContext, template: Template) -> bool:
@@ -130,7 +127,13 @@ def _collides(context: RolloutContext, template: Template) -> bool:
 def _sibling_with_hash(context: RolloutContext, template: Template) -> ReplicaSet | None:
     """Two ReplicaSets with one hash would select each other's pods, whatever their names."""
     hash_ = template.hash(context.deployment.collision_count)
-    return next((rs for rs in (*context.owned, *context.leaving) if rs.hash_label == hash_), None)
+    return next((rs for rs in (*context.owned, *context.deleting) if rs.hash_label == hash_), None)
+
+
+def _recent_hashes(deployment: Deployment) -> set[str]:
+    """The declared template's hash under the present collision count, and under the last few."""
+    latest = deployment.collision_count
+    return {deployment.template.hash(n) for n in range(max(0, latest - MOST_REPLACEMENTS), latest + 1)}
 
 
 def _out_of_names(name: str) -> Obstacle:
@@ -146,17 +149,16 @@ def _replacements(context: RolloutContext) -> int:
     deployment, declared = context.deployment, context.deployment.template
     predecessors = {rs for rs in context.owned if rs.made_for == declared.digest}
     # Released ones are found by the names that they were given or, if admission renames, by hash.
-    latest = deployment.collision_count
-    hashes = {declared.hash(n) for n in range(max(0, latest - MOST_REPLACEMENTS), latest + 1)}
+    hashes = _recent_hashes(deployment)
     named = (context.snapshot.by_name.get(name_with_hash(deployment.name, hash_)) for hash_ in hashes)
     for rs in (*named, *(rs for rs in context.snapshot.candidates if rs.hash_label in hashes)):
         if (
             rs
             and not rs.metadata.deleting
-            and (rs.made_for == declared.digest or matching.lost_its_record(rs))
+            and (rs.made_for == declared.digest or matching.lost_its_digest_label(rs))
         ):
             predecessors.add(rs)
-    # The label remembers those that were pruned; the count, those whose label was stripped.
+    # The label covers predecessors that were pruned. Counting covers those whose label was stripped.
     return max([len(predecessors), *(rs.counter(names.REPLACEMENT) + 1 for rs in predecessors)])
 
 
@@ -169,21 +171,20 @@ def _describe_edits(context: RolloutContext) -> str | None:
     return None
 
 
-def _create_declared(context: RolloutContext, size: int, record: RolloutRecord = FRESH) -> Create:
+def _create_declared(context: RolloutContext, size: int) -> Create:
     deployment, declared = context.deployment, context.deployment.template
-    revision = str(revisions.highest(context) + 1)
-    labels = {
-        names.RECORD: declared.digest,
+    revision = revisions.highest(context) + 1
+    labels, record = release_codec.for_create(deployment, context.release, revision)
+    labels |= {
+        names.TEMPLATE_DIGEST: declared.digest,
         # The best guess. If admission proves it wrong, the next plan corrects it.
         names.FIRST_SEEN: context.answers.admitted or declared.digest,
-        names.ISSUED_REVISION: revision,
+        names.ISSUED_REVISION: str(revision),
     }
-    if record != FRESH:
-        labels |= {key: value for key, value in record.labels(int(revision)).items() if value}
     if replacements := _replacements(context):
         labels[names.REPLACEMENT] = str(replacements)
     copies = annotations.that_fit(annotations.copyable(deployment.metadata.annotations), beside={})
-    own = {names.REVISION: revision, **sizing.size_annotations(deployment)}
+    own = {names.REVISION: str(revision), **record, **size_annotations(deployment)}
     return _create(deployment, declared, size, labels, copies | own)
 
 
@@ -198,7 +199,7 @@ def _create(
     pod_labels = template.labels | {HASH_LABEL: hash_}
     body = template.decode()
     body["metadata"] = (body.get("metadata") or {}) | {"labels": pod_labels}
-    inherited = {key: value for key, value in pod_labels.items() if key not in names.RECORDS}
+    inherited = {key: value for key, value in pod_labels.items() if key not in names.OWN_LABELS}
     replica_set = {
         "apiVersion": REPLICA_SETS.api_version,
         "kind": REPLICA_SETS.kind,

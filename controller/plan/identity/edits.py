@@ -1,7 +1,7 @@
 """Positive evidence that someone changed a declared field on a ReplicaSet.
 
 Admission also makes a stored template differ from the declared one, but leaves no trace in
-`managedFields`, whereas a person or a tool does. In doubt there is no edit.
+`managedFields`, whereas a person or a tool does. Without such a trace, it counts as no edit.
 """
 
 from typing import NamedTuple
@@ -30,7 +30,7 @@ def find(declared: Template, rs: ReplicaSet) -> list[Edit]:
     if rs.template.digest in (declared.digest, rs.first_seen):
         return []
     maker, others = _managers(rs)
-    # The creator's entry tells of a removal only if it is known to have sent what is declared.
+    # The creator's entry shows a removal only if the creator is known to have sent the declared field.
     we_sent_it = maker and maker.manager == names.MANAGER and names.LACKS not in rs.metadata.labels
     sent_it_all = we_sent_it or (maker and rs.first_seen == declared.digest)
     found = []
@@ -45,7 +45,7 @@ def find(declared: Template, rs: ReplicaSet) -> list[Edit]:
 
 
 def lacks_a_field(declared: Template, rs: ReplicaSet) -> bool:
-    """As when a field is newly declared, admission removes it, and so the ReplicaSet stays current."""
+    """This happens when admission removes a newly declared field, so the ReplicaSet stays current."""
     return any(each.after is None for each in differences(declared.decode(), rs.template.decode()))
 
 
@@ -63,7 +63,7 @@ def _managers(rs: ReplicaSet) -> tuple[Ownership | None, list[Ownership]]:
     """The creator, and the rest. A selector cannot be changed, so its owner made the ReplicaSet."""
     owners = ownerships(rs.metadata)
     makers = [owner for owner in owners if owner.lists(_SELECTOR)]
-    # Applying the same selector shares it.
+    # Whoever applies the same selector becomes an owner too, so prefer ourselves.
     maker = min(makers, key=lambda owner: owner.manager != names.MANAGER, default=None)
     return maker, [owner for owner in owners if owner is not maker]
 

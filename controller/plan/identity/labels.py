@@ -1,31 +1,59 @@
-"""What we keep written on ReplicaSets: revisions, the record of the template, and the stable mark."""
+"""Keeping what we write on ReplicaSets up to date: revisions, digests, releases and the stable mark."""
 
-from controller.model import names
-from controller.model.actions import Action, Reason
+from controller.model import names, release_codec
+from controller.model.actions import Action, Proposals, Reason
 from controller.model.policy import NO_POLICY
+from controller.model.release import Result
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext, Steps
+from controller.model.writes import Patch
 from controller.plan.identity import matching, revisions
-from controller.plan.patches import actions_for, patch_of, rely_on_labels, rely_on_spec
-from controller.plan.strategy import sizing
+from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.patches import actions_for, patch_of, size_annotations
 
 
-def bring_up_to_date(context: RolloutContext) -> Steps:
+def bring_up_to_date(context: RolloutContext) -> Proposals:
     numbers = revisions.numbering(context)
-    # One at a time and lowest first, so that a refusal cannot make the others climb for ever.
-    for rs, number in numbers.items():
-        if rs is not context.current and rs.revision != number:
-            patch = patch_of(rs)
-            revisions.set_revision(patch, rs, number)
-            yield actions_for(rs, patch, Reason.RENUMBER, f"number ReplicaSet {rs.name} as revision {number}")
-            numbers = _without_repairs(context)
-            break
-    yield _mark_stable(context)
+    if repair := repair_a_revision(context, numbers):
+        yield repair
+        numbers = _number_current_only(context)
+    # The mark comes first: once a ReplicaSet has our other labels, it no longer looks inherited.
+    if context.stable:
+        yield _keep_stable_mark(context, context.stable)
     if context.current:
         yield _record_current(context, context.current, numbers.get(context.current))
 
 
-def _without_repairs(context: RolloutContext) -> dict[ReplicaSet, int]:
+def repair_a_revision(context: RolloutContext, numbers: dict[ReplicaSet, int]) -> list[Action]:
+    """One at a time and lowest first, so that a refusal cannot make the other numbers climb for ever."""
+    for rs, number in numbers.items():
+        if rs is not context.current and rs.revision != number:
+            patch = patch_of(rs)
+            revisions.set_revision(patch, rs, number)
+            return actions_for(
+                rs, patch, Reason.RENUMBER, f"number ReplicaSet {rs.name} as revision {number}"
+            )
+    return []
+
+
+def mark_stable(patch: Patch, context: RolloutContext, rs: ReplicaSet) -> None:
+    """The highest count wins, so one write moves the mark, and there are never two or none."""
+    highest = max((other.counter(names.STABLE) for other in _others(context, rs)), default=0)
+    if rs.counter(names.STABLE) <= highest:
+        patch.label({names.STABLE: str(highest + 1)})
+
+
+def end_superseded(context: RolloutContext) -> list[Action]:
+    """Give an outcome to each release that a later one cut short."""
+    actions = []
+    for rs, release in context.stored.on_replica_sets.items() if context.release_is_recorded else ():
+        if 0 < release.attempt < context.release.attempt and release.outcome is None:
+            patch, superseded = patch_of(rs), release.ended(Result.SUPERSEDED, context.now)
+            release_codec.write_replica_set(patch, context.deployment, superseded, rs.claimed_revision)
+            actions += actions_for(rs, patch, Reason.NOTE, f"record ReplicaSet {rs.name} as superseded")
+    return actions
+
+
+def _number_current_only(context: RolloutContext) -> dict[ReplicaSet, int]:
     current, highest = context.current, revisions.highest(context)
     if current is None or current.claimed_revision == highest or highest >= revisions.OVERFLOW:
         return {}
@@ -35,15 +63,17 @@ def _without_repairs(context: RolloutContext) -> dict[ReplicaSet, int]:
 def _record_current(context: RolloutContext, current: ReplicaSet, number: int | None) -> list[Action]:
     deployment = context.deployment
     patch = patch_of(current)
-    rely_on_spec(patch)
-    patch.label(
-        matching.record_labels(deployment, current, context.answers.created.get(current.metadata.uid))
-    )
+    patch.rely_on_spec()
+    as_created = context.answers.created.get(current.metadata.uid)
+    patch.label(matching.digest_labels(deployment, current, as_created))
+    # The step and a waiting command name the revision, so they move with it in the same write.
+    revision = number or current.claimed_revision
+    release_codec.write_replica_set(patch, deployment, context.release, revision, context.command)
     if number:
         revisions.set_revision(patch, current, number)
         if number != current.revision and current.size and not deployment.paused:
-            # A return to this template, even together with a new replica count, grows no other.
-            sizing.note_sizes(patch, deployment)
+            # A return to this template grows no other ReplicaSet, even if the replica count changed too.
+            patch.annotate(size_annotations(deployment))
     patch.change(
         ("spec", "minReadySeconds"), current.min_ready_seconds or None, deployment.min_ready_seconds or None
     )
@@ -51,40 +81,26 @@ def _record_current(context: RolloutContext, current: ReplicaSet, number: int | 
     return actions_for(current, patch, Reason.RECORD, summary)
 
 
-def _mark_stable(context: RolloutContext) -> list[Action]:
-    """A rising count moves the mark in one write, with no moment at which there are two or none."""
-    finished = context.complete and context.deployment.replicas
-    stable = context.current if finished else context.stable
-    if stable is None:
-        return []
-    others = max((rs.counter(names.STABLE) for rs in _rivals(context, stable)), default=0)
-    if stable.counter(names.STABLE) > others:
-        return _retire_marks(context, stable)
+def _keep_stable_mark(context: RolloutContext, stable: ReplicaSet) -> list[Action]:
     patch = patch_of(stable)
-    patch.label({names.STABLE: str(others + 1), names.HELD_SINCE: None})
-    rely_on_labels(patch, names.ORDER)  # An abort that comes at the last moment still counts.
-    return actions_for(stable, patch, Reason.MARK, f"mark ReplicaSet {stable.name} as stable")
+    mark_stable(patch, context, stable)
+    actions = actions_for(stable, patch, Reason.MARK, f"mark ReplicaSet {stable.name} as stable")
+    if actions or context.deployment.policy == NO_POLICY:
+        return actions
+    # Under a policy, keep only one mark. An older one would win if the stable ReplicaSet were deleted.
+    for rs in _others(context, stable):
+        if rs.counter(names.STABLE):
+            patch = patch_of(rs)
+            patch.label({names.STABLE: "formerly"})
+            actions += actions_for(rs, patch, Reason.MARK, f"mark ReplicaSet {rs.name} as formerly stable")
+    return actions
 
 
-def _rivals(context: RolloutContext, stable: ReplicaSet) -> list[ReplicaSet]:
-    """A swap shares the mark of its original, since either may be the one that stays."""
+def _others(context: RolloutContext, stable: ReplicaSet) -> list[ReplicaSet]:
+    """Both ReplicaSets of a swap share the mark, since either may be the one that stays."""
     pair = {stable.metadata.uid, stable.metadata.labels.get(names.SWAPS)}
     return [
         rs
         for rs in context.owned
         if rs.metadata.uid not in pair and rs.metadata.labels.get(names.SWAPS) != stable.metadata.uid
     ]
-
-
-def _retire_marks(context: RolloutContext, stable: ReplicaSet) -> list[Action]:
-    """Or deleting the stable ReplicaSet would have a policy send pods to the release before it."""
-    actions: list[Action] = []
-    if context.deployment.policy != NO_POLICY:
-        for rs in _rivals(context, stable):
-            if rs.counter(names.STABLE):
-                patch = patch_of(rs)
-                patch.label({names.STABLE: "formerly"})
-                actions += actions_for(
-                    rs, patch, Reason.MARK, f"mark ReplicaSet {rs.name} as formerly stable"
-                )
-    return actions

@@ -26,19 +26,24 @@ def matches(deployment: Deployment, rs: ReplicaSet, admitted: str | None = None)
     return rs.template.digest in (deployment.template.digest, admitted) and not _pods_predate_template(rs)
 
 
+def stands_for(deployment: Deployment, rs: ReplicaSet) -> bool:
+    """It matches, or it was made for the declared template and is being replaced after an edit."""
+    return rs.made_for == deployment.template.digest or matches(deployment, rs)
+
+
 def dry_run_could_differ(deployment: Deployment, owned: Sequence[ReplicaSet]) -> bool:
     """Whether "nothing matches" may be the work of admission or defaulting, and not of the user."""
     return not deployment.template_is_validated or any(rs.made_for != rs.template.digest for rs in owned)
 
 
-def record_labels(
+def digest_labels(
     deployment: Deployment, current: ReplicaSet, as_created: str | None
 ) -> dict[str, str | None]:
     """The labels that let the current ReplicaSet be found again, whatever happens to its template."""
     stored, first_seen = current.template.digest, current.first_seen
     newly_chosen = current.made_for != deployment.template.digest
     # At generation 1 the template is still as the create stored it. Later it is read anew only
-    # when the record moves, since admission may answer each of our writes with another change.
+    # for a newly chosen ReplicaSet, since admission may change it again with each of our writes.
     if (
         first_seen is None
         or current.metadata.generation == 1
@@ -47,11 +52,10 @@ def record_labels(
         first_seen = stored
     elif as_created:  # Someone changed its spec even before the create's reply came.
         first_seen = as_created
-    # Without a manager to show for a change, only having seen it happen tells it from a default
-    # that a newer server adds to every template.
+    # Note a change that no manager made. Later it would look like a default that a newer server added.
     altered = first_seen != stored and not edits.others_wrote_template(current)
     labels = {
-        names.RECORD: deployment.template.digest,
+        names.TEMPLATE_DIGEST: deployment.template.digest,
         names.FIRST_SEEN: first_seen,
         names.ALTERED: "true" if altered else None,
     }
@@ -60,8 +64,8 @@ def record_labels(
     return labels
 
 
-def lost_its_record(rs: ReplicaSet) -> bool:
-    """Every create of ours carries a record, so admission or a person must have removed this one."""
+def lost_its_digest_label(rs: ReplicaSet) -> bool:
+    """Every create of ours carries the label, so admission or a person must have removed it."""
     return rs.made_for is None and edits.creator(rs) in (names.MANAGER, None)
 
 
@@ -74,7 +78,7 @@ def _was_made_for(deployment: Deployment, rs: ReplicaSet, admitted: str | None) 
     return (
         rs.made_for is None
         and rs.hash_label == declared.hash(deployment.collision_count)
-        and lost_its_record(rs)
+        and lost_its_digest_label(rs)
     )
 
 

@@ -1,19 +1,19 @@
 """Adopting and releasing ReplicaSets, and waiting for those that another Deployment still holds."""
 
-from controller.model.actions import Action, Event, Obstacle, ReadLive, Reason, Severity
+from controller.model.actions import Action, Event, Obstacle, Proposals, ReadLive, Reason, Severity
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import Json
-from controller.plan.context import RolloutContext, Steps
 from controller.plan.identity import matching
-from controller.plan.patches import actions_for, patch_of
+from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.patches import actions_for, patch_of
 
 
-def claim(context: RolloutContext) -> Steps:
+def claim(context: RolloutContext) -> Proposals:
     deployment = context.deployment
-    yield [action for rs in context.astray for action in _release(deployment, rs)]
-    # Orphans may be what an orphaning delete of this very Deployment has just let go. And a first
-    # create must not miss a ReplicaSet that the cache has yet to show.
+    yield [action for rs in context.unselected for action in _release(deployment, rs)]
+    # Read live before adopting, since this very Deployment may just have been deleted with
+    # --cascade=orphan. And before a first create, since the cache may not show every ReplicaSet yet.
     adoptable = context.answers.adoptable
     first_create = adoptable is None and not context.owned and not deployment.paused
     if first_create or any(rs.metadata.uid not in (adoptable or ()) for rs in context.orphans):
@@ -22,13 +22,13 @@ def claim(context: RolloutContext) -> Steps:
 
 
 def reason_to_wait(context: RolloutContext) -> Obstacle | None:
-    """Pods that will soon be ours, and that a new or larger ReplicaSet would duplicate."""
+    """Wait for pods that will soon be ours, because a new or larger ReplicaSet would duplicate them."""
     deployment = context.deployment
     if context.namesakes and not context.active:
         return _held_by_namesake(deployment, context.namesakes[-1])
     if context.current:
         return None
-    for rs in context.leaving:
+    for rs in context.deleting:
         # Once it has gone, one of the same name takes over the pods that it leaves behind.
         if "orphan" in rs.metadata.finalizers and matching.matches(deployment, rs):
             message = f"waiting for ReplicaSet {rs.name} to be deleted, in order to take over its pods"
@@ -49,7 +49,7 @@ def _held_by_namesake(deployment: Deployment, rs: ReplicaSet) -> Obstacle:
         f"here without a restart, run: rollwright migrate {deployment.name} "
         f"-n {deployment.metadata.namespace}{direction}"
     )
-    # A paused Deployment is what a migration leaves behind, and asks for nothing.
+    # A paused Deployment is what a migration leaves behind, so nobody needs to act.
     return Obstacle(
         "AwaitingMigration", message, Severity.ROUTINE if deployment.paused else Severity.BLOCKING
     )

@@ -4,7 +4,7 @@ from controller.model import names
 from controller.model.meta import LARGEST_INT64
 from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Patch
-from controller.plan.context import RolloutContext
+from controller.plan.identity.context import RolloutContext
 
 # kubectl reads revisions as 64-bit integers. The margin is for numbers issued in one go.
 OVERFLOW = LARGEST_INT64 - 10**6
@@ -13,7 +13,12 @@ _LONGEST_HISTORY = 2000
 
 def highest(context: RolloutContext) -> int:
     """The last number issued, also if its ReplicaSet is gone."""
-    return max([_floor(context), *(rs.claimed_revision for rs in context.owned)])
+    return max([_last_issued(context), *(rs.claimed_revision for rs in context.owned)])
+
+
+def of_declared(context: RolloutContext) -> int:
+    """The number that the declared template has, or will get with its ReplicaSet."""
+    return (context.current.revision or 0) if context.current else highest(context) + 1
 
 
 def numbering(context: RolloutContext) -> dict[ReplicaSet, int]:
@@ -25,7 +30,7 @@ def numbering(context: RolloutContext) -> dict[ReplicaSet, int]:
         for rs in context.owned
         if rs is context.current or rs.metadata.labels.get(names.SWAPS) not in originals
     ]
-    held = _undisputed(replica_sets)
+    held = _valid_numbers(replica_sets)
     order = sorted(held, key=held.__getitem__)
     if order and held[order[-1]] >= OVERFLOW:
         return {rs: number for number, rs in enumerate(order, 1)}
@@ -57,19 +62,19 @@ def set_revision(patch: Patch, rs: ReplicaSet, number: int) -> None:
         patch.annotate({names.REVISION_HISTORY: None})
     elif former and rs.claimed_revision == former < number:
         history = f"{rs.metadata.annotations.get(names.REVISION_HISTORY, '')},{former}"
-        # Whole entries go, the oldest first.
+        # Keep the history short by dropping its oldest entries.
         patch.annotate(
             {names.REVISION_HISTORY: f",{history}"[-_LONGEST_HISTORY:].partition(",")[2].lstrip(",")}
         )
 
 
-def _floor(context: RolloutContext) -> int:
-    # Numbers at the very end of the range must not undo the renumbering that they caused.
-    elsewhere = (context.deployment.revision, *(rs.claimed_revision for rs in context.leaving))
+def _last_issued(context: RolloutContext) -> int:
+    # Ignore numbers at the end of the range, or they would undo the renumbering that they caused.
+    elsewhere = (context.deployment.revision, *(rs.claimed_revision for rs in context.deleting))
     return max((number for number in elsewhere if number < OVERFLOW - 1), default=0)
 
 
-def _undisputed(replica_sets: list[ReplicaSet]) -> dict[ReplicaSet, int]:
+def _valid_numbers(replica_sets: list[ReplicaSet]) -> dict[ReplicaSet, int]:
     """A number that two claim stays with the one that we gave it to, or else the older."""
     holders: dict[int, ReplicaSet] = {}
     for rs in sorted(replica_sets, key=lambda rs: rs.claimed_revision != rs.counter(names.ISSUED_REVISION)):

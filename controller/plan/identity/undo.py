@@ -8,8 +8,8 @@ from controller.model.actions import Action, Event, Reason
 from controller.model.meta import whole_number
 from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Patch
-from controller.plan.context import RolloutContext
 from controller.plan.identity import annotations, matching
+from controller.plan.identity.context import RolloutContext
 
 
 def choose_revision(

@@ -1,59 +1,56 @@
 """What `promote`, `abort` and `retry` write, and when they refuse."""
 
-from controller.model import names
+from controller.model import conditions, release_codec
 from controller.model.actions import Phase
-from controller.model.release import Order, Verb
+from controller.model.release import Command, Verb
 from controller.model.writes import Patch
-from controller.plan.context import RolloutContext
-from controller.plan.identity import revisions
-from controller.plan.patches import patch_of, rely_on_labels
-from controller.plan.policy import progress
+from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.patches import patch_of
+from controller.plan.policy.decision import decide
+
+_VERDICTS = {conditions.TIMED_OUT: Phase.FAILED, conditions.HELD: Phase.HOLDING}
 
 
-def place(context: RolloutContext, verb: Verb, now: float) -> Patch | str:
-    """The write that leaves the order for the controller, or the reason why there is none."""
+def give(context: RolloutContext, verb: Verb) -> Patch | str:
+    """The write that leaves the command for the controller, or the reason why it is refused."""
     current = context.current
-    if current is None or current.claimed_revision != revisions.highest(context):
+    if current is None or not context.release_is_recorded:
         return "the rollout of its template has not begun"
-    if objection := _objection(context, verb, now):
-        return objection
+    if refusal := _refusal(context, verb):
+        return refusal
     patch = patch_of(current)
-    patch.label({names.ORDER: str(Order(verb, current.claimed_revision, context.record.steps_done))})
-    # The clock may start or stop meanwhile; anything else would change what the order means.
-    rely_on_labels(patch, *names.ROLLOUT_RECORDS - {names.HELD_SINCE}, names.ISSUED_REVISION, names.STABLE)
+    release_codec.write_command(patch, current, Command(verb, context.release.steps_done))
     return patch
 
 
-def is_carried_out(context: RolloutContext, now: float) -> bool:
-    """No order is waiting, and the status no longer gives the verdict from before it."""
-    stored = (context.deployment.condition("Progressing") or {}).get("reason")
-    due = progress.assess(context, None, now).reason
-    verdicts = (progress.TIMED_OUT, progress.HELD)
-    return context.order is None and (stored == due or (stored not in verdicts and due not in verdicts))
+def is_carried_out(context: RolloutContext) -> bool:
+    """No command is waiting, and the status no longer gives the verdict from before it."""
+    reported = _VERDICTS.get((context.deployment.condition("Progressing") or {}).get("reason", ""))
+    phase = decide(context).progress.phase
+    return context.command is None and reported == (phase if phase in _VERDICTS.values() else None)
 
 
-def _objection(context: RolloutContext, verb: Verb, now: float) -> str | None:
-    deployment, split = context.deployment, context.split
-    aborted = context.aborted or bool(context.order and context.order.verb is Verb.ABORT)
+def _refusal(context: RolloutContext, verb: Verb) -> str | None:
+    deployment, (intent, progress) = context.deployment, decide(context)
+    stopped = context.stopped or bool(context.command and context.command.verb is Verb.ABORT)
     if verb is Verb.RETRY:
-        failed = aborted or progress.assess(context, None, now).phase is Phase.FAILED
+        failed = stopped or progress.phase is Phase.FAILED
         return None if failed else "its rollout has neither failed nor been aborted"
-    if split is None:
-        if context.stable is None:
-            return "it has no stable revision yet: no rollout has finished"
-        return "its template is the stable revision" + (
-            "; use `undo` to go further back" * (verb is Verb.ABORT)
-        )
+    if context.stable is None and not stopped:
+        return "it has no stable revision yet, because no rollout has finished"
+    if context.baseline is None and not stopped:
+        way_back = "; use `undo` to go back to an earlier revision" if verb is Verb.ABORT else ""
+        return f"it has no rollout in progress{way_back}"
     if verb is Verb.ABORT:
         return None
-    if aborted:
+    if stopped:
         return "its rollout was aborted; use `retry` to start it again"
     if deployment.policy.problem:
         return deployment.policy.problem
     if deployment.paused:
         return "it is paused; use `resume` first"
-    if split.step or (verb is Verb.PROMOTE_FULLY and split.kept):
+    if intent.step or (verb is Verb.PROMOTE_FULLY and intent.kept):
         return None
-    if split.kept:
+    if intent.kept:
         return "it is held by a partition, not by a step; lower the partition, or use --full"
-    return "nothing is holding its rollout"
+    return "no step or partition is holding its rollout"

@@ -1,96 +1,113 @@
-"""Moving a rollout through its steps, and back to the stable revision. See docs/guides/canary.md."""
+"""Moving a release on: commands, the clock of each step, and the outcome.
 
-from dataclasses import replace
+Only the record is written here. The next plan reads it back, and then moves the pods.
+"""
 
-from controller.model import names
-from controller.model.actions import Action, Event, Phase, Reason
-from controller.model.release import AT_DEADLINE, ON_REQUEST, Order, RolloutRecord, Verb
+from msgspec.structs import replace
+
+from controller.model import release_codec
+from controller.model.actions import Action, Event, Reason
+from controller.model.release import (
+    ABORTED_ON_REQUEST,
+    PAST_THE_DEADLINE,
+    Command,
+    Release,
+    Result,
+    Timestamp,
+    Verb,
+)
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext
-from controller.plan.patches import actions_for, patch_of, rely_on_labels
-from controller.plan.policy import progress
+from controller.plan.identity import labels
+from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.patches import actions_for, patch_of
+from controller.plan.intent import Intent
+from controller.plan.policy.decision import Decision
 
 
-def keep_record(context: RolloutContext, current: ReplicaSet, now: float) -> list[Action]:
-    """Only the record is written. The next plan reads it back, and moves the pods."""
-    if context.order:
-        return _obey(context, current, context.order)
-    if context.split is None or context.aborted:
-        return []
-    if is_due_for_rollback(context, now):
-        return _abort(context, current, AT_DEADLINE)
-    return _keep_time(context, current, now)
+def advance(context: RolloutContext, current: ReplicaSet, decision: Decision) -> list[Action]:
+    intent, progress = decision
+    if context.command:
+        return _carry_out(context, current, intent, context.command)
+    if progress.complete and context.deployment.replicas and current is not context.stable:
+        return _succeed(context, current)
+    if progress.must_roll_back:
+        return _stop(context, current, Result.FAILED, PAST_THE_DEADLINE)
+    return _keep_time(context, current, intent)
 
 
-def is_due_for_rollback(context: RolloutContext, now: float) -> bool:
-    deployment = context.deployment
-    return (
-        deployment.policy.auto_rollback
-        and context.split is not None
-        and not deployment.paused
-        and progress.assess(context, None, now).phase is Phase.FAILED
-    )
+def describe_stop(context: RolloutContext, release: Release) -> str:
+    assert release.outcome
+    cause = release.outcome.cause or release.outcome.result
+    return f"{cause}, so pods return to revision {context.baseline.revision}" if context.baseline else cause
 
 
-def _keep_time(context: RolloutContext, current: ReplicaSet, now: float) -> list[Action]:
-    deployment, record, split = context.deployment, context.record, context.split
-    step = f"step {record.steps_done + 1} of {len(deployment.policy.steps)}"
-    if record.held_since is None:
-        if split and split.step and context.holding:
-            return _write(current, replace(record, held_since=now), Reason.HOLD, f"hold at {step}")
-        return []
-    # Scaling down leaves the clock running: no pod that the step needs is missing.
-    if (
-        not (split and split.step and current.available >= split.new)
-        or deployment.paused
-        or not deployment.replicas
-    ):
-        summary = f"reset the clock of step {record.steps_done + 1}"
-        return _write(current, replace(record, held_since=None), Reason.HOLD, summary)
-    ends_at = context.hold_ends_at
-    if ends_at is None or now < ends_at or not context.holding:
+def _carry_out(
+    context: RolloutContext, current: ReplicaSet, intent: Intent, command: Command
+) -> list[Action]:
+    release, revision = context.release, f"revision {current.revision}"
+    can_steer = intent.stable is not None and not intent.rolls_back
+    match command.verb:
+        case Verb.RETRY:
+            event = Event("RolloutRetried", f"Trying {revision} again from the start")
+            retried = release.retried(context.now)
+            return _write(context, current, retried, Reason.RETRY, f"retry {revision}", event)
+        case Verb.ABORT if can_steer:
+            return _stop(context, current, Result.ABORTED, ABORTED_ON_REQUEST)
+        case Verb.PROMOTE_FULLY if can_steer:
+            event = Event("RolloutPromoted", f"Promoted {revision} to every pod")
+            promoted = replace(release, fully_promoted=True, held_since=None)
+            return _write(context, current, promoted, Reason.PROMOTE, f"promote {revision} fully", event)
+        case Verb.PROMOTE if intent.step and command.steps_done == release.steps_done:
+            what = f"{revision} past step {release.steps_done + 1}"
+            event = Event("RolloutPromoted", f"Promoted {what}")
+            return _write(context, current, release.at_next_step(), Reason.PROMOTE, f"promote {what}", event)
+    return _write(context, current, release, Reason.NOTE, f"drop the outdated {command.verb} command")
+
+
+def _keep_time(context: RolloutContext, current: ReplicaSet, intent: Intent) -> list[Action]:
+    deployment, release = context.deployment, context.release
+    step = f"step {release.steps_done + 1} of {len(deployment.policy.steps)}"
+    if release.held_since is None:
+        if not (intent.step and intent.awaits):
+            return []
+        started = replace(release, held_since=Timestamp(context.now))
+        return _write(context, current, started, Reason.HOLD, f"hold at {step}")
+    # Scaling down leaves the clock running, since no pod that the step needs is missing.
+    if not intent.step or current.available < intent.new or intent.frozen or not deployment.replicas:
+        summary = f"reset the clock of step {release.steps_done + 1}"
+        return _write(context, current, replace(release, held_since=None), Reason.HOLD, summary)
+    if intent.hold_ends_at is None or context.now < intent.hold_ends_at or not intent.awaits:
         return []
     event = Event("RolloutStepFinished", f"Revision {current.revision} has finished {step}")
-    return _write(current, _next_step(record), Reason.STEP, f"finish {step}", event)
+    return _write(context, current, release.at_next_step(), Reason.STEP, f"finish {step}", event)
 
 
-def _obey(context: RolloutContext, current: ReplicaSet, order: Order) -> list[Action]:
-    record, split, revision = context.record, context.split, f"revision {current.revision}"
-    if order.verb is Verb.RETRY:
-        event = Event("RolloutRetried", f"Trying {revision} again from the start")
-        afresh = RolloutRecord(retries=record.retries + 1)
-        return _write(current, afresh, Reason.RETRY, f"retry {revision}", event)
-    if split and not context.aborted:
-        if order.verb is Verb.ABORT:
-            return _abort(context, current, ON_REQUEST)
-        if order.verb is Verb.PROMOTE_FULLY:
-            event = Event("RolloutPromoted", f"Promoted {revision} to every pod")
-            promoted = replace(record, fully_promoted=True, held_since=None)
-            return _write(current, promoted, Reason.PROMOTE, f"promote {revision} fully", event)
-        if split.step and order.steps_done == record.steps_done:
-            what = f"{revision} past step {record.steps_done + 1}"
-            event = Event("RolloutPromoted", f"Promoted {what}")
-            return _write(current, _next_step(record), Reason.PROMOTE, f"promote {what}", event)
-    return _write(current, record, Reason.NOTE, f"drop the outdated order to {order.verb}")
+def _succeed(context: RolloutContext, current: ReplicaSet) -> list[Action]:
+    """One write, which an abort that comes at the last moment still prevents."""
+    patch = patch_of(current)
+    labels.mark_stable(patch, context, current)
+    succeeded = context.release.ended(Result.SUCCEEDED, context.now)
+    release_codec.write_replica_set(patch, context.deployment, succeeded, current.claimed_revision)
+    return actions_for(current, patch, Reason.MARK, f"mark ReplicaSet {current.name} as stable")
 
 
-def _abort(context: RolloutContext, current: ReplicaSet, cause: str) -> list[Action]:
-    record = replace(context.record, aborted=cause, held_since=None)
-    reason = "RolloutAborted" if cause == ON_REQUEST else "RolledBackAutomatically"
-    event = Event(
-        reason, f"Revision {current.revision}: {progress.describe_abort(context, cause)}", warning=True
+def _stop(context: RolloutContext, current: ReplicaSet, result: Result, cause: str) -> list[Action]:
+    stopped = context.release.ended(result, context.now, cause)
+    reason = "RolloutAborted" if result is Result.ABORTED else "RolledBackAutomatically"
+    event = Event(reason, f"Revision {current.revision}: {describe_stop(context, stopped)}", warning=True)
+    return _write(
+        context, current, stopped, Reason.ABORT, f"stop revision {current.revision}: {cause}", event
     )
-    return _write(current, record, Reason.ABORT, f"abort revision {current.revision} {cause}", event)
-
-
-def _next_step(record: RolloutRecord) -> RolloutRecord:
-    return replace(record, steps_done=record.steps_done + 1, held_since=None)
 
 
 def _write(
-    current: ReplicaSet, record: RolloutRecord, reason: Reason, summary: str, *events: Event
+    context: RolloutContext,
+    current: ReplicaSet,
+    release: Release,
+    reason: Reason,
+    summary: str,
+    *events: Event,
 ) -> list[Action]:
     patch = patch_of(current)
-    patch.label({**record.labels(current.claimed_revision), names.ORDER: None})
-    rely_on_labels(patch, *names.ROLLOUT_RECORDS, names.ISSUED_REVISION)
+    release_codec.write_replica_set(patch, context.deployment, release, current.claimed_revision)
     return actions_for(current, patch, reason, summary, *events)

@@ -2,10 +2,10 @@
 
 from collections.abc import Generator
 
-from controller.model.actions import Action, Obstacle, Question, ReadPods, Severity
+from controller.model.actions import Action, Obstacle, Proposals, Question, ReadPods, Severity
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext, Steps
+from controller.plan.identity.context import RolloutContext
 from controller.plan.strategy import sizing
 
 WAITING_FOR_PODS = "OldPodsRunning"
@@ -13,27 +13,27 @@ WAITING_FOR_PODS = "OldPodsRunning"
 Check = Generator[list[Action] | Question | Obstacle, None, bool]
 
 
-def replace_with(context: RolloutContext, target: ReplicaSet) -> Steps:
+def replace_with(context: RolloutContext, target: ReplicaSet) -> Proposals:
     deployment = context.deployment
     yield from empty_all_but(context, target)
     if target.size >= deployment.replicas:
-        yield sizing.resize(deployment, {target: deployment.replicas}) or sizing.settle(context)
-    elif sizing.may_grow(target) and (yield from way_is_clear(context, target)):
+        yield sizing.resize(deployment, {target: deployment.replicas}) or sizing.note_replica_count(context)
+    elif sizing.may_grow(target) and (yield from old_pods_are_gone(context, target)):
         yield sizing.resize(deployment, {target: deployment.replicas})
 
 
-def empty_all_but(context: RolloutContext, target: ReplicaSet | None) -> Steps:
+def empty_all_but(context: RolloutContext, target: ReplicaSet | None) -> Proposals:
     yield sizing.resize(context.deployment, {rs: 0 for rs in context.active if rs is not target})
 
 
-def way_is_clear(context: RolloutContext, target: ReplicaSet | None) -> Check:
+def old_pods_are_gone(context: RolloutContext, target: ReplicaSet | None) -> Check:
     """Whether `target`, or a ReplicaSet yet to be made, may start pods."""
     for rs in context.owned:
         if rs is not target and not rs.drained:
             yield Obstacle("OldReplicaSetActive", f"waiting for {rs.name} to stop its pods", Severity.ROUTINE)
             return False
     if target and target.size and target is context.stable:
-        return True  # Scaling a finished rollout.
+        return True  # This only scales a finished rollout.
     # A ReplicaSet's status leaves out terminating pods, so the pods themselves must be read.
     if context.answers.pods is None:
         yield ReadPods()
@@ -51,4 +51,4 @@ def _blocks(context: RolloutContext, pod: Pod, target: ReplicaSet | None) -> boo
     rs = context.snapshot.by_name.get(owner["name"])
     if rs is None or rs.metadata.uid != owner["uid"]:
         return True  # Its ReplicaSet was deleted, and may well have been ours.
-    return rs is not target and (rs in context.owned or rs in context.leaving)
+    return rs is not target and (rs in context.owned or rs in context.deleting)

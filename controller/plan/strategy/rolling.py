@@ -1,12 +1,13 @@
 """RollingUpdate: move pods toward target sizes, within the surge and availability bounds."""
 
+from controller.model.actions import Proposals
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext, Steps
+from controller.plan.identity.context import RolloutContext
 from controller.plan.strategy import proportional, sizing
 from controller.plan.strategy.sizing import Sizes
 
 
-def roll(context: RolloutContext, targets: Sizes) -> Steps:
+def roll(context: RolloutContext, targets: Sizes) -> Proposals:
     """A ReplicaSet that is not in `targets` is to be emptied."""
     deployment = context.deployment
     alone = len(targets) == 1 and all(rs in targets for rs in context.active)
@@ -20,16 +21,16 @@ def roll(context: RolloutContext, targets: Sizes) -> Steps:
             # The grow waits for these writes, and then also has the room that they made.
             yield sizing.resize(deployment, shrunk(context, targets))
     yield sizing.resize(deployment, grown(context, targets))
-    if context.total <= deployment.ceiling and all(map(sizing.may_grow, context.active)):
-        yield sizing.settle(context)
+    if context.total <= deployment.max_pods and all(map(sizing.may_grow, context.active)):
+        yield sizing.note_replica_count(context)
 
 
 def first_size(context: RolloutContext, target: int) -> int:
-    return max(0, min(target, context.deployment.ceiling - context.total))
+    return max(0, min(target, context.deployment.max_pods - context.total))
 
 
 def grown(context: RolloutContext, targets: Sizes) -> Sizes:
-    room = context.deployment.ceiling - context.total
+    room = context.deployment.max_pods - context.total
     sizes = {}
     for rs, target in targets.items():
         growth = min(room, target - rs.size)
@@ -40,9 +41,9 @@ def grown(context: RolloutContext, targets: Sizes) -> Sizes:
 
 
 def shrunk(context: RolloutContext, targets: Sizes) -> Sizes:
-    """Unavailable pods go first, then as many available ones as the floor allows.
+    """Unavailable pods go first, then as many available ones as `maxUnavailable` allows.
 
-    With 10 replicas and a floor of 8: from 10 old (all available) and 3 new (none), 2 old go.
+    With 10 replicas and a minimum of 8: from 10 old (all available) and 3 new (none), 2 old go.
     If only 6 of the old are available, still just 2 go, both unavailable: the other 2 may yet
     recover, and the new template has not shown that it can.
     """
@@ -56,20 +57,20 @@ def shrunk(context: RolloutContext, targets: Sizes) -> Sizes:
     def excess(rs: ReplicaSet) -> int:
         return max(0, sizes[rs] - targets.get(rs, 0))
 
-    # Pods count once they are available where the move leads, and elsewhere for as long as they exist.
+    # The ReplicaSet that is growing counts its available pods. The others count all of theirs.
     destination = next((rs for rs in reversed(list(targets)) if sizes.get(rs, 0) <= targets[rs]), None)
-    budget = sum(available(rs) if rs is destination else sizes[rs] for rs in sizes) - deployment.floor
+    budget = sum(available(rs) if rs is destination else sizes[rs] for rs in sizes) - deployment.min_available
     for rs in order:
         cut = max(0, min(budget, excess(rs), sizes[rs] - available(rs)))
         sizes[rs] -= cut
         budget -= cut
 
-    spare = sum(map(available, sizes)) - deployment.floor
+    spare = sum(map(available, sizes)) - deployment.min_available
     for rs in order:
         cut = max(0, min(spare, excess(rs)))
         sizes[rs] -= cut
         spare -= cut
 
     if any(sizing.was_rescaled(deployment, rs) for rs in sizes):
-        proportional.drop_unavailable(sizes, deployment.ceiling)
+        proportional.drop_unavailable(sizes, deployment.max_pods)
     return sizes

@@ -14,7 +14,7 @@ import yaml
 
 from controller.files.shipped import MANIFESTS
 from controller.kube import watch
-from controller.manager.manager import Service
+from controller.manager.manager import Manager
 from controller.manager.settings import Settings
 from controller.model.resources import REPLICA_SETS
 from controller.runtime import heartbeat
@@ -88,7 +88,7 @@ async def test_a_stuck_loop_or_watch_fails_the_health_check(sandbox, namespace, 
     monkeypatch.setattr(heartbeat, "STUCK_AFTER", 0.5)
     metrics = Metrics()
     async with client_for(sandbox.kubeconfig) as api:
-        service = Service(api, Settings((namespace,), leader_elect=False), metrics, None)
+        service = Manager(api, Settings((namespace,), leader_elect=False), metrics, None)
         running = asyncio.create_task(service.run())
         with serving(Address("127.0.0.1", 0), service, metrics.prometheus_text) as address:
             await until(lambda: fetch(address, "/readyz").status == 200)

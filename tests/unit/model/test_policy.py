@@ -4,7 +4,7 @@ import pytest
 
 from controller.model import names
 from controller.model.policy import NO_POLICY, Policy, Step
-from controller.plan.policy.partition import pods_kept
+from controller.plan.policy.decision import pods_kept
 
 TWO_STEPS = Policy(steps=(Step("80%", "1h30m"), Step(2)))
 

@@ -66,7 +66,7 @@ def test_terminating_pods(old, new, total):
 
 def test_a_write_to_the_pods_whose_outcome_is_unknown_does_not_look_final():
     web = Scene({"new": Set(2, 2)})
-    assert not web.reconcile(pods_in_doubt=True).report.complete
+    assert not web.reconcile(sizes_unconfirmed=True).report.complete
     assert web.deployment.count("updatedReplicas") == 1
 
 

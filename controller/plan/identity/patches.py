@@ -1,7 +1,8 @@
-"""The guards that every write to an owned ReplicaSet carries."""
+"""What the writes to an owned ReplicaSet have in common: guards, notes and events."""
 
 from controller.model import names
 from controller.model.actions import Action, Event, Reason
+from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Delete, Patch
 from controller.plan.identity import edits, matching
@@ -16,30 +17,33 @@ def patch_of(rs: ReplicaSet) -> Patch:
     return patch
 
 
-def rely_on_spec(patch: Patch) -> None:
-    # The generation, because a size can return to an old value.
-    patch.relies_on["metadata", "generation"] = patch.seen.generation
-
-
-def rely_on_labels(patch: Patch, *keys: str) -> None:
-    if labels := patch.seen.labels:
-        patch.relies_on |= {("metadata", "labels", key): labels.get(key) for key in sorted(keys)}
-
-
 def actions_for(rs: ReplicaSet, patch: Patch, reason: Reason, summary: str, *events: Event) -> list[Action]:
     """One action, or none if the patch changes nothing."""
     if not patch.changes:
         return []
-    # If our labels were stripped from an edited one, a new note would pass the edit off as original.
-    if rs.first_seen is None and not (matching.lost_its_record(rs) and edits.others_wrote_template(rs)):
-        # This very write may have admission change the template, so it notes what was there.
+    # Note the template first, since admission may change it during this very write. But not if our
+    # labels were stripped from an edited ReplicaSet: the edit would then count as the original.
+    if rs.first_seen is None and not (matching.lost_its_digest_label(rs) and edits.others_wrote_template(rs)):
         patch.label({names.FIRST_SEEN: rs.template.digest})
-        rely_on_spec(patch)
+        patch.rely_on_spec()
     return [Action(reason, patch, summary, events)]
 
 
+def size_annotations(deployment: Deployment) -> dict[str, str]:
+    """What a ReplicaSet was sized for, from which a later change of the replica count is noticed."""
+    return {
+        names.DESIRED_REPLICAS: str(deployment.replicas),
+        names.MAX_REPLICAS: str(deployment.replicas + deployment.max_surge),
+    }
+
+
+def scaling_event(name: str, before: int, after: int) -> Event:
+    direction = "up" if after > before else "down"
+    return Event("ScalingReplicaSet", f"Scaled {direction} replica set {name} from {before} to {after}")
+
+
 def deletion(rs: ReplicaSet, reason: Reason, why: str) -> list[Action]:
-    """Guarded exactly, since anything that gave it pods again would lose them."""
+    """Guarded by the resource version, so that a ReplicaSet that has just got pods is not deleted."""
     if not rs.drained or rs.status.terminating_replicas:
         return []
     return [Action(reason, Delete(rs.resource, rs.metadata), f"delete ReplicaSet {rs.name}: {why}")]

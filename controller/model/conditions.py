@@ -1,0 +1,12 @@
+"""The condition reasons that rollwright both writes and reads back. Clients rely on them too."""
+
+# Of Progressing.
+FINISHED = "NewReplicaSetAvailable"
+TIMED_OUT = "ProgressDeadlineExceeded"  # the one reason that kubectl, Argo CD and Flux all take for failure
+PAUSED = "DeploymentPaused"
+RESUMED = "DeploymentResumed"
+HELD = "RolloutHeld"
+CREATE_ERROR = "ReplicaSetCreateError"
+
+# Of ReplicaFailure.
+INVALID_POLICY = "InvalidRolloutPolicy"

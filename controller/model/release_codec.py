@@ -1,0 +1,152 @@
+"""Where a release is stored, and in what form. See docs/internals/release-record.md.
+
+It has two copies. The Deployment's rides in each status write, and has the progress. The ReplicaSet's
+is written only at milestones, and outlives the release. Tools copy annotations from one object to
+another, so each copy names its Deployment and template, and is void anywhere else.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from controller.model import names, release_labels, release_message
+from controller.model.deployment import Deployment
+from controller.model.meta import annotations_fit
+from controller.model.release import Command, Release, Timestamp
+from controller.model.replica_set import ReplicaSet
+from controller.model.writes import Patch
+
+_STATUS_FIELD = "rollout"
+
+
+class Copies(NamedTuple):
+    on_deployment: Release | None
+    on_replica_sets: Mapping[ReplicaSet, Release]
+
+
+def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSet | None) -> Copies:
+    copies = {rs: release for rs in owned if (release := _read_replica_set(deployment, rs))}
+    if deployment.has_extended_status:
+        reported = _decode(msgspec.json.encode(deployment.status.get(_STATUS_FIELD)), deployment)
+    else:
+        reported = _decode(deployment.metadata.annotations.get(names.RELEASE), deployment)
+
+    # A format 1 controller leaves our copy as it was, so its message is the later of the two.
+    if told := release_message.decode(deployment, owned, ours_too=is_dropped(deployment)):
+        is_same = reported and (reported.template, reported.retries) == (told.template, told.retries)
+        attempt = (reported.attempt if reported else 0) + (not is_same)
+        # With no current ReplicaSet, no other can carry a later release of the declared template.
+        later = [] if current else [copy.attempt + 1 for copy in copies.values()]
+        reported = replace(told, attempt=max([attempt, *later]))
+    if current and current in copies and not copies[current].attempt:
+        attempt = _attempt_in_format_1(deployment, current, Copies(reported, copies))
+        copies[current] = replace(copies[current], attempt=attempt)
+    return Copies(reported, copies)
+
+
+def _read_replica_set(deployment: Deployment, rs: ReplicaSet) -> Release | None:
+    """The last release that used it. The attempt is 0 if format 1 stored it."""
+    stored = _decode(rs.metadata.annotations.get(names.RELEASE), deployment)
+    if stored is None or (stored.template != rs.made_for and stored.template != rs.template.digest):
+        stored = Release(rs.made_for, attempt=0) if rs.made_for else None
+    return release_labels.apply(stored, rs) if stored else None
+
+
+read_command = release_labels.decode_command
+stop_message = release_message.encode_stop
+
+
+def write_deployment(patch: Patch, deployment: Deployment, release: Release) -> None:
+    """Add it to a status write. Through /status, an annotation does not raise the generation."""
+    stored = _encode(release, deployment)
+    if deployment.has_extended_status:
+        patch.change(("status", _STATUS_FIELD), deployment.status.get(_STATUS_FIELD), stored)
+        return
+    annotation = {names.RELEASE: msgspec.json.encode(stored).decode()}
+    if annotations_fit(deployment.metadata.annotations | annotation):
+        patch.annotate(annotation)
+
+
+def write_replica_set(
+    patch: Patch, deployment: Deployment, release: Release, revision: int, command: Command | None = None
+) -> None:
+    """Add it to a write, which then holds only while nobody has given another command."""
+    patch.label(release_labels.encode(release, revision) | release_labels.encode_command(command, revision))
+    patch.annotate(_annotation(deployment, release))
+    patch.rely_on_labels(*names.RELEASE_LABELS, names.ISSUED_REVISION)
+
+
+def write_command(patch: Patch, rs: ReplicaSet, command: Command) -> None:
+    patch.label(release_labels.encode_command(command, rs.claimed_revision))
+    # The clock may start or stop meanwhile. Any other change would alter what the command means.
+    patch.rely_on_labels(*names.RELEASE_LABELS - {names.HELD_SINCE}, names.ISSUED_REVISION, names.STABLE)
+
+
+def for_create(
+    deployment: Deployment, release: Release, revision: int
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The labels and the annotations of a new ReplicaSet."""
+    labels = {key: value for key, value in release_labels.encode(release, revision).items() if value}
+    return labels, _annotation(deployment, release)
+
+
+def is_dropped(deployment: Deployment) -> bool:
+    """Whether the status lacks its copy. An older CRD drops it from every write."""
+    return deployment.has_extended_status and _STATUS_FIELD not in deployment.status
+
+
+def _attempt_in_format_1(deployment: Deployment, current: ReplicaSet, copies: Copies) -> int:
+    """Format 1 tells the latest release by its revision. Any earlier one keeps attempt 0."""
+    reported, release = copies.on_deployment, copies.on_replica_sets[current]
+    if reported and reported.template == release.template:
+        return reported.attempt + (release.retries > reported.retries)
+    issued = [rs.counter(names.ISSUED_REVISION) for rs in copies.on_replica_sets]
+    if current.counter(names.ISSUED_REVISION) < max(deployment.revision, *issued):
+        return 0
+    return 1 + max(each.attempt for each in (reported, *copies.on_replica_sets.values()) if each)
+
+
+class _Header(msgspec.Struct):
+    """What is stored beside the fields of `Release`. A new field needs no new version."""
+
+    version: Literal[2]
+    deployment: str
+
+
+def _subject(deployment: Deployment) -> str:
+    # Not the uid, which a restore from a backup changes.
+    return f"{deployment.metadata.namespace}/{deployment.name}"
+
+
+def _annotation(deployment: Deployment, release: Release) -> dict[str, str]:
+    # The step and its clock are in the labels. The counts change too often to be kept here.
+    stored = _encode(replace(release.at_step_of(None), best=None), deployment)
+    return {names.RELEASE: msgspec.json.encode(stored).decode()}
+
+
+def _encode(release: Release, deployment: Deployment) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(release, enc_hook=str)
+    return {"version": 2, "deployment": _subject(deployment), **fields}
+
+
+def _decode(text: str | bytes | None, deployment: Deployment) -> Release | None:
+    """None if it is absent, damaged, of a later version, or about another Deployment."""
+    with suppress(msgspec.DecodeError, RecursionError):
+        if text and _decode_header(text).deployment == _subject(deployment):
+            return _decode_release(text)
+    return None
+
+
+def _parse_time(_: type, text: str) -> Timestamp:
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None or not 1970 <= moment.year < 5000:
+        raise ValueError(f"{text} is not a time that we write")
+    return Timestamp(moment.timestamp())
+
+
+_decode_header = msgspec.json.Decoder(_Header).decode
+_decode_release = msgspec.json.Decoder(Release, dec_hook=_parse_time).decode

@@ -1,0 +1,95 @@
+"""From the policy and the release to an intent. See docs/guides/canary.md."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from controller.model import conditions
+from controller.model.actions import Obstacle
+from controller.model.deployment import resolve_amount
+from controller.model.replica_set import ReplicaSet
+from controller.plan.identity.context import RolloutContext
+from controller.plan.intent import Awaited, Intent
+from controller.plan.policy.progress import Progress, assess
+
+_NO_STABLE_REVISION = Obstacle(
+    "StableRevisionMissing",
+    "this template's rollout was stopped, and the ReplicaSet to go back to is missing; restore that "
+    "ReplicaSet, change the template, or run `rollwright retry`",
+)
+
+
+class Decision(NamedTuple):
+    intent: Intent
+    progress: Progress
+
+
+def decide(context: RolloutContext) -> Decision:
+    intent = _roll_back(context) if context.stopped else _roll_forward(context)
+    progress = assess(context, intent)
+    # A release fails by a write to its ReplicaSet. If that cannot be created, the pods return anyway.
+    if progress.must_roll_back and context.current is None:
+        intent = _roll_back(context)
+    return Decision(intent, progress)
+
+
+def pods_kept(partition: int | str, replicas: int) -> int:
+    """75% of 10 keeps 8. 95% of 10 keeps only 9, so that there is a canary. 50% of 1 keeps it."""
+    kept = min(replicas, resolve_amount(partition, replicas, round_up=True))
+    if isinstance(partition, str) and partition != "100%" and replicas > 1:
+        return min(kept, replicas - 1)
+    return kept
+
+
+def _roll_back(context: RolloutContext) -> Intent:
+    """This needs no policy, and goes on during a pause."""
+    if context.baseline is None:
+        return Intent(new=0, rolls_back=True, frozen=True, obstacle=_NO_STABLE_REVISION)
+    replicas, obstacle = context.deployment.replicas, _policy_mistake(context)
+    return Intent(new=0, kept=replicas, stable=context.baseline, rolls_back=True, obstacle=obstacle)
+
+
+def _roll_forward(context: RolloutContext) -> Intent:
+    deployment, release, stable = context.deployment, context.release, context.baseline
+    policy, mistake = deployment.policy, _policy_mistake(context)
+    step, kept = None, 0
+    if stable and not release.fully_promoted:
+        step = policy.steps[release.steps_done] if release.steps_done < len(policy.steps) else None
+        kept = pods_kept(step.partition if step else policy.partition or 0, deployment.replicas)
+    seconds, since = step.seconds if step else None, release.held_since
+    intent = Intent(
+        new=deployment.replicas - kept,
+        kept=kept,
+        stable=stable,
+        step=step,
+        hold_ends_at=None if seconds is None or since is None else since + seconds,
+        # A policy that cannot be read was surely not meant to replace every pod.
+        frozen=deployment.paused or bool(stable and mistake),
+        fallback=_fallback(context, held_back=bool(kept or mistake)),
+        obstacle=mistake,
+    )
+    if not _is_holding(context, intent):
+        return intent
+    awaits = Awaited.PARTITION if step is None else Awaited.PROMOTION if step.hold is None else Awaited.TIME
+    return replace(intent, awaits=awaits)
+
+
+def _policy_mistake(context: RolloutContext) -> Obstacle | None:
+    problem = context.deployment.policy.problem
+    return Obstacle(conditions.INVALID_POLICY, problem) if problem else None
+
+
+def _fallback(context: RolloutContext, *, held_back: bool) -> ReplicaSet | None:
+    """Scaling up from zero must not ship a revision that a policy or an abort holds back."""
+    latest = context.latest
+    last_release = context.stored.on_replica_sets.get(latest) if latest else None
+    if context.baseline and (held_back or (last_release and last_release.stopped)):
+        return context.baseline
+    return latest if context.deployment.paused else None
+
+
+def _is_holding(context: RolloutContext, intent: Intent) -> bool:
+    current = context.current
+    if not (intent.kept or intent.step) or intent.frozen or not current or not context.deployment.replicas:
+        return False
+    sizes = intent.sizes(current)
+    return current.available == intent.new and all(rs.size == sizes.get(rs, 0) for rs in context.owned)

@@ -1,0 +1,131 @@
+"""The conditions in a Deployment's status. Their messages are for people: no decision reads one."""
+
+import math
+
+from controller.model import conditions, release_codec
+from controller.model.actions import Obstacle, Phase, Severity
+from controller.model.meta import find_condition, format_time
+from controller.model.release import PAST_THE_DEADLINE
+from controller.model.resources import Json
+from controller.plan.identity import creation, revisions
+from controller.plan.identity.context import RolloutContext
+from controller.plan.intent import Intent
+from controller.plan.policy.decision import Decision
+from controller.plan.policy.steps import describe_stop
+
+UNDER_WAY = _CREATED, _FOUND, _UPDATED = "NewReplicaSetCreated", "FoundNewReplicaSet", "ReplicaSetUpdated"
+_LONGEST_MESSAGE = 2000
+
+
+def updated_conditions(
+    context: RolloutContext, decision: Decision, available: int, obstacle: Obstacle | None
+) -> list[Json]:
+    """Ours are set or removed in place. Those of other writers stay as they are."""
+    deployment, progressing = context.deployment, _progressing(context, decision, obstacle)
+    wanted: dict[str, Json | None] = {
+        "Available": _condition("True", "MinimumReplicasAvailable", "Enough pods are available.")
+        if available >= deployment.min_available
+        else _condition("False", "MinimumReplicasUnavailable", "Too few pods are available."),
+    }
+    if not deployment.metadata.deleting:
+        is_shown = deployment.deadline is not None or decision.intent.awaits or context.stopped
+        since = {"lastUpdateTime": format_time(decision.progress.since)}
+        wanted["Progressing"] = progressing | since if is_shown else None
+        wanted["ReplicaFailure"] = _replica_failure(context, obstacle)
+    if deployment.has_extended_status:
+        wanted |= _for_kstatus(decision, progressing, obstacle)
+
+    merged = {condition.get("type"): condition for condition in deployment.status.get("conditions") or []}
+    for type_, condition in wanted.items():
+        if condition is None:
+            merged.pop(type_, None)
+        else:
+            merged[type_] = _with_times(merged.get(type_, {}), {"type": type_, **condition}, context.now)
+    return list(merged.values())
+
+
+def describe_hold(context: RolloutContext, intent: Intent) -> str:
+    assert intent.stable
+    deployment, stable = context.deployment, intent.stable.revision
+    pods = f"{intent.new} of {deployment.replicas} pods are new, and revision {stable} stays stable"
+    if intent.step is None:
+        return f"{pods} until the partition is lowered"
+    ends_at = intent.hold_ends_at
+    until = "`rollwright promote`" if ends_at is None else format_time(math.ceil(ends_at))
+    return f"at step {context.release.steps_done + 1} of {len(deployment.policy.steps)}, {pods} until {until}"
+
+
+def _progressing(context: RolloutContext, decision: Decision, obstacle: Obstacle | None) -> Json:
+    (intent, progress), current = decision, context.current
+    revision, deployment = revisions.of_declared(context), context.deployment
+    name = current.name if current else creation.name_for(deployment, deployment.template)
+    subject = f"Revision {revision} ({name})"
+    waiting = obstacle.message if obstacle else "waiting for pods to become available"
+    match progress.phase:
+        case Phase.COMPLETE:
+            return _condition("True", conditions.FINISHED, f"{subject} has rolled out")
+        case Phase.PAUSED:
+            return _condition("Unknown", conditions.PAUSED, f"{subject} is paused")
+        case Phase.HOLDING:
+            return _condition(
+                "Unknown", conditions.HELD, f"{subject} is held: {describe_hold(context, intent)}"
+            )
+        case Phase.FAILED if context.stopped:
+            # ReplicaFailure does not show a routine obstacle, so it is named here.
+            detail = f"; {waiting}" if obstacle and obstacle.severity is Severity.ROUTINE else ""
+            way_on = "change the template, or run `rollwright retry`"
+            detail = f"{describe_stop(context, context.release)}{detail}; {way_on}"
+            message = release_codec.stop_message(revision, name, context.release, detail)
+            return _condition("False", conditions.TIMED_OUT, message)
+        case Phase.FAILED:
+            return _condition("False", conditions.TIMED_OUT, f"{subject} made {PAST_THE_DEADLINE}: {waiting}")
+        case Phase.PROGRESSING:
+            message = f"{subject} is rolling out: {waiting}"
+            if obstacle and obstacle.reason == conditions.CREATE_ERROR:
+                return _condition("False", conditions.CREATE_ERROR, message)
+            if progress.just_resumed:
+                return _condition("Unknown", conditions.RESUMED, message)
+            if current and current.metadata.generation == 1 and not current.status.replicas:
+                return _condition("True", _CREATED, message)
+            is_first = current and deployment.condition("Progressing") is None
+            return _condition("True", _FOUND if is_first else _UPDATED, message)
+
+
+def _replica_failure(context: RolloutContext, obstacle: Obstacle | None) -> Json | None:
+    """Our obstacles use the built-in controller's condition type, so that it clears them after a handover."""
+    if obstacle and obstacle.severity > Severity.ROUTINE:
+        return _condition("True", obstacle.reason, obstacle.message)
+    for rs in sorted(context.owned, key=lambda rs: rs is not context.current):
+        failure = find_condition(rs.status.conditions, "ReplicaFailure")
+        if failure and failure.get("status") == "True":
+            return _condition("True", failure.get("reason") or "Failed", failure.get("message") or rs.name)
+    return None
+
+
+def _for_kstatus(decision: Decision, progressing: Json, obstacle: Obstacle | None) -> dict[str, Json | None]:
+    """Flux and Helm 4 take a custom resource for healthy unless one of these two says otherwise."""
+    progress, stalled, reconciling = decision.progress, None, None
+    if progress.phase is Phase.FAILED:
+        stalled = progressing | {"status": "True"}
+    elif obstacle and obstacle.severity is Severity.BLOCKING and not progress.complete:
+        stalled = _condition("True", obstacle.reason, obstacle.message)
+    elif progress.phase is Phase.HOLDING:
+        reconciling = progressing | {"status": "True"}
+    elif not progress.complete:
+        reconciling = _condition("True", "Incomplete", "Not every pod is up to date and available.")
+    return {"Reconciling": reconciling, "Stalled": stalled}
+
+
+def _condition(status: str, reason: str, message: str) -> Json:
+    return {"status": status, "reason": reason, "message": message[:_LONGEST_MESSAGE]}
+
+
+def _with_times(old: Json, new: Json, now: float) -> Json:
+    same_status = old.get("status") == new["status"]
+    same_reason = same_status and old.get("reason") == new["reason"]
+    # Another controller's wording for Available is not worth a write.
+    if same_reason and (new["type"] == "Available" or new.items() <= old.items()):
+        return old
+    timestamp = format_time(now)
+    transition = (same_status and old.get("lastTransitionTime")) or timestamp
+    return {"lastUpdateTime": timestamp, "lastTransitionTime": transition, **new}

@@ -1,0 +1,52 @@
+"""The one loop that runs the planner: for the controller, for `run --observe`, and for `diff`."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, assert_never
+
+from controller.kube.errors import AlreadyExists, NotFound, Refused
+from controller.model.actions import Action, DryRun, ReadLive, ReadPods, Report
+from controller.model.pod import Pod
+from controller.model.writes import Create
+from controller.plan.planner import plan
+from controller.plan.snapshot import Snapshot
+
+
+class Backend(Protocol):
+    async def snapshot(self) -> Snapshot | None:
+        """What to plan from next. None ends the loop."""
+
+    async def perform(self, action: Action) -> bool:
+        """False drops the remaining actions of this plan."""
+
+    async def read_live(self) -> frozenset[str]:
+        """Bring the next snapshot up to date, and return the uids of the orphans that may be adopted."""
+
+    async def read_pods(self) -> Sequence[Pod]: ...
+
+    async def dry_run(self, write: Create) -> str | None:
+        """The digest of the template that would be stored, or None if the name is taken."""
+
+
+async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
+    """Plan, and carry out the plan, until only the report is left."""
+    while snapshot := await backend.snapshot():
+        answers = snapshot.answers
+        match plan(snapshot, clock()):
+            case Report() as report:
+                return report
+            case list(actions):
+                for action in actions:
+                    if not await backend.perform(action):
+                        break
+            case ReadLive():
+                answers.adoptable = await backend.read_live()
+            case ReadPods():
+                answers.pods = await backend.read_pods()
+            case DryRun(write):
+                try:
+                    answers.admitted = await backend.dry_run(write)
+                except (AlreadyExists, NotFound, Refused) as refusal:
+                    answers.dry_run_refusal = str(refusal)
+            case unknown:
+                assert_never(unknown)
+    return None
