@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from tests.simulation.oracles import check_excused_share
 from tests.simulation.scenario import Scenario, generate
 from tests.simulation.trace import explain, minimise
 from tests.simulation.world import run
@@ -50,7 +51,9 @@ def run_many(count, seed, processes, traces):
     click.echo(
         f"{count - len(failed):,} of {count:,} scenarios passed; {1000 * seconds / count:.0f} ms of CPU each"
     )
-    raise SystemExit(bool(failed))
+    if complaint := check_excused_share(tally):
+        click.echo(complaint)
+    raise SystemExit(bool(failed or complaint))
 
 
 @main.command()

@@ -10,10 +10,12 @@ LABELS = {"app": NAME}
 US = "rollwright"
 
 HASH = "pod-template-hash"
-REVISION = "deployment.kubernetes.io/revision"
+SHARED_PREFIX = "deployment.kubernetes.io/"
+REVISION = SHARED_PREFIX + "revision"
 ROLLBACK_TO = "deprecated.deployment.rollback.to"
 OUR_PREFIX = "rollwright.dev/"
-RECORD = OUR_PREFIX + "template"
+MADE_FOR = OUR_PREFIX + "template"
+RELEASE = "state.rollwright.dev/release"
 
 POD_DEFAULTS = {"restartPolicy": "Always", "terminationGracePeriodSeconds": 30}
 BROKEN_IMAGE = "bad"

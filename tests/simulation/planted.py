@@ -4,12 +4,14 @@ from typing import NamedTuple
 from unittest import mock
 
 from controller.kube import writes
+from controller.model import release_codec, release_labels
 from controller.model.deployment import Deployment
+from controller.model.policy import Step
 from controller.model.replica_set import ReplicaSet
-from controller.plan.context import RolloutContext
-from controller.plan.identity import matching, ownership, revisions
-from controller.plan.policy import partition
-from controller.plan.status import report as status
+from controller.plan.identity import context as plan_context
+from controller.plan.identity import creation, matching, ownership, revisions
+from controller.plan.policy import decision
+from controller.plan.status import conditions, report
 from controller.plan.strategy import recreate, sizing
 from controller.reconcile.executor import Executor
 from controller.runtime.cache import Cache
@@ -42,7 +44,7 @@ def bug(invariant, owner, attribute, *, only="", wrap=lambda function: function)
     return register
 
 
-@bug(1, sizing, "settle")
+@bug(1, sizing, "note_replica_count")
 def a_replica_set_that_admission_changed_is_drained(original, context):
     current = context.current
     if current and current.template.digest != context.deployment.template.digest:
@@ -61,7 +63,7 @@ def orphans_are_not_adopted(original, context):
     return original(context)
 
 
-@bug(3, Deployment, "ceiling", wrap=property)
+@bug(3, Deployment, "max_pods", wrap=property)
 def the_surge_is_one_too_many(original, deployment):
     return original.fget(deployment) + 1
 
@@ -77,11 +79,12 @@ def recreate_ignores_terminating_pods(*_):
 
 
 @bug(3, Executor, "_send", only="set_image scale lose_reply")
-async def an_unanswered_write_is_forgotten(original, executor, attempt, action):
+async def an_unanswered_write_is_forgotten(original, executor, action):
     try:
-        return await original(executor, attempt, action)
+        return await original(executor, action)
     finally:
-        attempt.doubt.action, attempt.doubt.must_read = None, False
+        unconfirmed = executor._carryover.unconfirmed
+        unconfirmed.action, unconfirmed.must_read = None, False
 
 
 @bug(3, Cache, "_is_news", only="set_image scale stale_cache")
@@ -89,7 +92,7 @@ def an_old_event_replaces_a_reply(*_):
     return True
 
 
-@bug(4, revisions, "_floor")
+@bug(4, revisions, "_last_issued")
 def revisions_start_again_with_the_replica_sets(*_):
     return 0
 
@@ -99,13 +102,13 @@ def patches_are_not_guarded(original, patch):
     return [operation for operation in original(patch) if operation["op"] != "test"]
 
 
-@bug(6, status, "_counts")
+@bug(6, report, "count_pods")
 def old_pods_are_counted_as_updated(original, context):
     counts = original(context)
     return counts | {"updatedReplicas": counts["replicas"]}
 
 
-@bug(6, status, "_wake_at")
+@bug(6, report, "_wake_at")
 def no_timer_is_set_for_the_deadline(*_):
     return None
 
@@ -115,16 +118,46 @@ def a_failed_key_is_dropped(*_):
     return 1e9
 
 
-@bug(7, status, "_updated")
+@bug(7, conditions, "_with_times")
 def conditions_get_a_new_time_on_every_pass(original, old, new, now):
     return original({} if new["type"] == "Available" else old, new, now)
 
 
-@bug(PARTITION, partition, "pods_kept")
+@bug(PARTITION, decision, "pods_kept")
 def the_partition_keeps_one_pod_too_few(original, *args):
     return max(0, original(*args) - 1)
 
 
-@bug(PARTITION, RolloutContext, "hold_ends_at", only="set_image set_policy", wrap=property)
-def a_hold_ends_at_once(original, context):
-    return original.fget(context) and context.record.held_since
+@bug(PARTITION, Step, "seconds", only="set_image set_policy", wrap=property)
+def a_hold_ends_at_once(original, step):
+    return original.fget(step) and 0.0
+
+
+@bug(8, release_codec, "write_deployment", only="set_policy set_image abort abort delete_replica_set")
+def an_abort_is_lost_with_its_replica_set(*_):
+    return None
+
+
+@bug(8, plan_context, "find_release", only="set_policy set_image abort abort add_replica_set")
+def an_abort_is_lost_when_its_revision_is_renumbered(original, deployment, current, copies, now):
+    release = original(deployment, current, copies, now)
+    is_highest = (
+        all(rs.claimed_revision <= current.claimed_revision for rs in copies.on_replica_sets)
+        if current
+        else True
+    )
+    return (
+        release
+        if is_highest and not (current and current.claimed_revision < deployment.revision)
+        else release.retried(now)
+    )
+
+
+@bug(PARTITION, release_labels, "_names_its_revision", only="set_policy set_image promote garble_revision")
+def a_step_is_lost_when_its_revision_is_changed(_, rs, revision):
+    return revision == rs.claimed_revision
+
+
+@bug(6, creation, "_replacements", only="resize_replica_set set_image")
+def a_resize_counts_as_a_contest(original, context):
+    return original(context) + sum(rs.metadata.generation - 1 for rs in context.owned)

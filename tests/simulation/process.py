@@ -8,11 +8,8 @@ from functools import partial
 import msgspec
 
 from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
-from controller.kube.retry import retrying
-from controller.model.deployment import Deployment
-from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS
-from controller.reconcile.executor import Executor
+from controller.reconcile.executor import Environment, Executor
 from controller.reconcile.reconciler import Clock, Reconciler
 from controller.reconcile.state import ClusterState
 from controller.runtime.workers import Workers
@@ -20,6 +17,7 @@ from tests.simulation.objects import US, controller_uid, deleting, name, put, se
 from tests.simulation.server import error
 
 encode = msgspec.json.encode
+_VERBS = {"POST": "create", "PATCH": "update", "DELETE": "delete"}
 
 CREATED = "201"
 OUR_OWN = "AlreadyExists: our own"
@@ -32,7 +30,7 @@ CREATE_TABLE = (CREATED, OUR_OWN, GONE_AGAIN, ADOPTABLE, COLLISION, UNKNOWN, REF
 
 
 @dataclass(slots=True, eq=False)
-class Intent:
+class PlanBasis:
     """What the controller knew when it decided on a write."""
 
     deployment: dict
@@ -45,8 +43,9 @@ class Intent:
 class Stream:
     """A watch. Its events keep their order, but not with those of the other watch or with replies."""
 
-    def __init__(self, world, resource, decode, feed):
-        self._world, self._resource, self._decode, self._feed = world, resource, decode, feed
+    def __init__(self, world, resource, kind):
+        self._world, self._resource = world, resource
+        self._decode, self._feed = kind.decode, kind.cache.feed(None)
         self._waiting = deque()
         self._timer = None
         self.stalled_until = 0.0
@@ -97,19 +96,15 @@ class Process:
     def __init__(self, world):
         self._world = world
         self._late = {}  # writes that were given up on and have yet to land
-        self._intents = {}
-        self._intent = self._planned = None
+        self._bases = {}
+        self._basis = self._planned = None
         self._taken = None
         loop, kind = world.loop, world.server.kind
         state = ClusterState(loop.time)
-        self.streams = {
-            REPLICA_SETS: Stream(world, REPLICA_SETS, ReplicaSet.decode, state.replica_sets.feed(None)),
-            kind: Stream(world, kind, partial(Deployment.decode, kind), state.deployments[kind].feed(None)),
-        }
-        executor = Executor(self, state, retrying, lambda deployment, event: None)
+        self.streams = {each: Stream(world, each, state.kinds[each]) for each in (REPLICA_SETS, kind)}
         state.snapshot = partial(self._note_snapshot, state.snapshot)
-        executor.perform = partial(self._note_action, executor.perform)
-        reconciler = Reconciler(state, executor, Clock(loop.wall, loop.time), lambda deployment: True)
+        environment = Environment(self, state, lambda deployment, event: None, lambda deployment: True)
+        reconciler = Reconciler(environment, Clock(loop.wall, loop.time), self._new_executor)
         workers = Workers(state.queue, lambda turn: reconciler.reconcile(turn.key), 2)
         self.task = loop.create_task(workers.run())
 
@@ -122,24 +117,33 @@ class Process:
         for land in list(self._late.values()):
             land()
 
+    def _new_executor(self, *args):
+        executor = Executor(*args)
+        executor.write = partial(self._note_action, executor.write)
+        return executor
+
     def _note_snapshot(self, snapshot, deployment, *args):
         self._planned = int(deployment.metadata.resource_version), self.streams[REPLICA_SETS].told_up_to
         return snapshot(deployment, *args)
 
-    async def _note_action(self, perform, attempt, action):
-        if id(action) not in self._intents:  # Else it is being repeated, for the plan that made it.
+    async def _note_action(self, write, action):
+        if id(action) not in self._bases:  # Else it is being repeated, for the plan that made it.
             history, seen = self._world.server.history, getattr(action.write, "seen", None)
             target = history[int(seen.resource_version)] if seen else None
-            self._intents[id(action)] = action, Intent(history[self._planned[0]], self._planned[1], target)
-        self._intent = self._intents[id(action)][1]
-        return await perform(attempt, action)
+            self._bases[id(action)] = action, PlanBasis(history[self._planned[0]], self._planned[1], target)
+        self._basis = self._bases[id(action)][1]
+        return await write(action)
+
+    async def list_as(self, decode, resource, namespace, **_):
+        reply = await self.request("GET", resource.path(namespace))
+        return [decode(encode(item)) for item in msgspec.json.decode(reply)["items"]]
 
     async def request(self, method, path, *, params=None, body=None, **_):
         world, params = self._world, params or {}
         writes = method != "GET" and "dryRun" not in params
-        world.oracles.requested(writes=writes)
-        intent = self._intent if writes else None
-        serve = partial(self._serve, method, path, params, msgspec.json.decode(encode(body)), intent)
+        world.oracles.requested(_VERBS[method] if writes else None, of_replica_set="replicasets" in path)
+        basis = self._basis if writes else None
+        serve = partial(self._serve, method, path, params, msgspec.json.decode(encode(body)), basis)
         await asyncio.sleep(world.latency())
         fault, seconds = world.next_fault(method, path, writes=writes)
         if fault and method == "POST" and writes:
@@ -148,7 +152,7 @@ class Process:
             raise error(world.rng.choice((429, 500, 503)), "", "the server is unwell")
         if fault == "late write":
             key = object()
-            self._late[key] = partial(self._land, key, serve, intent)
+            self._late[key] = partial(self._land, key, serve, basis)
             world.loop.call_later(seconds, self._late[key])
             raise Unanswered("timed out")
         try:
@@ -161,26 +165,26 @@ class Process:
         if fault == "lost reply":
             raise Unanswered("connection reset")
         await asyncio.sleep(world.latency())
-        if intent:
-            intent.answered = True
+        if basis:
+            basis.answered = True
         if isinstance(reply, ApiError):
             raise reply
         return encode(reply)
 
-    def _land(self, key, serve, intent):
+    def _land(self, key, serve, basis):
         if self._late.pop(key, None):
-            intent.late = True
+            basis.late = True
             try:
                 serve()
             except ApiError:
                 self._world.say("a late write is turned down")
-            intent.late = False
+            basis.late = False
 
-    def _serve(self, method, path, params, body, intent):
+    def _serve(self, method, path, params, body, basis):
         world, server = self._world, self._world.server
         plural, object_name, subresource = [*path.partition("/namespaces/")[2].split("/")[1:], "", ""][:3]
         resource = REPLICA_SETS if plural == "replicasets" else server.kind
-        world.oracles.intent = intent
+        world.oracles.basis = basis
         if method == "GET" and object_name:
             return self._get(resource, object_name)
         if method == "GET":

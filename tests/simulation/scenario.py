@@ -7,11 +7,19 @@ import msgspec
 from tests.simulation.steps import STEPS
 
 STEP_COUNT = 30
-# An order needs a policy and a rollout under way, which a free mix of steps seldom gives.
+# A command needs a policy and a rollout under way, which a free mix of steps seldom gives.
 _CANARIES = (
     *("set_policy", "set_image", "promote") * 3,
     *("abort", "retry", "retry", "scale", "undo", "pods_fail"),
     *("crash_after_write", "lose_reply", "delay_write", "stale_cache"),
+)
+# Nor does it often disturb a release that has been stopped.
+_STOPS = (
+    *("abort",) * 6,
+    *("set_policy", "set_image", "set_image", "retry", "scale", "pause", "resume", "resume"),
+    *("add_replica_set", "garble_revision", "delete_replica_set", "strip_labels", "tamper_with_template"),
+    *("kubectl_replace", "kubectl_undo", "delete_and_recreate", "garble_messages"),
+    *("crash_after_write", "lose_reply", "stale_cache"),
 )
 
 
@@ -75,7 +83,7 @@ def generate(seed, only=()):
         kind.weight * rng.choice((1, 2) if kind.weight > 4 else (0, 0, 1, 1, 4)) * emphasis.get(kind.group, 1)
         for kind in kinds
     ]
-    if only := only or (_CANARIES if seed % 8 == 7 else ()):
+    if only := only or {3: _STOPS, 7: _CANARIES}.get(seed % 8):
         weights = [only.count(kind.name) for kind in kinds]
     steps = []
     for kind in rng.choices(kinds, weights, k=STEP_COUNT):

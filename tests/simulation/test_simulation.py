@@ -1,13 +1,17 @@
 """The quick run. `make simulate` is the long one."""
 
+import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
 
+from controller.plan.status import conditions
 from tests.simulation.__main__ import main
+from tests.simulation.oracles import check_excused_share
 from tests.simulation.planted import BUGS
 from tests.simulation.process import CREATE_TABLE
 from tests.simulation.scenario import STEP_COUNT, Scenario, generate
@@ -36,6 +40,30 @@ def test_the_quick_run_hits_every_step_fault_ending_and_answer_to_a_create():
     faults = {"crash_after_write": "crash", "lose_reply": "lost reply", "delay_write": "late write"}
     assert {faults.get(step, step.replace("_", " ")) for step in STEPS} <= hit
     assert {"rolled out", "paused", "held", "rolled back", "past the deadline", *CREATE_TABLE} <= hit
+
+
+@pytest.mark.xdist_group("simulation")
+def test_few_writes_are_excused():
+    tally = sum((result.tally for result in quick_results().values()), Counter())
+    assert check_excused_share(tally) is None
+    tally["checked", "of them, partly excused"] *= 3
+    assert "the limit is" in check_excused_share(tally)
+
+
+@pytest.mark.parametrize("seed", [3, 7, 11, 15, 19, 23, 24, 25])
+def test_rewording_every_message_changes_no_write(seed):
+    def story():
+        lines = run(generate(seed), narrate=True).story[:-1]  # The verdict reads messages, as a person does.
+        return lines, [re.sub(r"\.message=.*?(?= \S+=|$)", "", line) for line in lines]
+
+    def reworded(status, reason, message):
+        return {"status": status, "reason": reason, "message": message[::-1]}
+
+    plain, expected = story()
+    with mock.patch.object(conditions, "_condition", reworded):
+        garbled, found = story()
+    assert garbled != plain
+    assert found == expected
 
 
 @pytest.mark.parametrize("file", sorted(TRACES.glob("*.json")), ids=lambda file: file.stem)

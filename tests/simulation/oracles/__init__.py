@@ -1,43 +1,78 @@
-"""The seven invariants of docs/internals/simulation.md, checked after every write and once more at rest."""
+"""The invariants of docs/internals/architecture.md, checked after every write and once more at rest."""
 
 from controller.model.resources import REPLICA_SETS
-from tests.simulation.objects import RECORD, US, annotations, controller_uid, labels, template_of, uid
-from tests.simulation.oracles import canary, counters, pods, property_rights, truth
+from tests.simulation.objects import (
+    MADE_FOR,
+    US,
+    annotations,
+    controller_uid,
+    labels,
+    template_of,
+    uid,
+    version,
+)
+from tests.simulation.oracles import canary, counters, ownership, pods, stops, truth
 from tests.simulation.oracles.evidence import Lineage, View, Violation, Write
+from tests.simulation.oracles.policy import read_record
 from tests.simulation.steps import MAKER, OTHER
 
-__all__ = ["Oracles", "Violation"]
+__all__ = ["Oracles", "Violation", "check_excused_share"]
 
 _OF_REPLICA_SETS = (
-    property_rights.only_our_part_of_a_replica_set,
+    ownership.only_our_part_of_a_replica_set,
     pods.no_needless_replica_set,
     pods.no_restart_without_cause,
     pods.within_surge,
     pods.within_unavailability,
     pods.one_template_at_a_time,
     counters.revisions_only_grow,
+    stops.a_stopped_release_gains_no_pod,
     canary.within_partition,
     canary.records_move_for_a_reason,
     canary.only_a_finished_rollout_is_stable,
 )
 _OF_DEPLOYMENTS = (
-    property_rights.only_our_part_of_a_deployment,
+    ownership.only_our_part_of_a_deployment,
     counters.counts_only_grow,
     truth.status_claims_no_more_than_is_true,
 )
-_AT_REST = (truth.converged_or_explained, truth.counts_are_exact, counters.revisions_are_in_order)
+_AT_REST = (
+    stops.a_stopped_release_reads_as_failed,
+    truth.converged_or_explained,
+    truth.counts_are_exact,
+    counters.revisions_are_in_order,
+)
 
 # With no new cause in between.
 _MOST_CREATES = 12
 _MOST_REQUESTS = 3000
 
+# An exception that covered many writes would hide faults behind a passing run.
+_MOST_EXCUSED = 0.04
+_CHECKED, _EXCUSED = ("checked", "writes"), ("checked", "of them, partly excused")
+
+
+def check_excused_share(tally):
+    """The complaint, if a whole run excused too many of its writes."""
+    share = tally[_EXCUSED] / tally[_CHECKED]
+    return (
+        f"{share:.1%} of writes are excused; the limit is {_MOST_EXCUSED:.0%}"
+        if share > _MOST_EXCUSED
+        else None
+    )
+
+
+def _what_makes_it_ours(rs):
+    return template_of(rs), labels(rs).get("app"), labels(rs).get(MADE_FOR), controller_uid(rs)
+
 
 class Oracles:
     def __init__(self, world):
         self.lineage = {}
-        self.intent = None
+        self.basis = None
         self._world = world
-        self.meddlings = self._last_meddling = 0
+        self.stops = stops.Stops(world)
+        self._last_meddling = 0
         self._creates = self._requests = 0
         self._resting = False
         world.server.listeners.append(self._notice)
@@ -45,12 +80,13 @@ class Oracles:
     def disturbed(self):
         self._creates = self._requests = 0
 
-    def requested(self, *, writes):
+    def requested(self, verb, *, of_replica_set):
+        """`verb` is None for a read or a dry run."""
         self._requests += 1
         if self._requests > _MOST_REQUESTS:
             self._world.end(Violation(7, "the controller makes requests without end"))
         # A refused write is tried again for as long as it is wanted.
-        if self._resting and writes and not self._world.server.admission.refused:
+        if self._resting and verb and not (of_replica_set and verb in self._world.server.admission.refused):
             self._world.end(Violation(7, "a write is sent at rest"))
 
     def at_rest(self):
@@ -65,18 +101,18 @@ class Oracles:
             self._follow(change)
         if of_replica_set and change.actor in (MAKER, OTHER):
             self._last_meddling = change.version
-            self.meddlings += 1
         if change.actor == US:
-            write = Write(self._world, self.lineage, change, self.intent, self._last_meddling)
+            write = Write(self._world, self.lineage, change, self.basis, self._last_meddling)
             if of_replica_set and write.overtaken:
                 self._last_meddling = change.version  # The controller has no reason to look for it.
-            self._world.tally["checked", "writes"] += 1
+            self._world.tally[_CHECKED] += 1
             if of_replica_set and not write.has_bounds:
-                self._world.tally["checked", "of them, partly excused"] += 1
+                self._world.tally[_EXCUSED] += 1
             try:
                 self._judge(write, of_replica_set)
             except Violation as violation:
                 self._world.end(violation)
+        self.stops.notice(change, self.basis)
 
     def _judge(self, write, of_replica_set):
         if self._resting:
@@ -88,12 +124,14 @@ class Oracles:
             check(write)
         if of_replica_set and write.new:
             life = self.lineage[uid(write.new)]
+            if read_record(write.old) != read_record(write.new):
+                life.step_planned_in = version(write.deployment)
             if write.growth or write.old is None:
                 life.sized_for = write.replicas
             if write.old is None:
                 life.accepted_at_birth = True
                 life.accepted_for = life.submitted if life.submitted == write.declared else None
-            elif labels(write.old).get(RECORD) != labels(write.new).get(RECORD):
+            elif labels(write.old).get(MADE_FOR) != labels(write.new).get(MADE_FOR):
                 life.accepted_for = write.declared
 
     def _follow(self, change):
@@ -107,7 +145,8 @@ class Oracles:
         if old and old["spec"]["template"] is not new["spec"]["template"]:
             life.templates.add(template_of(new))
         if old and change.actor == OTHER:
+            life.tampered |= _what_makes_it_ours(old) != _what_makes_it_ours(change.asked)
             life.edited |= {path for path, _ in template_of(old) ^ template_of(change.asked)}
             life.foreign_annotations |= annotations(new).keys() - annotations(old).keys()
-            if RECORD not in labels(new):
+            if MADE_FOR not in labels(new):
                 life.accepted_for, life.accepted_at_birth = None, False

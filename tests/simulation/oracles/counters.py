@@ -46,8 +46,8 @@ def revisions_only_grow(write):
 
 
 def revisions_are_in_order(view):
-    if view.world.server.admission.refused:
-        return
+    if "update" in view.world.server.admission.refused:
+        return  # No number can be written.
     holders = {}
     for rs in view.owned:
         number = revision(rs)

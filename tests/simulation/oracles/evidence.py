@@ -6,7 +6,7 @@ from functools import cached_property
 from tests.simulation.objects import controller_uid, deleting, selected, size, template_of, uid
 from tests.simulation.oracles.policy import read_policy, stable_mark
 
-PARTITION = 8  # checked like the seven invariants
+PARTITION = "of the canary"  # its rules are checked like the numbered invariants
 
 
 class Violation(Exception):
@@ -33,6 +33,8 @@ class Lineage:
     former_revisions: set = field(default_factory=set)
     sized_for: int | None = None  # the replica count when the controller last sized it
     last_owner: str | None = None
+    tampered: bool = False  # others changed its template, its labels or its owner
+    step_planned_in: int = 0  # the version of the Deployment for which its step or stop was last written
     accepted_at_birth: bool = False  # the controller made it, and so knows what its first pods had
 
     def was_made_from(self, body):
@@ -120,14 +122,14 @@ class View:
 class Write(View):
     """A write of the controller's that has just been stored, and the Deployment that its plan saw."""
 
-    def __init__(self, world, lineage, change, intent, last_meddling):
-        super().__init__(world, lineage, intent.deployment)
-        self.intent = intent
+    def __init__(self, world, lineage, change, basis, last_meddling):
+        super().__init__(world, lineage, basis.deployment)
+        self.basis = basis
         self.old, self.new, self.asked = change.old, change.new, change.asked
         self.growth = size(change.new) - size(change.old)
         # No guard spans several objects, so some writes cannot be held to what others did.
-        self.blind = last_meddling > intent.told_up_to
-        self.overtaken = intent.late and intent.answered
+        self.blind = last_meddling > basis.told_up_to
+        self.overtaken = basis.late and basis.answered
         stored = world.deployment
         self.outlived = stored is None or uid(stored) != uid(self.deployment) or deleting(stored)
 
@@ -147,6 +149,6 @@ class Write(View):
     @property
     def unseen_losses(self):
         """Available pods that failed too recently for the plan to know."""
-        told, owned = self.intent.told_up_to, set(map(uid, self.owned))
+        told, owned = self.basis.told_up_to, set(map(uid, self.owned))
         losses = self.world.workloads.losses
         return sum(loss.pod.owner_uid in owned and (loss.reported_in or told + 1) > told for loss in losses)

@@ -1,6 +1,6 @@
 """Invariants 1 to 3: no restart without cause, no needless ReplicaSet, and the bounds."""
 
-from tests.simulation.objects import RECORD, labels, meaning, name, selected, size, template_of, uid
+from tests.simulation.objects import MADE_FOR, labels, meaning, name, selected, size, template_of, uid
 from tests.simulation.oracles.evidence import Violation
 from tests.simulation.oracles.policy import new_pods_allowed, read_record, stable_mark
 
@@ -25,7 +25,7 @@ def _share(write, rs):
     """The pods that are due to a ReplicaSet of the declared template."""
     # The stable revision may have been inferred, and its mark refused.
     held_back = any(
-        stable_mark(other) or RECORD not in labels(other) for other in write.owned if uid(other) != uid(rs)
+        stable_mark(other) or MADE_FOR not in labels(other) for other in write.owned if uid(other) != uid(rs)
     )
     return new_pods_allowed(write.policy, read_record(rs), write.replicas) if held_back else write.replicas
 
@@ -54,7 +54,7 @@ def within_unavailability(write):
         return
     left = sum(map(write.available, write.owned))
     # Pods that became available too recently for the plan to know count as unavailable.
-    known = write.intent.target["status"].get("availableReplicas", 0)
+    known = write.basis.target["status"].get("availableReplicas", 0)
     costs_pods = min(known, write.available(write.old)) > size(write.new)
     if costs_pods and left + write.unseen_losses < write.bounds[0]:
         raise Violation(3, f"{left} available pods are left, below the floor of {write.bounds[0]}")

@@ -53,8 +53,12 @@ def issued_revision(rs):
     return max((int(text) for text in texts if text and text.isdigit()), default=0)
 
 
+def names_its_revision(rs, text):
+    return text is not None and text in (str(issued_revision(rs)), label(rs, "revision"))
+
+
 def read_record(rs):
-    if rs is None or label(rs, "rollout-of") != str(issued_revision(rs)):
+    if rs is None or not names_its_revision(rs, label(rs, "rollout-of")):
         return Record()
     held_since = label(rs, "held-since")
     return Record(

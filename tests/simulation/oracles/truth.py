@@ -29,7 +29,7 @@ def status_claims_no_more_than_is_true(write):
         raise Violation(6, "status names a generation that the plan did not see")
     if condition(write.new, "Available").get("status") == "True" and available < write.bounds[0]:
         raise Violation(6, f"Available is true with {available} pods, below the floor of {write.bounds[0]}")
-    if write.blind or write.intent.late or write.outlived or not write.replicas:
+    if write.blind or write.basis.late or write.outlived or not write.replicas:
         return
     # This is how kubectl and Argo CD tell that a rollout is over.
     if available >= updated == replicas >= write.replicas:
@@ -64,9 +64,20 @@ def _is_justified(view, failure):
     return (
         (view.world.server.admission.refused and "a policy forbids" in failure["message"])
         or (failure["reason"] == "InvalidRolloutPolicy" and view.policy.malformed)
-        # A relabelled or edited ReplicaSet is replaced three times, and no more.
-        or (failure["reason"] == "ReplicaSetContested" and view.world.oracles.meddlings > 3)
+        or (failure["reason"] == "ReplicaSetContested" and _is_contested(view))
+        or (failure["reason"] == "StableRevisionMissing" and _has_no_way_back(view))
     )
+
+
+def _is_contested(view):
+    """A relabelled or edited ReplicaSet of the declared template is replaced three times, and no more."""
+    essence = view.world.server.admission.essence
+    lives = (life for life in view.lineage.values() if essence(view.declared) in map(essence, life.templates))
+    return sum(life.tampered for life in lives) > 3
+
+
+def _has_no_way_back(view):
+    return view.declared in view.world.oracles.stops.ever_stopped and not any(map(stable_mark, view.owned))
 
 
 def _ending(view):
@@ -131,8 +142,6 @@ def _shortfall(view, newest, new, stable):
 
 def counts_are_exact(view):
     status = view.deployment["status"]
-    if view.world.server.admission.refused:
-        return
     for count in ("replicas", "readyReplicas", "availableReplicas"):
         true = sum(rs["status"].get(count, 0) for rs in view.owned)
         if status.get(count, 0) != true:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from controller.model.resources import REPLICA_SETS
-from tests.simulation.steps.catalogue import step
+from tests.simulation.objects import put
+from tests.simulation.steps.catalogue import OTHER, step
 
 
 @step("fault", 2, count=(1, 1, 3), seconds=(0.5, 10))
@@ -76,6 +77,19 @@ def relist(world, of):
 def stale_status(world, seconds):
     world.workloads.stalled_until = world.loop.time() + seconds
     return True
+
+
+@step("fault", 2, restart=(False, True))
+def garble_messages(world, restart):
+    """As if a version with other wording had written them."""
+    conditions = world.deployment and world.deployment["status"].get("conditions")
+    if not conditions:
+        return None
+    garbled = [each | {"message": each["message"][::-1]} for each in conditions]
+    if restart:
+        world.crash(1)
+    asked = put(world.deployment, ("status", "conditions"), garbled)
+    return world.server.update_status(world.server.kind, asked, OTHER)
 
 
 def _stream(world, plural):

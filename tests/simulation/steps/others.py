@@ -85,7 +85,7 @@ def relabel_replica_set(world, which, label):
 
 
 @step("edit", 1, which=_WHICH)
-def strip_records(world, which):
+def strip_labels(world, which):
     if world.setup.hash_values:
         return None  # The hash is then the only evidence left, and it needs all its bits.
     rs = pick(world, which)

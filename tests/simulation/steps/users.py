@@ -9,16 +9,18 @@ from controller.model.deployment import Deployment
 from controller.model.release import Verb
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, REPLICA_SETS
-from controller.plan.context import RolloutContext
-from controller.plan.policy import commands as orders
+from controller.plan.identity.context import RolloutContext
+from controller.plan.policy import commands
 from controller.plan.snapshot import Snapshot
 from tests.simulation.objects import (
     HASH,
     LABELS,
     NAME,
     OUR_PREFIX,
+    RELEASE,
     REVISION,
     ROLLBACK_TO,
+    SHARED_PREFIX,
     annotations,
     at,
     deleting,
@@ -77,6 +79,25 @@ def undo(world, which):
     rs = pick(world, which)
     template = rs and put(rs["spec"]["template"], ("metadata", "labels", HASH), None)
     return template and declare(world, ("spec", "template"), template)
+
+
+@step("action", 1, which=(1, 1, 2))
+def kubectl_undo(world, which):
+    """It also replaces the Deployment's annotations with the ReplicaSet's."""
+    rs = world.server.kind == NATIVE and pick(world, which)
+    if not rs:
+        return None
+    own = {key: text for key, text in annotations(world.deployment).items() if key.startswith(SHARED_PREFIX)}
+    copied = {key: text for key, text in annotations(rs).items() if not key.startswith(SHARED_PREFIX)}
+    template = put(rs["spec"]["template"], ("metadata", "labels", HASH), None)
+    asked = put(world.deployment, ("metadata", "annotations"), own | copied)
+    return world.server.update(NATIVE, put(asked, ("spec", "template"), template), USER)
+
+
+@step("action", 1)
+def kubectl_replace(world):
+    """The manifest does not have the controller's record."""
+    return declare(world, ("metadata", "annotations", RELEASE), None)
 
 
 @step("action", 1, revision=(0, 0, 1, 2, 99))
@@ -158,28 +179,30 @@ def mistype_policy(world, key):
     return declare(world, ("metadata", "annotations", OUR_PREFIX + key), "half")
 
 
-def _order(world, verb):
+def _command(world, verb):
     """As the command line does it."""
     server, encode = world.server, msgspec.json.encode
     if world.deployment is None:
         return None
     replica_sets = {key: ReplicaSet.decode(encode(rs)) for key, rs in server.replica_sets.items()}
     deployment = Deployment.decode(server.kind, encode(world.deployment))
-    context = RolloutContext.of(Snapshot(deployment, list(replica_sets.values()), replica_sets))
-    patch = orders.place(context, verb, world.loop.wall())
+    context = RolloutContext(
+        Snapshot(deployment, list(replica_sets.values()), replica_sets), world.loop.wall()
+    )
+    patch = commands.give(context, verb)
     return not isinstance(patch, str) and server.patch(REPLICA_SETS, patch.name, json_patch(patch), USER)
 
 
 @step("policy", 3, fully=(False, False, True))
 def promote(world, fully):
-    return _order(world, Verb.PROMOTE_FULLY if fully else Verb.PROMOTE)
+    return _command(world, Verb.PROMOTE_FULLY if fully else Verb.PROMOTE)
 
 
 @step("policy", 3)
 def abort(world):
-    return _order(world, Verb.ABORT)
+    return _command(world, Verb.ABORT)
 
 
 @step("policy", 3)
 def retry(world):
-    return _order(world, Verb.RETRY)
+    return _command(world, Verb.RETRY)

@@ -2,8 +2,10 @@
 
 from tests.simulation.objects import (
     OUR_PREFIX,
+    RELEASE,
     REVISION,
     ROLLBACK_TO,
+    SHARED_PREFIX,
     annotations,
     at,
     condition,
@@ -15,8 +17,6 @@ from tests.simulation.objects import (
     uid,
 )
 from tests.simulation.oracles.evidence import Violation
-
-_SHARED_PREFIX = "deployment.kubernetes.io/"
 
 
 def _changed(before, after):
@@ -37,7 +37,7 @@ def _changed(before, after):
 def _changes(write):
     paths = sorted(_changed(write.old, write.asked))
     paths = [path for path in paths if path != ("metadata", "resourceVersion")]
-    seen = write.intent.target
+    seen = write.basis.target
     if uid(seen) != uid(write.old):
         raise Violation(5, f"a write meant for an earlier {name(seen)} changes its successor")
     for path in paths:
@@ -70,7 +70,7 @@ def _is_ours(write, path):
             return key.startswith(OUR_PREFIX)
         case ("metadata", "annotations", key):
             theirs = write.lineage[uid(write.old)].foreign_annotations
-            return key.startswith(_SHARED_PREFIX) or key not in theirs or key in annotations(write.deployment)
+            return key.startswith(SHARED_PREFIX) or key not in theirs or key in annotations(write.deployment)
     return False
 
 
@@ -78,7 +78,10 @@ def only_our_part_of_a_deployment(write):
     rolls_back = ROLLBACK_TO in annotations(write.old)
     for path in _changes(write):
         in_rollback = rolls_back and path[:2] in (("spec", "template"), ("metadata", "annotations"))
-        if path[0] != "status" and path != ("metadata", "annotations", REVISION) and not in_rollback:
+        is_ours = path[0] == "status" or (
+            path[:2] == ("metadata", "annotations") and path[2] in (REVISION, RELEASE)
+        )
+        if not is_ours and not in_rollback:
             raise Violation(5, f"{'.'.join(path)} of the Deployment is not ours to change")
     if condition(write.old, "Theirs") != condition(write.new, "Theirs") or labels(write.old) != labels(
         write.new
