@@ -117,7 +117,7 @@ async def _add_history(fleet: Fleet, deployment: Json) -> None:
     for revision in range(1, _REVISIONS + 1):
         pod = template(app, revision)
         labels = pod["metadata"]["labels"] = {"app": app, HASH_LABEL: template_hash(pod)}
-        records = dict.fromkeys((names.RECORD, names.FIRST_SEEN), template_digest(pod))
+        records = dict.fromkeys((names.TEMPLATE_DIGEST, names.FIRST_SEEN), template_digest(pod))
         metadata = {
             "name": name_with_hash(app, labels[HASH_LABEL]),
             "labels": labels | records | {names.ISSUED_REVISION: str(revision)},
