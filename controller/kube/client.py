@@ -3,7 +3,7 @@
 import asyncio
 import builtins
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from urllib.parse import urlencode
@@ -14,7 +14,6 @@ from controller.errors import BadInput
 from controller.kube.credentials import Credentials, Identity
 from controller.kube.errors import ApiError, Expired, NotFound, Unanswered, Unauthorized, from_answer
 from controller.kube.options import ConnectionOptions
-from controller.kube.paging import Params, list_pages
 from controller.model.nesting import decoder
 from controller.model.resources import Json, Resource
 
@@ -30,7 +29,12 @@ JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
 APPLY_PATCH = "application/apply-patch+yaml"
 
+PAGE_SIZE = 500
+PAGE_TIMEOUT = 60.0
+
 T = TypeVar("T")
+Params = Mapping[str, str | int | bool | None]
+Decode = Callable[[msgspec.Raw], T]
 
 _WRITE_VERBS = {"POST": "create", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
 _SERVER_ESCAPES = {character.encode(): b"\\u%04x" % ord(character) for character in "<>&\u2028\u2029"}
@@ -82,6 +86,19 @@ class _Request(NamedTuple):
         return _WRITE_VERBS.get(self.method, reading), plural, name
 
 
+class _PageMeta(msgspec.Struct, rename={"resource_version": "resourceVersion", "next_page": "continue"}):
+    resource_version: str = ""
+    next_page: str = ""
+
+
+class _Page(msgspec.Struct):
+    metadata: _PageMeta
+    items: list[msgspec.Raw] | None
+
+
+_decode_page = decoder(_Page)
+
+
 class ApiClient:
     def __init__(self, transport: "Transport", credentials: Credentials, namespace: str) -> None:
         self.server = transport.server
@@ -101,11 +118,10 @@ class ApiClient:
         params: Params | None = None,
         body: object = None,
         content_type: str = JSON,
-        accept: str | None = None,
         timeout: float = 30.0,
     ) -> bytes:
         """The body of a successful answer, or an ApiError. Parameters that are None are left out."""
-        headers = [("Accept", accept or JSON)]
+        headers = [("Accept", JSON)]
         if body is not None:
             headers.append(("Content-Type", content_type))
         if method in ("POST", "PUT", "PATCH"):
@@ -188,75 +204,70 @@ class ApiClient:
             return None
 
     async def list(
-        self,
-        resource: Resource,
-        namespace: str | None = None,
-        *,
-        labels: str | None = None,
-        fields: str | None = None,
+        self, resource: Resource, namespace: str | None = None, **selectors: str | None
     ) -> builtins.list[Json]:
         # The server leaves these off the items of built-in kinds.
         kind = {"apiVersion": resource.api_version, "kind": resource.kind}
-        items = await self.list_as(_decode_object, resource, namespace, labels=labels, fields=fields)
-        return [kind | item for item in items]
+        return [kind | item for item in await self.list_as(_decode_object, resource, namespace, **selectors)]
 
     async def list_as(
+        self, decode: Decode[T], resource: Resource, namespace: str | None = None, **selectors: str | None
+    ) -> builtins.list[T]:
+        try:
+            return (await self.list_with_version(decode, resource, namespace, **selectors))[0]
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            raise ApiError(f"cannot read a {resource.kind} from {self.server}: {error}") from None
+
+    async def list_with_version(
         self,
-        decode: Callable[[msgspec.Raw], T],
+        decode: Decode[T],
         resource: Resource,
-        namespace: str | None = None,
-        *,
+        namespace: str | None,
         labels: str | None = None,
         fields: str | None = None,
-    ) -> builtins.list[T]:
-        """Every item of one consistent snapshot, decoded."""
-
-        async def collect(*, paged: bool) -> builtins.list[T]:
-            pages = list_pages(self, resource, namespace, labels=labels, fields=fields, paged=paged)
+    ) -> tuple[builtins.list[T], str]:
+        """All items of one consistent snapshot. They share a buffer: `copy()` any Raw that is kept."""
+        path, selectors = resource.path(namespace), {"labelSelector": labels, "fieldSelector": fields}
+        items: builtins.list[T] = []
+        paging: Params = {"limit": PAGE_SIZE}
+        while True:
             try:
-                return [decode(item) async for page in pages for item in page.items]
-            except (msgspec.DecodeError, ValueError, RecursionError) as error:
-                raise ApiError(f"cannot read a {resource.kind} from {self.server}: {error}") from None
-
-        try:
-            return await collect(paged=True)
-        except Expired:
-            return await collect(paged=False)
+                page = _decode_page(
+                    await self.request("GET", path, params={**selectors, **paging}, timeout=PAGE_TIMEOUT)
+                )
+            except msgspec.DecodeError:
+                raise Unanswered(f"the answer from {self.server} is not a list of {resource}") from None
+            except Expired:
+                if not paging:
+                    raise
+                # Paging took longer than the server keeps a snapshot, and might again. Ask for all at once.
+                items, paging = [], {}
+                continue
+            items += map(decode, page.items or ())
+            if not page.metadata.next_page:
+                return items, page.metadata.resource_version
+            paging = {"limit": PAGE_SIZE, "continue": page.metadata.next_page}
 
     async def create(
         self, resource: Resource, namespace: str | None, body: Json, *, dry_run: bool = False
     ) -> Json:
         path = resource.path(namespace)
-        return self._object(await self.request("POST", path, params=_dry(dry_run), body=body))
-
-    async def patch(
-        self,
-        resource: Resource,
-        namespace: str | None,
-        name: str,
-        patch: Json | Sequence[Json],
-        *,
-        subresource: str = "",
-        dry_run: bool = False,
-    ) -> Json:
-        """A list is a JSON Patch, and a dict a merge patch."""
-        path = _path(resource, namespace, name, subresource)
-        kind = MERGE_PATCH if isinstance(patch, dict) else JSON_PATCH
         return self._object(
-            await self.request("PATCH", path, params=_dry(dry_run), body=patch, content_type=kind)
+            await self.request("POST", path, params={"dryRun": "All" if dry_run else None}, body=body)
         )
 
-    async def apply(
-        self,
-        resource: Resource,
-        namespace: str | None,
-        name: str,
-        body: Json,
-        *,
-        force: bool = False,
-        dry_run: bool = False,
+    async def patch(
+        self, resource: Resource, namespace: str | None, name: str, patch: Json | Sequence[Json]
     ) -> Json:
-        path, params = _path(resource, namespace, name), {"force": force or None, **_dry(dry_run)}
+        """A list is a JSON Patch, and a dict a merge patch."""
+        path = _path(resource, namespace, name)
+        kind = MERGE_PATCH if isinstance(patch, dict) else JSON_PATCH
+        return self._object(await self.request("PATCH", path, body=patch, content_type=kind))
+
+    async def apply(
+        self, resource: Resource, namespace: str | None, name: str, body: Json, *, force: bool = False
+    ) -> Json:
+        path, params = _path(resource, namespace, name), {"force": force or None}
         return self._object(
             await self.request("PATCH", path, params=params, body=body, content_type=APPLY_PATCH)
         )
@@ -305,11 +316,7 @@ def _error(request: _Request, response: "ClientResponse", content: bytes) -> Api
     )
 
 
-def _path(resource: Resource, namespace: str | None, name: str, subresource: str = "") -> str:
+def _path(resource: Resource, namespace: str | None, name: str) -> str:
     if not name:  # The path would be the collection's, and a delete would empty it.
         raise BadInput(f"the name of a {resource.kind} cannot be empty")
-    return resource.path(namespace, name, subresource)
-
-
-def _dry(dry_run: bool) -> Params:
-    return {"dryRun": "All"} if dry_run else {}
+    return resource.path(namespace, name)

@@ -12,9 +12,8 @@ from typing import Generic, Protocol, TypeVar
 import msgspec
 
 from controller.errors import Failure
-from controller.kube.client import ApiClient
+from controller.kube.client import PAGE_TIMEOUT, ApiClient, Decode, Params
 from controller.kube.errors import Expired, NotFound, Unanswered, brief_line, from_answer
-from controller.kube.paging import PAGE_TIMEOUT, Params, list_pages
 from controller.kube.retry import pause_after
 from controller.model.nesting import decoder
 from controller.model.resources import Resource
@@ -69,7 +68,7 @@ class Watch(Generic[T]):
         api: ApiClient,
         resource: Resource,
         namespace: str | None,
-        decode: Callable[[msgspec.Raw], T],
+        decode: Decode[T],
         sink: Sink[T],
         *,
         labels: str | None = None,
@@ -138,12 +137,11 @@ class Watch(Generic[T]):
 
     async def _list(self) -> None:
         waiters = len(self._awaiting_list)
-        try:
-            objects, version = await self._fetch(paged=True)
-        except Expired:  # Paging took longer than the server keeps a snapshot, and might again.
-            objects, version = await self._fetch(paged=False)
-        self.resource_version = version
-        self._sink.replace(objects, version)
+        self._expect_progress(PAGE_TIMEOUT)
+        objects, self.resource_version = await self._api.list_with_version(
+            self._read_listed, self._resource, self._namespace, self._labels, self._fields
+        )
+        self._sink.replace([obj for obj in objects if obj is not None], self.resource_version)
         self._must_list = False
         self.synced.set()
         for waiter in self._awaiting_list[:waiters]:
@@ -151,18 +149,9 @@ class Watch(Generic[T]):
                 waiter.set_result(None)
         del self._awaiting_list[:waiters]
 
-    async def _fetch(self, *, paged: bool) -> tuple[list[T], str]:
-        objects: list[T] = []
-        version = ""
+    def _read_listed(self, raw: msgspec.Raw) -> T | None:
         self._expect_progress(PAGE_TIMEOUT)
-        async for page in list_pages(
-            self._api, self._resource, self._namespace, labels=self._labels, fields=self._fields, paged=paged
-        ):
-            self._expect_progress(PAGE_TIMEOUT)
-            version = page.resource_version
-            for item in page.items:
-                self._deliver(item, objects.append)
-        return objects, version
+        return self._read(raw)
 
     async def _follow(self) -> None:
         window = random.randint(*WINDOW)
@@ -199,21 +188,20 @@ class Watch(Generic[T]):
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise Expired("the watch sent something that is not an event") from None
         self.resource_version = version or self.resource_version
-        if event.type in ("ADDED", "MODIFIED"):
-            self._deliver(event.object, self._sink.upsert)
-        elif event.type == "DELETED" and not self._deliver(event.object, self._sink.remove):
-            raise Expired("the sink may still hold an earlier, readable version of a deleted object")
+        if event.type in ("ADDED", "MODIFIED") and (obj := self._read(event.object)) is not None:
+            self._sink.upsert(obj)
+        elif event.type == "DELETED":
+            if (obj := self._read(event.object)) is None:
+                raise Expired("the sink may still hold an earlier, readable version of a deleted object")
+            self._sink.remove(obj)
 
-    def _deliver(self, raw: msgspec.Raw, receive: Callable[[T], None]) -> bool:
+    def _read(self, raw: msgspec.Raw) -> T | None:
         try:
-            obj = self._decode(raw)
+            return self._decode(raw)
         except Exception as error:
-            log.warning(
-                "skipping %s %s, which cannot be read: %s", self._resource, _name(raw), brief_line(str(error))
-            )
-            return False
-        receive(obj)
-        return True
+            cause = brief_line(str(error))
+            log.warning("skipping %s %s, which cannot be read: %s", self._resource, _name(raw), cause)
+            return None
 
     async def _recover(self, failure: Failure) -> None:
         if isinstance(failure, NotFound) or not (

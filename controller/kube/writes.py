@@ -23,9 +23,7 @@ async def send(api: ApiClient, write: Write) -> bytes:
                 "PATCH", path, params=params, body=json_patch(write), content_type=JSON_PATCH
             )
         case Delete():
-            preconditions = {"uid": write.seen.uid}
-            if write.guard is not Guard.NONE:
-                preconditions["resourceVersion"] = write.seen.resource_version
+            preconditions = {"uid": write.seen.uid, "resourceVersion": write.seen.resource_version}
             options = {"preconditions": preconditions, "propagationPolicy": "Background"}
             return await api.request("DELETE", write.resource.path(write.namespace, write.name), body=options)
 
@@ -34,7 +32,7 @@ def json_patch(patch: Patch) -> list[Json]:
     tests: dict[Path, Any] = {("metadata", "uid"): patch.seen.uid}
     if patch.guard is Guard.EXACT:
         tests["metadata", "resourceVersion"] = patch.seen.resource_version
-    elif patch.guard is Guard.FROM:
+    else:
         tests |= patch.relies_on
     # Testing for null passes where the field is absent.
     operations = [{"op": "test", "path": _pointer(path), "value": value} for path, value in tests.items()]

@@ -14,7 +14,6 @@ Path = tuple[str | int, ...]
 class Guard(Enum):
     EXACT = "exact"  # the object is unchanged in every way
     FROM = "from"  # it is the same object, and the fields in `relies_on` are unchanged
-    NONE = "none"  # it is the same object
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +31,9 @@ class Create:
 
 
 @dataclass(slots=True)
-class Patch:
-    """Changes to the version of an object that we saw. A value of None is absent."""
-
+class _GuardedWrite:
     resource: Resource
-    seen: Metadata
-    guard: Guard = Guard.FROM
-    subresource: str = ""
-    changes: dict[Path, Any] = field(default_factory=dict)
-    relies_on: dict[Path, Any] = field(default_factory=dict)
+    seen: Metadata  # the version of the object that the write was planned for
 
     @property
     def namespace(self) -> str:
@@ -49,6 +42,16 @@ class Patch:
     @property
     def name(self) -> str:
         return self.seen.name
+
+
+@dataclass(slots=True)
+class Patch(_GuardedWrite):
+    """A value of None means that the field is absent."""
+
+    guard: Guard = Guard.FROM
+    subresource: str = ""
+    changes: dict[Path, Any] = field(default_factory=dict)
+    relies_on: dict[Path, Any] = field(default_factory=dict)
 
     def change(self, path: Path, old: Any, new: Any) -> None:
         if old != new:
@@ -78,19 +81,9 @@ class Patch:
             self.change(path, None, self.changes.get(path, {}) | added)
 
 
-@dataclass(frozen=True, slots=True)
-class Delete:
-    resource: Resource
-    seen: Metadata
-    guard: Guard = Guard.EXACT
-
-    @property
-    def namespace(self) -> str:
-        return self.seen.namespace
-
-    @property
-    def name(self) -> str:
-        return self.seen.name
+@dataclass(slots=True)
+class Delete(_GuardedWrite):
+    """Holds only while the object is unchanged in every way."""
 
 
 Write = Create | Patch | Delete

@@ -1,65 +1,47 @@
 """A snapshot, with each ReplicaSet sorted into its role. Every stage of a pass reads this."""
 
-from dataclasses import dataclass, field
-
 from controller.model import release_codec
 from controller.model.builtin import last_builtin_write
-from controller.model.deployment import Deployment
-from controller.model.release import Command, Release, Result
+from controller.model.release import Result
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import matching
 from controller.plan.identity.release import find_release
 from controller.plan.identity.stable import find_stable
-from controller.plan.snapshot import Answers, Snapshot
+from controller.plan.snapshot import Snapshot
 
 
-@dataclass(slots=True)
 class RolloutContext:
-    snapshot: Snapshot
-    now: float
-    deployment: Deployment = field(init=False)
-    answers: Answers = field(init=False)
+    def __init__(self, snapshot: Snapshot, now: float) -> None:
+        deployment = snapshot.deployment
+        self.snapshot, self.now, self.deployment, self.answers = snapshot, now, deployment, snapshot.answers
 
-    # Each list has the oldest first.
-    owned: list[ReplicaSet] = field(init=False)
-    deleting: list[ReplicaSet] = field(init=False)  # ours, but being deleted, so never counted on
-    unselected: list[ReplicaSet] = field(init=False)  # ours, but the selector no longer matches
-    orphans: list[ReplicaSet] = field(init=False)  # selected, with no controller
-    namesakes: list[ReplicaSet] = field(init=False)  # selected, and of another Deployment with our name
-
-    current: ReplicaSet | None = field(init=False)  # stands for the declared template
-    stable: ReplicaSet | None = field(init=False)
-    # The stable ReplicaSet, while another template is declared. A policy applies only if there is one.
-    baseline: ReplicaSet | None = field(init=False)
-
-    stored: release_codec.Copies = field(init=False)
-    release: Release = field(init=False)  # of the declared template
-    command: Command | None = field(init=False)
-
-    def __post_init__(self) -> None:
-        deployment = self.deployment = self.snapshot.deployment
-        self.answers = self.snapshot.answers
-        self._sort_by_owner()
-        current = self.current = matching.find_current(deployment, self.owned, self.answers.admitted)
-        self.stored = release_codec.read(deployment, self.owned, current)
-        self.release = find_release(deployment, current, self.stored, self.now)
-        self.command = release_codec.read_command(current) if current and self.release_is_recorded else None
-        stable = self.stable = find_stable(deployment, self.owned, current, self.release)
-        is_declared = stable is None or stable is current or matching.stands_for(deployment, stable)
-        self.baseline = None if is_declared else stable
-        if stable is current and self.release.result is not Result.SUCCEEDED and self.rolled_out:
-            self.release = self.release.ended(Result.SUCCEEDED, self.now)
-
-    def _sort_by_owner(self) -> None:
-        self.owned, self.deleting, self.unselected, self.orphans, self.namesakes = [], [], [], [], []
-        for rs in sorted(self.snapshot.candidates, key=lambda rs: rs.age_order):
-            controller = rs.metadata.controller
-            selected = self.deployment.selector.matches(rs.metadata.labels)
-            if controller and controller["uid"] == self.deployment.metadata.uid:
+        # Each list has the oldest first.
+        self.owned: list[ReplicaSet] = []
+        self.deleting: list[ReplicaSet] = []  # ours, but being deleted, so never counted on
+        self.unselected: list[ReplicaSet] = []  # ours, but the selector no longer matches
+        self.orphans: list[ReplicaSet] = []  # selected, with no controller
+        self.namesakes: list[ReplicaSet] = []  # selected, and of another Deployment with our name
+        for rs in sorted(snapshot.candidates, key=lambda rs: rs.age_order):
+            controller, selected = rs.metadata.controller, deployment.selector.matches(rs.metadata.labels)
+            if controller and controller["uid"] == deployment.metadata.uid:
                 role = self.deleting if rs.metadata.deleting else self.owned if selected else self.unselected
                 role.append(rs)
             elif selected and not rs.metadata.deleting:
                 (self.namesakes if controller else self.orphans).append(rs)
+
+        # The ReplicaSet and the release of the declared template.
+        current = self.current = matching.find_current(deployment, self.owned, self.answers.admitted)
+        self.stored = release_codec.read(deployment, self.owned, current)
+        self.release = find_release(deployment, current, self.stored, now)
+        self.command = release_codec.read_command(current) if current and self.release_is_recorded else None
+
+        stable = self.stable = find_stable(deployment, self.owned, current, self.release)
+        is_declared = stable is None or stable is current or matching.stands_for(deployment, stable)
+        # The stable ReplicaSet, while another template is declared. A policy applies only if there is one.
+        self.baseline = None if is_declared else stable
+        # A takeover, or a return to the stable revision, succeeds with no mark to move.
+        if stable is current and self.release.result is not Result.SUCCEEDED and self.rolled_out:
+            self.release = self.release.ended(Result.SUCCEEDED, now)
 
     @property
     def old(self) -> list[ReplicaSet]:

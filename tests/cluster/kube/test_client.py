@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 from controller.errors import BadInput
-from controller.kube import paging
+from controller.kube import client
 from controller.kube.errors import AlreadyExists, ApiError, Conflict, Expired, NotFound, Refused, Unanswered
 from controller.kube.retry import retrying
 from controller.model.lease import decode_lease
@@ -95,7 +95,6 @@ async def test_an_object_is_created_patched_applied_and_deleted_under_our_name(a
     await api.create(CONFIG_MAPS, namespace, named("it", data={"a": "1"}))
     await api.patch(*it, {"data": {"b": "2"}})
     await api.patch(*it, [{"op": "remove", "path": "/data/a"}])
-    await api.patch(*it, {"data": {"never": "stored"}}, dry_run=True)
     intent = named("it", apiVersion="v1", kind="ConfigMap", data={"b": "3"})
     with pytest.raises(Conflict):
         await api.apply(*it, intent)
@@ -121,7 +120,7 @@ async def test_a_name_is_only_ever_a_name(api, admin, namespace):
 async def test_a_list_is_paged_and_starts_over_when_its_snapshot_expires(
     api, proxy, admin, namespace, monkeypatch
 ):
-    monkeypatch.setattr(paging, "PAGE_SIZE", 2)
+    monkeypatch.setattr(client, "PAGE_SIZE", 2)
     for name in "abcde":
         admin.create(CONFIG_MAPS, namespace, {"metadata": {"name": name, "labels": {"id": name}}})
     listed = await api.list(CONFIG_MAPS, namespace)

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from controller.errors import Failure
-from controller.kube import paging, retry
+from controller.kube import client, retry
 from controller.kube import watch as watch_module
 from controller.kube.errors import NotFound, Refused
 from controller.kube.watch import Watch
@@ -102,7 +102,7 @@ def warnings(caplog):
 async def test_a_paged_list_is_followed_by_every_change_since_its_snapshot(
     start, put, proxy, admin, namespace, monkeypatch
 ):
-    monkeypatch.setattr(paging, "PAGE_SIZE", 1)
+    monkeypatch.setattr(client, "PAGE_SIZE", 1)
     for name in "a", "b", "ignored":
         put(name, "1")
     proxy.after("GET", call=lambda _: (put("a", "2"), put("ignored", "2")))
@@ -167,7 +167,7 @@ async def test_expiry_is_logged_when_listing_does_not_cure_it(start, proxy, capl
 
 
 async def test_an_expired_continue_token_never_delivers_half_a_list(start, put, proxy, monkeypatch):
-    monkeypatch.setattr(paging, "PAGE_SIZE", 1)
+    monkeypatch.setattr(client, "PAGE_SIZE", 1)
     put("a", "1")
     put("b", "1")
     expiry = proxy.answer("GET", code=410, times=None, where=lambda request: "continue" in request.query)
