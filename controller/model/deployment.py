@@ -33,7 +33,7 @@ class _Strategy(msgspec.Struct, rename="camel"):
     rolling_update: _RollingUpdate = msgspec.field(default_factory=_RollingUpdate)
 
 
-class _Spec(msgspec.Struct, rename="camel"):
+class _DeploymentSpec(msgspec.Struct, rename="camel"):
     selector: Selector
     template: msgspec.Raw
     replicas: int = 1
@@ -45,13 +45,13 @@ class _Spec(msgspec.Struct, rename="camel"):
     rollout: Json | None = None
 
 
-class _Wire(msgspec.Struct):
+class _DeploymentBody(msgspec.Struct):
     metadata: Metadata
-    spec: _Spec
+    spec: _DeploymentSpec
     status: Json = {}
 
 
-_decode = decoder(_Wire)
+_decode = decoder(_DeploymentBody)
 
 
 @dataclass(slots=True, eq=False)

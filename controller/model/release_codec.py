@@ -8,6 +8,7 @@ another, so each copy names its Deployment and template, and is void anywhere el
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -21,6 +22,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Patch
 
 _STATUS_FIELD = "rollout"
+_LONGEST_RECORD = 16 * 1024  # far above what we write; it bounds the memory of the caches below
 
 
 class Copies(NamedTuple):
@@ -29,11 +31,12 @@ class Copies(NamedTuple):
 
 
 def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSet | None) -> Copies:
-    copies = {rs: release for rs in owned if (release := _read_replica_set(deployment, rs))}
+    subject = _subject(deployment)
+    copies = {rs: release for rs in owned if (release := _read_replica_set(subject, rs))}
     if deployment.has_extended_status:
-        reported = _decode(msgspec.json.encode(deployment.status.get(_STATUS_FIELD)), deployment)
+        reported = _decode(msgspec.json.encode(deployment.status.get(_STATUS_FIELD)), subject)
     else:
-        reported = _decode(deployment.metadata.annotations.get(names.RELEASE), deployment)
+        reported = _decode(deployment.metadata.annotations.get(names.RELEASE), subject)
 
     # A format 1 controller leaves our copy as it was, so its message is the later of the two.
     if told := release_message.decode(deployment, owned, ours_too=is_dropped(deployment)):
@@ -48,9 +51,9 @@ def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSe
     return Copies(reported, copies)
 
 
-def _read_replica_set(deployment: Deployment, rs: ReplicaSet) -> Release | None:
+def _read_replica_set(subject: str, rs: ReplicaSet) -> Release | None:
     """The last release that used it. The attempt is 0 if format 1 stored it."""
-    stored = _decode(rs.metadata.annotations.get(names.RELEASE), deployment)
+    stored = _decode(rs.metadata.annotations.get(names.RELEASE), subject)
     if stored is None or (stored.template != rs.made_for and stored.template != rs.template.digest):
         stored = Release(rs.made_for, attempt=0) if rs.made_for else None
     return release_labels.apply(stored, rs) if stored else None
@@ -62,7 +65,7 @@ stop_message = release_message.encode_stop
 
 def write_deployment(patch: Patch, deployment: Deployment, release: Release) -> None:
     """Add it to a status write. Through /status, an annotation does not raise the generation."""
-    stored = _encode(release, deployment)
+    stored = _encode(release, _subject(deployment))
     if deployment.has_extended_status:
         patch.change(("status", _STATUS_FIELD), deployment.status.get(_STATUS_FIELD), stored)
         return
@@ -104,8 +107,8 @@ def _attempt_in_format_1(deployment: Deployment, current: ReplicaSet, copies: Co
     reported, release = copies.on_deployment, copies.on_replica_sets[current]
     if reported and reported.template == release.template:
         return reported.attempt + (release.retries > reported.retries)
-    issued = [rs.counter(names.ISSUED_REVISION) for rs in copies.on_replica_sets]
-    if current.counter(names.ISSUED_REVISION) < max(deployment.revision, *issued):
+    issued = [rs.issued_revision for rs in copies.on_replica_sets]
+    if current.issued_revision < max(deployment.revision, *issued):
         return 0
     return 1 + max(each.attempt for each in (reported, *copies.on_replica_sets.values()) if each)
 
@@ -123,20 +126,29 @@ def _subject(deployment: Deployment) -> str:
 
 
 def _annotation(deployment: Deployment, release: Release) -> dict[str, str]:
+    return {names.RELEASE: _encode_for_replica_set(release, _subject(deployment))}
+
+
+@lru_cache(maxsize=1024)  # Every plan compares this with what is stored.
+def _encode_for_replica_set(release: Release, subject: str) -> str:
     # The step and its clock are in the labels. The counts change too often to be kept here.
-    stored = _encode(replace(release.at_step_of(None), best=None), deployment)
-    return {names.RELEASE: msgspec.json.encode(stored).decode()}
+    return msgspec.json.encode(_encode(replace(release.at_step_of(None), best=None), subject)).decode()
 
 
-def _encode(release: Release, deployment: Deployment) -> dict[str, Any]:
+def _encode(release: Release, subject: str) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(release, enc_hook=str)
-    return {"version": 2, "deployment": _subject(deployment), **fields}
+    return {"version": 2, "deployment": subject, **fields}
 
 
-def _decode(text: str | bytes | None, deployment: Deployment) -> Release | None:
+def _decode(text: str | bytes | None, subject: str) -> Release | None:
     """None if it is absent, damaged, of a later version, or about another Deployment."""
+    return _decode_cached(text, subject) if text and len(text) <= _LONGEST_RECORD else None
+
+
+@lru_cache(maxsize=1024)  # Every plan reads every copy.
+def _decode_cached(text: str | bytes, subject: str) -> Release | None:
     with suppress(msgspec.DecodeError, RecursionError):
-        if text and _decode_header(text).deployment == _subject(deployment):
+        if _decode_header(text).deployment == subject:
             return _decode_release(text)
     return None
 

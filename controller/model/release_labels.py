@@ -29,7 +29,7 @@ _YEAR_5000 = 10**14  # in milliseconds
 def apply(release: Release, rs: ReplicaSet) -> Release:
     """`release`, with what the labels add to it."""
     labels = rs.metadata.labels
-    if not _names_its_revision(rs, rs.counter(names.ROLLOUT_OF)):
+    if names.ROLLOUT_OF not in labels or not _names_its_revision(rs, rs.counter(names.ROLLOUT_OF)):
         return release.at_step_of(None)
     if (retries := rs.counter(names.RETRIES)) > release.retries:  # A format 1 controller has retried it.
         release = Release(release.template, release.attempt and release.attempt + 1, retries=retries)
@@ -78,4 +78,4 @@ def encode_command(command: Command | None, revision: int) -> dict[str, str | No
 
 def _names_its_revision(rs: ReplicaSet, revision: int) -> bool:
     # Our own copy of the number counts too, since anyone can change the annotation.
-    return bool(revision) and revision in (rs.claimed_revision, rs.counter(names.ISSUED_REVISION))
+    return bool(revision) and revision in (rs.claimed_revision, rs.issued_revision)

@@ -22,20 +22,20 @@ class ReplicaSetStatus(msgspec.Struct, rename="camel", gc=False):
     conditions: list[Json] | None = None
 
 
-class _Spec(msgspec.Struct, rename="camel"):
+class _ReplicaSetSpec(msgspec.Struct, rename="camel"):
     selector: Selector
     template: msgspec.Raw
     replicas: int = 1
     min_ready_seconds: int = 0
 
 
-class _Wire(msgspec.Struct):
+class _ReplicaSetBody(msgspec.Struct):
     metadata: Metadata
-    spec: _Spec
+    spec: _ReplicaSetSpec
     status: ReplicaSetStatus = msgspec.field(default_factory=ReplicaSetStatus)
 
 
-_decode = msgspec.json.Decoder(_Wire).decode
+_decode = msgspec.json.Decoder(_ReplicaSetBody).decode
 
 
 @dataclass(slots=True, eq=False)
@@ -48,11 +48,18 @@ class ReplicaSet:
     selector: Selector
     template: Template
     status: ReplicaSetStatus
+    # These are read many times in each plan, so they are parsed once.
     revision: int | None = field(init=False)
+    issued_revision: int = field(init=False)  # our copy of the revision, or 0
+    claimed_revision: int = field(init=False)  # the higher of the two, since the annotation may be damaged
+    stable_mark: int = field(init=False)
     _own_annotations: frozenset[str] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.revision = whole_number(self.metadata.annotations.get(names.REVISION)) or None
+        self.issued_revision = self.counter(names.ISSUED_REVISION)
+        self.claimed_revision = max(self.revision or 0, self.issued_revision)
+        self.stable_mark = self.counter(names.STABLE)
 
     @staticmethod
     def decode(raw: bytes | msgspec.Raw) -> "ReplicaSet":
@@ -90,11 +97,6 @@ class ReplicaSet:
 
     def counter(self, label: str) -> int:
         return whole_number(self.metadata.labels.get(label)) or 0
-
-    @property
-    def claimed_revision(self) -> int:
-        """Its revision, or our copy of it if the annotation has been damaged."""
-        return max(self.revision or 0, self.counter(names.ISSUED_REVISION))
 
     @property
     def sized_for(self) -> int | None:

@@ -10,7 +10,7 @@ from controller.model.resources import Json
 from controller.model.writes import Patch, Path
 from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference, resolve
-from controller.views.results import Result, identity
+from controller.views.results import DeploymentResult, identity
 
 TEMPLATE = ("spec", "template")
 PAUSED = ("spec", "paused")
@@ -18,7 +18,7 @@ _MOST_TRIES = 10
 
 
 @dataclass(frozen=True)
-class UpdateResult(Result):
+class UpdateResult(DeploymentResult):
     changed: bool  # False if there was nothing to do. In a dry run, whether it would change.
     message: str
 

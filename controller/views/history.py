@@ -11,7 +11,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import undo
 from controller.plan.identity.context import RolloutContext
 from controller.views.lookup import LiveDeployment, Reference, resolve, selected_replica_sets
-from controller.views.results import FieldChange, Result, identity
+from controller.views.results import DeploymentResult, FieldChange, identity
 from controller.views.rollout import context_of, created
 from controller.views.templates import declared_template, field_changes, images
 
@@ -34,12 +34,12 @@ class Revision:
 
 
 @dataclass(frozen=True)
-class History(Result):
+class History(DeploymentResult):
     revisions: tuple[Revision, ...]  # the oldest first
 
 
 @dataclass(frozen=True)
-class Comparison(Result):
+class Comparison(DeploymentResult):
     from_: int | None
     to: int | None
     changes: tuple[FieldChange, ...]

@@ -16,7 +16,7 @@ Awaits = Literal["time", "promotion", "partition", "resume"]
 
 
 @dataclass(frozen=True)
-class Result:
+class DeploymentResult:
     """Any answer about one Deployment."""
 
     api_version: str
@@ -31,7 +31,7 @@ class Result:
 
 
 def identity(deployment: Deployment) -> tuple[str, str, str]:
-    """The first arguments of every `Result`."""
+    """The first arguments of every `DeploymentResult`."""
     return deployment.resource.api_version, deployment.metadata.namespace, deployment.name
 
 
@@ -98,7 +98,7 @@ class ReplicaSetSummary:
 
 
 @dataclass(frozen=True)
-class RolloutSummary(Result):
+class RolloutSummary(DeploymentResult):
     generation: int
     revision: int | None
     state: State

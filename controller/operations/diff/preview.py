@@ -18,7 +18,7 @@ from controller.operations.diff.simulate import Hold, Scale, Simulation
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy.decision import decide
 from controller.views.lookup import LiveDeployment
-from controller.views.results import FieldChange, Result, identity
+from controller.views.results import DeploymentResult, FieldChange, identity
 from controller.views.rollout import context_of
 from controller.views.templates import declared_template, field_changes
 
@@ -31,7 +31,7 @@ class PreviewReplicaSet:
 
 
 @dataclass(frozen=True)
-class Preview(Result):
+class Preview(DeploymentResult):
     new: bool
     replaces_pods: bool
     template_changes: tuple[FieldChange, ...]

@@ -39,7 +39,7 @@ def _prune(context: RolloutContext, complete: bool) -> list[Action]:
     if surplus <= 0:
         return []
     once_stable = (rs for rs in old if names.STABLE in rs.metadata.labels)
-    last_good = max(once_stable, key=lambda rs: (rs.counter(names.STABLE), rs.revision or 0), default=None)
+    last_good = max(once_stable, key=lambda rs: (rs.stable_mark, rs.revision or 0), default=None)
     old.sort(key=lambda rs: (rs is last_good, rs.revision or 0))
     # A rollout at zero replicas is complete, but its policy applies again once there are pods.
     needed = None if complete and deployment.policy == NO_POLICY else context.stable

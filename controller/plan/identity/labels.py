@@ -37,8 +37,8 @@ def repair_a_revision(context: RolloutContext, numbers: dict[ReplicaSet, int]) -
 
 def mark_stable(patch: Patch, context: RolloutContext, rs: ReplicaSet) -> None:
     """The highest count wins, so one write moves the mark, and there are never two or none."""
-    highest = max((other.counter(names.STABLE) for other in _others(context, rs)), default=0)
-    if rs.counter(names.STABLE) <= highest:
+    highest = max((other.stable_mark for other in _others(context, rs)), default=0)
+    if rs.stable_mark <= highest:
         patch.label({names.STABLE: str(highest + 1)})
 
 
@@ -89,7 +89,7 @@ def _keep_stable_mark(context: RolloutContext, stable: ReplicaSet) -> list[Actio
         return actions
     # Under a policy, keep only one mark. An older one would win if the stable ReplicaSet were deleted.
     for rs in _others(context, stable):
-        if rs.counter(names.STABLE):
+        if rs.stable_mark:
             patch = patch_of(rs)
             patch.label({names.STABLE: "formerly"})
             actions += actions_for(rs, patch, Reason.MARK, f"mark ReplicaSet {rs.name} as formerly stable")

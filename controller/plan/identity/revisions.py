@@ -77,8 +77,8 @@ def _last_issued(context: RolloutContext) -> int:
 def _valid_numbers(replica_sets: list[ReplicaSet]) -> dict[ReplicaSet, int]:
     """A number that two claim stays with the one that we gave it to, or else the older."""
     holders: dict[int, ReplicaSet] = {}
-    for rs in sorted(replica_sets, key=lambda rs: rs.claimed_revision != rs.counter(names.ISSUED_REVISION)):
-        for number in (rs.claimed_revision, rs.counter(names.ISSUED_REVISION)):
+    for rs in sorted(replica_sets, key=lambda rs: rs.claimed_revision != rs.issued_revision):
+        for number in (rs.claimed_revision, rs.issued_revision):
             if number and number not in holders:
                 holders[number] = rs
                 break

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from controller.model import names
 from controller.model.builtin import last_scaled_by_builtin
 from controller.model.deployment import Deployment
 from controller.model.release import Release
@@ -13,8 +12,8 @@ def find_stable(
     deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSet | None, release: Release
 ) -> ReplicaSet | None:
     """The one with our mark. If another controller has moved the pods, the one that it left serving."""
-    marked = max(owned, key=lambda rs: rs.counter(names.STABLE), default=None)
-    if marked and not marked.counter(names.STABLE):
+    marked = max(owned, key=lambda rs: rs.stable_mark, default=None)
+    if marked and not marked.stable_mark:
         marked = None
     if marked and marked.size:
         return marked
