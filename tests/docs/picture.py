@@ -84,4 +84,4 @@ def _line(line, y):
 
 
 if __name__ == "__main__":
-    (ROOT / "docs" / "status.svg").write_text(draw(record()), encoding="utf-8")
+    (ROOT / "docs" / "guides" / "status.svg").write_text(draw(record()), encoding="utf-8")

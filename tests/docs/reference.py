@@ -14,27 +14,38 @@ _INTRODUCTION = """\
 # Commands
 
 `make reference` writes this page from each command's `--help`. Every command also runs as
-`kubectl rollwright COMMAND`. A Deployment's `NAME` is `web`, `deploy/web` (apps/v1) or `rwd/web` (the custom
-kind). The exit code is 0 when done, 1 when failed or refused, and 2 for bad usage or input.
+`kubectl rollwright COMMAND`. See also the [exit codes](output.md#exit-codes).
+
+A Deployment's `NAME` is `deploy/web` (apps/v1), `rwd/web` (the custom kind), or `web` if only one kind has
+that name. kubectl's longer spellings work too, and so does `deploy web`, except in `pull` and `migrate`.
+A kind that is not installed, or that you may not read, is passed over.
+
+For completion in bash, run `eval "$(_ROLLWRIGHT_COMPLETE=bash_source rollwright)"`; in zsh, the same with
+`zsh_source`; in fish, `_ROLLWRIGHT_COMPLETE=fish_source rollwright | source`. kubectl's own completion
+finds `kubectl_complete-rollwright` on the `PATH`.
 """
 
 
 def page():
     root = click.Context(rollwright, info_name="rollwright")
     shared = _flags(click.Context(click.command("any")(connection_options(lambda connection: None))))
-    index = [(f"[`{name}`](#{name})", summary) for name, (_, summary) in COMMANDS.items()]
-    parts = [_INTRODUCTION.rstrip(), _table(("Command", "What it does"), index)]
-    parts += ["## Connection flags", _table(("Flag", "Meaning"), shared)]
-    for name in COMMANDS:
+    index, sections = [], []
+    for name, (_, summary) in COMMANDS.items():
         context = click.Context(rollwright.get_command(root, name), parent=root, info_name=name)
         usage = " ".join([context.command_path, *context.command.collect_usage_pieces(context)])
-        parts += [f"## {name}", f"```\n{usage}\n```", *_paragraphs(context.command.help)]
+        first, *rest = _paragraphs(context.command.help)
+        sections += [f"## {name}", f"`{usage}`: {first}", *rest]
         flags = _flags(context)
         connects = set(shared) <= set(flags)
         if own := [flag for flag in flags if not (connects and flag in shared)]:
-            parts.append(_table(("Flag", "Meaning"), own))
-        if connects:
-            parts.append("It takes the [connection flags](#connection-flags).")
+            sections.append(_table(("Flag", "Meaning"), own))
+        index.append((f"[`{name}`](#{name})", summary, "yes" if connects else ""))
+    parts = [
+        _INTRODUCTION.rstrip(),
+        _table(("Command", "What it does", "Takes the connection flags"), index),
+        _table(("Connection flag", "Meaning"), shared),
+        *sections,
+    ]
     return "\n\n".join(parts) + "\n"
 
 
@@ -58,7 +69,8 @@ def _escaped(text):
 
 
 def _table(header, rows):
-    lines = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in (header, ("---", "---"), *rows))
+    rule = ["---"] * len(header)
+    lines = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in (header, rule, *rows))
     return "\n".join(f"| {line} |" for line in lines)
 
 

@@ -1,1 +1,1 @@
-"""The real controller against a model of a cluster, on virtual time. See docs/internals/simulation.md."""
+"""The real controller against a model of a cluster, on virtual time. See docs/internals/testing.md."""
