@@ -9,7 +9,7 @@ from controller.model.writes import Create, Write
 
 class Reason(StrEnum):
     ADOPT = "adopt"
-    RELEASE = "release"
+    DISOWN = "release"
     CREATE = "create"
     COLLISION = "collision"
     RECORD = "record"

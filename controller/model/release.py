@@ -23,6 +23,13 @@ class Timestamp(float):
     def __new__(cls, seconds: float) -> Self:
         return super().__new__(cls, round(seconds, 3))
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        moment = datetime.fromisoformat(text)
+        if moment.tzinfo is None or not 1970 <= moment.year < 5000:
+            raise ValueError(f"{text} is not a time that we write")
+        return cls(moment.timestamp())
+
     def __str__(self) -> str:
         return datetime.fromtimestamp(self, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
@@ -78,7 +85,8 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
         by = None if result is Result.ABORTED else names.MANAGER
         outcome = Outcome(result, Timestamp(now), by, cause.encode()[:LONGEST_CAUSE].decode(errors="ignore"))
         # An attempt that was stopped keeps that outcome, so only a later one can succeed.
-        return replace(self, attempt=self.attempt + self.stopped, held_since=None, outcome=outcome)
+        attempt = self.attempt + 1 if self.stopped else self.attempt
+        return replace(self, attempt=attempt, held_since=None, outcome=outcome)
 
     def retried(self, now: float) -> "Release":
         return Release(self.template, self.attempt + 1, Timestamp(now), self.retries + 1)

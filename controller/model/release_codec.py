@@ -7,7 +7,6 @@ another, so each copy names its Deployment and template, and is void anywhere el
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -34,21 +33,19 @@ def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSe
     subject = _subject(deployment)
     copies = {rs: release for rs in owned if (release := _read_replica_set(subject, rs))}
     if deployment.has_extended_status:
-        reported = _decode(msgspec.json.encode(deployment.status.get(_STATUS_FIELD)), subject)
+        on_deployment = _decode(msgspec.json.encode(deployment.status.get(_STATUS_FIELD)), subject)
     else:
-        reported = _decode(deployment.metadata.annotations.get(names.RELEASE), subject)
+        on_deployment = _decode(deployment.metadata.annotations.get(names.RELEASE), subject)
 
     # A format 1 controller leaves our copy as it was, so its message is the later of the two.
-    if told := release_message.decode(deployment, owned, ours_too=is_dropped(deployment)):
-        is_same = reported and (reported.template, reported.retries) == (told.template, told.retries)
-        attempt = (reported.attempt if reported else 0) + (not is_same)
+    if in_message := release_message.decode(deployment, owned, ours_too=on_deployment is None):
         # With no current ReplicaSet, no other can carry a later release of the declared template.
         later = [] if current else [copy.attempt + 1 for copy in copies.values()]
-        reported = replace(told, attempt=max([attempt, *later]))
+        on_deployment = replace(in_message, attempt=max([_attempt_after(on_deployment, in_message), *later]))
     if current and current in copies and not copies[current].attempt:
-        attempt = _attempt_in_format_1(deployment, current, Copies(reported, copies))
+        attempt = _attempt_in_format_1(deployment, current, Copies(on_deployment, copies))
         copies[current] = replace(copies[current], attempt=attempt)
-    return Copies(reported, copies)
+    return Copies(on_deployment, copies)
 
 
 def _read_replica_set(subject: str, rs: ReplicaSet) -> Release | None:
@@ -77,9 +74,11 @@ def write_deployment(patch: Patch, deployment: Deployment, release: Release) -> 
 def write_replica_set(
     patch: Patch, deployment: Deployment, release: Release, revision: int, command: Command | None = None
 ) -> None:
-    """Add it to a write, which then holds only while nobody has given another command."""
+    """Add it last to a write, which then holds only while nobody has given another command."""
     patch.label(release_labels.encode(release, revision) | release_labels.encode_command(command, revision))
-    patch.annotate(_annotation(deployment, release))
+    # A missing annotation is not worth a write of its own: admission may be removing it.
+    if patch.changes or names.RELEASE in patch.seen.annotations:
+        patch.annotate(_annotation(deployment, release))
     patch.rely_on_labels(*names.RELEASE_LABELS, names.ISSUED_REVISION)
 
 
@@ -102,15 +101,23 @@ def is_dropped(deployment: Deployment) -> bool:
     return deployment.has_extended_status and _STATUS_FIELD not in deployment.status
 
 
+def _attempt_after(known: Release | None, release: Release) -> int:
+    """Number a release of format 1: as `known`, unless it is of another template or a later retry."""
+    if known is None:
+        return 1
+    is_same = known.template == release.template and known.retries >= release.retries
+    return known.attempt if is_same else known.attempt + 1
+
+
 def _attempt_in_format_1(deployment: Deployment, current: ReplicaSet, copies: Copies) -> int:
     """Format 1 tells the latest release by its revision. Any earlier one keeps attempt 0."""
-    reported, release = copies.on_deployment, copies.on_replica_sets[current]
-    if reported and reported.template == release.template:
-        return reported.attempt + (release.retries > reported.retries)
+    on_deployment, release = copies.on_deployment, copies.on_replica_sets[current]
+    if on_deployment and on_deployment.template == release.template:
+        return _attempt_after(on_deployment, release)
     issued = [rs.issued_revision for rs in copies.on_replica_sets]
     if current.issued_revision < max(deployment.revision, *issued):
         return 0
-    return 1 + max(each.attempt for each in (reported, *copies.on_replica_sets.values()) if each)
+    return 1 + max(each.attempt for each in (on_deployment, *copies.on_replica_sets.values()) if each)
 
 
 class _Header(msgspec.Struct):
@@ -153,12 +160,5 @@ def _decode_cached(text: str | bytes, subject: str) -> Release | None:
     return None
 
 
-def _parse_time(_: type, text: str) -> Timestamp:
-    moment = datetime.fromisoformat(text)
-    if moment.tzinfo is None or not 1970 <= moment.year < 5000:
-        raise ValueError(f"{text} is not a time that we write")
-    return Timestamp(moment.timestamp())
-
-
 _decode_header = msgspec.json.Decoder(_Header).decode
-_decode_release = msgspec.json.Decoder(Release, dec_hook=_parse_time).decode
+_decode_release = msgspec.json.Decoder(Release, dec_hook=lambda _, text: Timestamp.parse(text)).decode

@@ -32,7 +32,7 @@ def apply(release: Release, rs: ReplicaSet) -> Release:
     if names.ROLLOUT_OF not in labels or not _names_its_revision(rs, rs.counter(names.ROLLOUT_OF)):
         return release.at_step_of(None)
     if (retries := rs.counter(names.RETRIES)) > release.retries:  # A format 1 controller has retried it.
-        release = Release(release.template, release.attempt and release.attempt + 1, retries=retries)
+        release = Release(release.template, release.attempt + 1 if release.attempt else 0, retries=retries)
     outcome = release.outcome
     if names.ABORTED in labels and not release.stopped:
         outcome = stop(on_request=labels[names.ABORTED] == _ON_REQUEST)

@@ -1,15 +1,15 @@
 """The Progressing message in which format 1 kept a release. This is the only code that reads a message.
 
 We write one message in that form, for a stopped release. It is the second copy of the stop for a
-format 1 controller that takes over, and for ourselves under a CRD that has no `status.rollout`.
+format 1 controller that takes over, and for ourselves where an older CRD or `kubectl replace` drops ours.
 """
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from controller.model import release_labels
 from controller.model.deployment import Deployment
-from controller.model.meta import parse_time
 from controller.model.release import Best, Release, Timestamp
 from controller.model.replica_set import ReplicaSet
 from hashing import name_with_hash
@@ -37,13 +37,15 @@ def decode(deployment: Deployment, owned: Sequence[ReplicaSet], *, ours_too: boo
     is_ours = match and "." in match["started"]
     if not match or (is_ours and not ours_too):
         return None
-    started = parse_time(match["started"])
+    started = None
+    with suppress(ValueError):
+        started = Timestamp.parse(match["started"])
     is_stopped = is_ours or match["aborted"] or match["failed"]
     counts = (int(match[count] or 0) for count in ("ready", "available", "leftovers"))
     return Release(
         template=_template_of(match["replica_set"], deployment, owned),
         attempt=0,
-        started=None if started is None else Timestamp(started),
+        started=started,
         retries=int(match["retries"] or 0),
         best=Best(*counts) if match["ready"] or match["done"] else None,
         outcome=release_labels.stop(on_request=bool(match["aborted"])) if is_stopped else None,

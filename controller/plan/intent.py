@@ -13,7 +13,7 @@ class Awaited(StrEnum):
 
     TIME = "time"
     PROMOTION = "promotion"
-    PARTITION = "partition"  # being lowered
+    PARTITION = "partition"  # a user lowers it
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,7 +76,7 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
 def _answer_undo(context: RolloutContext) -> Proposals:
     revision = undo.requested(context)
     if revision is not None and not context.deployment.paused:
-        yield undo.roll_back(context, revision)
+        yield undo.answer_annotation(context, revision)
 
 
 def _refused(action: Action, servers_words: str) -> Obstacle:

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 _BOOKKEEPING = (Reason.RECORD, Reason.MARK, Reason.NOTE)
 _WHY = {
     Reason.ADOPT: "the selector matches it, and it has no controller",
-    Reason.RELEASE: "the selector no longer matches it",
+    Reason.DISOWN: "the selector no longer matches it",
     Reason.RENUMBER: "its revision is missing, garbled or repeated",
     Reason.ANNOTATE: "its copies are out of date",
     Reason.GROW: "it is below its share of the replicas",

@@ -12,7 +12,6 @@ from controller.model.actions import Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
 from controller.reconcile.driver import drive
 from controller.reconcile.executor import (
-    MOST_PLANS,
     Carryover,
     Environment,
     Executor,
@@ -24,6 +23,8 @@ from controller.reconcile.pacing import SETTLE
 
 log = logging.getLogger(__name__)
 
+# A status write that loses a race is planned again, this often in one pass.
+_MOST_REPORTS = 10
 # A server that has answered a write with errors for this long is no longer working on it.
 _REPEAT_FOR = 120.0
 _OUTDATED_CRD = (
@@ -95,7 +96,7 @@ class Reconciler:
         if deployment is None:
             return Requeue()
         executor = self._new_executor(self._environment, deployment, carryover)
-        for _ in range(MOST_PLANS):
+        for _ in range(_MOST_REPORTS):
             try:
                 report = await drive(executor, self._clock.wall)
             except Exception as error:

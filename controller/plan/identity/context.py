@@ -2,7 +2,7 @@
 
 from controller.model import release_codec
 from controller.model.builtin import last_builtin_write
-from controller.model.release import Result
+from controller.model.release import Release, Result, Timestamp
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import matching
 from controller.plan.identity.release import find_release
@@ -33,15 +33,19 @@ class RolloutContext:
         current = self.current = matching.find_current(deployment, self.owned, self.answers.admitted)
         self.stored = release_codec.read(deployment, self.owned, current)
         self.release = find_release(deployment, current, self.stored, now)
-        self.command = release_codec.read_command(current) if current and self.release_is_recorded else None
 
         stable = self.stable = find_stable(deployment, self.owned, current, self.release)
         is_declared = stable is None or stable is current or matching.stands_for(deployment, stable)
         # The stable ReplicaSet, while another template is declared. A policy applies only if there is one.
         self.baseline = None if is_declared else stable
-        # A takeover, or a return to the stable revision, succeeds with no mark to move.
-        if stable is current and self.release.result is not Result.SUCCEEDED and self.rolled_out:
+
+        # Another controller may have finished this release, or replaced it, without writing a record.
+        succeeded = self.release.result is Result.SUCCEEDED
+        if stable is current and not succeeded and self.rolled_out:
             self.release = self.release.ended(Result.SUCCEEDED, now)
+        elif self.baseline and succeeded:
+            self.release = Release(self.release.template, self.release.attempt + 1, Timestamp(now))
+        self.command = release_codec.read_command(current) if current and self.release_is_recorded else None
 
     @property
     def old(self) -> list[ReplicaSet]:
@@ -62,7 +66,7 @@ class RolloutContext:
 
     @property
     def served_by_builtin(self) -> bool:
-        """Its status entry outlives a takeover, but rollwright labels the current ReplicaSet at once."""
+        """The built-in controller has written the status, and we have not labelled the current ReplicaSet."""
         unlabelled = self.current is not None and self.current.made_for is None
         return unlabelled and last_builtin_write(self.deployment) is not None
 

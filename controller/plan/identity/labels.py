@@ -10,6 +10,8 @@ from controller.plan.identity import matching, revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.patches import actions_for, patch_of, size_annotations
 
+FORMERLY_STABLE = {names.STABLE: "formerly"}
+
 
 def bring_up_to_date(context: RolloutContext) -> Proposals:
     numbers = revisions.numbering(context)
@@ -66,9 +68,6 @@ def _record_current(context: RolloutContext, current: ReplicaSet, number: int | 
     patch.rely_on_spec()
     as_created = context.answers.created.get(current.metadata.uid)
     patch.label(matching.digest_labels(deployment, current, as_created))
-    # The step and a waiting command name the revision, so they move with it in the same write.
-    revision = number or current.claimed_revision
-    release_codec.write_replica_set(patch, deployment, context.release, revision, context.command)
     if number:
         revisions.set_revision(patch, current, number)
         if number != current.revision and current.size and not deployment.paused:
@@ -77,6 +76,9 @@ def _record_current(context: RolloutContext, current: ReplicaSet, number: int | 
     patch.change(
         ("spec", "minReadySeconds"), current.min_ready_seconds or None, deployment.min_ready_seconds or None
     )
+    # The step and a waiting command name the revision, so they move with it in the same write.
+    revision = number or current.claimed_revision
+    release_codec.write_replica_set(patch, deployment, context.release, revision, context.command)
     summary = f"record ReplicaSet {current.name} as revision {number or current.revision}"
     return actions_for(current, patch, Reason.RECORD, summary)
 
@@ -91,7 +93,7 @@ def _keep_stable_mark(context: RolloutContext, stable: ReplicaSet) -> list[Actio
     for rs in _others(context, stable):
         if rs.stable_mark:
             patch = patch_of(rs)
-            patch.label({names.STABLE: "formerly"})
+            patch.label(FORMERLY_STABLE)
             actions += actions_for(rs, patch, Reason.MARK, f"mark ReplicaSet {rs.name} as formerly stable")
     return actions
 

@@ -1,4 +1,4 @@
-"""Adopting and releasing ReplicaSets, and waiting for those that another Deployment still holds."""
+"""Adopting and disowning ReplicaSets, and waiting for those that another Deployment still holds."""
 
 from controller.model.actions import Action, Event, Obstacle, Proposals, ReadLive, Reason, Severity
 from controller.model.deployment import Deployment
@@ -11,7 +11,7 @@ from controller.plan.identity.patches import actions_for, patch_of
 
 def claim(context: RolloutContext) -> Proposals:
     deployment = context.deployment
-    yield [action for rs in context.unselected for action in _release(deployment, rs)]
+    yield [action for rs in context.unselected for action in _disown(deployment, rs)]
     # Read live before adopting, since this very Deployment may just have been deleted with
     # --cascade=orphan. And before a first create, since the cache may not show every ReplicaSet yet.
     adoptable = context.answers.adoptable
@@ -61,10 +61,10 @@ def _adopt(deployment: Deployment, rs: ReplicaSet) -> list[Action]:
     return _set_owners(rs, owners, Reason.ADOPT, f"adopt ReplicaSet {rs.name}", event)
 
 
-def _release(deployment: Deployment, rs: ReplicaSet) -> list[Action]:
+def _disown(deployment: Deployment, rs: ReplicaSet) -> list[Action]:
     event = Event("ReplicaSetReleased", f"Released ReplicaSet {rs.name}, whose labels no longer match")
     return _set_owners(
-        rs, _other_owners(deployment, rs), Reason.RELEASE, f"release ReplicaSet {rs.name}", event
+        rs, _other_owners(deployment, rs), Reason.DISOWN, f"release ReplicaSet {rs.name}", event
     )
 
 
@@ -79,6 +79,6 @@ def _set_owners(
     patch.relies_on["metadata", "labels"] = rs.metadata.labels or None
     patch.relies_on["metadata", "deletionTimestamp"] = None
     patch.change(("metadata", "ownerReferences"), rs.metadata.owner_references or None, owners or None)
-    if reason is Reason.RELEASE:
+    if reason is Reason.DISOWN:
         return [Action(reason, patch, summary, (event,))]
     return actions_for(rs, patch, reason, summary, event)

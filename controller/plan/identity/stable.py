@@ -24,7 +24,8 @@ def find_stable(
         if rs.made_for is None and not is_stopped:
             return True
         has_enough = rs is not current or rs.available >= deployment.min_available
-        return has_enough and last_scaled_by_builtin(marked or rs)
+        # The built-in controller must have both emptied the marked ReplicaSet and filled this one.
+        return has_enough and all(map(last_scaled_by_builtin, (marked or rs, rs)))
 
     serving = [rs for rs in owned if rs.available and was_left_serving(rs)]
     # In the middle of a rollout that is the old ReplicaSet.

@@ -45,7 +45,7 @@ def requested(context: RolloutContext) -> int | None:
     return int(text) if re.fullmatch(r"[+-]?[0-9]{1,19}", text) else None
 
 
-def roll_back(context: RolloutContext, revision: int) -> list[Action]:
+def answer_annotation(context: RolloutContext, revision: int) -> list[Action]:
     """Answer the annotation as the built-in controller does, and remove it in the same write."""
     deployment = context.deployment
     target = choose_revision(context, context.owned, revision)

@@ -45,15 +45,14 @@ def _carry_out(
     context: RolloutContext, current: ReplicaSet, intent: Intent, command: Command
 ) -> list[Action]:
     release, revision = context.release, f"revision {current.revision}"
-    can_steer = intent.stable is not None and not intent.rolls_back
     match command.verb:
         case Verb.RETRY:
             event = Event("RolloutRetried", f"Trying {revision} again from the start")
             retried = release.retried(context.now)
             return _write(context, current, retried, Reason.RETRY, f"retry {revision}", event)
-        case Verb.ABORT if can_steer:
+        case Verb.ABORT if not intent.rolls_back and (context.baseline or not context.stable):
             return _stop(context, current, Result.ABORTED, ABORTED_ON_REQUEST)
-        case Verb.PROMOTE_FULLY if can_steer:
+        case Verb.PROMOTE_FULLY if not intent.rolls_back and context.baseline:
             event = Event("RolloutPromoted", f"Promoted {revision} to every pod")
             promoted = replace(release, fully_promoted=True, held_since=None)
             return _write(context, current, promoted, Reason.PROMOTE, f"promote {revision} fully", event)
@@ -109,5 +108,8 @@ def _write(
     *events: Event,
 ) -> list[Action]:
     patch = patch_of(current)
+    if reason is Reason.ABORT and current.stable_mark:
+        # It was stable once. That mark would win, and lift the stop, if the stable ReplicaSet were deleted.
+        patch.label(labels.FORMERLY_STABLE)
     release_codec.write_replica_set(patch, context.deployment, release, current.claimed_revision)
     return actions_for(current, patch, reason, summary, *events)

@@ -1,4 +1,4 @@
-"""The conditions in a Deployment's status. Their messages are for people: no decision reads one."""
+"""The conditions in a Deployment's status. Their messages are for people, and may be reworded."""
 
 import math
 

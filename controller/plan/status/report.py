@@ -14,6 +14,7 @@ from controller.model.resources import Json
 from controller.model.writes import Patch
 from controller.plan.identity import revisions
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.release import is_same_release
 from controller.plan.policy.decision import Decision
 from controller.plan.policy.progress import deadline_from
 from controller.plan.status.conditions import UNDER_WAY, updated_conditions
@@ -35,7 +36,8 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
     counts = count_pods(context)
     conditions = updated_conditions(context, decision, counts["availableReplicas"], obstacle)
     patch = _status_patch(context, counts, conditions)
-    release_codec.write_deployment(patch, deployment, replace(context.release, best=progress.best))
+    if not deployment.metadata.deleting:
+        release_codec.write_deployment(patch, deployment, replace(context.release, best=progress.best))
     events = _events(context, conditions, obstacle)
     only_counts = (
         deployment.observed
@@ -79,7 +81,7 @@ def _status_patch(context: RolloutContext, counts: Json, conditions: list[Json])
 
 
 def _outcome_is_unreported(context: RolloutContext) -> bool:
-    """A rollback after the deadline changes no condition's reason, but its second copy must not wait."""
+    """Whether the Deployment's copy lacks the outcome. That write must not be delayed."""
     reported = context.stored.on_deployment
     return reported is not None and reported.result != context.release.result
 
@@ -93,9 +95,11 @@ def _verdicts(conditions: list[Json]) -> set[tuple[object, ...]]:
 
 
 def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle | None) -> tuple[Event, ...]:
-    """One for each obstacle, missed deadline and hold, when the status first shows it."""
+    """One for each obstacle, missed deadline and hold, when the status of a release first shows it."""
     deployment, release, events = context.deployment, context.release, []
-    known = (deployment.condition("ReplicaFailure") or {}).get("reason")
+    reported = context.stored.on_deployment or release
+    is_another_release = not is_same_release(reported, release)
+    known = None if is_another_release else (deployment.condition("ReplicaFailure") or {}).get("reason")
     if obstacle and obstacle.severity > Severity.ROUTINE and obstacle.reason != known:
         events.append(Event(obstacle.reason, obstacle.message, warning=True))
     before, after = deployment.condition("Progressing") or {}, find_condition(conditions, "Progressing") or {}
@@ -103,8 +107,7 @@ def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle 
     if reason == TIMED_OUT and is_news and release.result is not Result.ABORTED:
         events.append(Event(TIMED_OUT, after["message"], warning=True))
     # Two steps with the same split have no other reason between them.
-    reported = context.stored.on_deployment or release
-    is_another_step = (reported.attempt, reported.steps_done) != (release.attempt, release.steps_done)
+    is_another_step = is_another_release or reported.steps_done != release.steps_done
     if reason == HELD and (is_news or is_another_step) and not deployment.metadata.deleting:
         events.append(Event(HELD, after["message"]))
     return tuple(events)

@@ -64,6 +64,18 @@ def test_a_retry_by_a_format_1_controller_lifts_our_stop():
     assert not context_of(web.label("new", {names.ABORTED: None, names.RETRIES: "1"})).stopped
 
 
+def test_a_deployment_that_is_being_deleted_comes_to_rest():
+    web = scene({}, f"Revision 2 (NAME), {BEGUN}: rolled out").delete("old")
+    web.deployment["metadata"]["deletionTimestamp"] = "2027-01-15T08:00:00Z"
+    web.reconcile()
+    assert web.reconcile().actions == []
+
+
+def test_a_start_that_is_out_of_range_is_left_out():
+    web = scene({}, f"Revision 2 (NAME), begun 9999-12-31T23:59:59-05:00{ABORTED}")
+    assert web.settle().sizes() == {"old": 4, "new": 0}
+
+
 def test_a_long_cause_is_cut_between_characters():
     cause = Release("", 1).ended(Result.FAILED, 0, "x" + "é" * LONGEST_CAUSE).outcome.cause
     assert cause == "x" + "é" * (LONGEST_CAUSE // 2 - 1)

@@ -39,6 +39,13 @@ def scale_as_builtin(web, **sizes):
     return web.run_pods()
 
 
+def adopt_from_earlier_deployment(web):
+    record = record_on(stable().roll("x"), "x") | {"attempt": 9, "started": "2026-01-01T00:00:00Z"}
+    return web.add(
+        "x", Set(annotations={names.RELEASE: json.dumps(record)}, metadata={"ownerReferences": None})
+    )
+
+
 KEEP_THE_REPLICA_SET = {
     "an empty ReplicaSet with no revision is adopted": lambda web: web.add("x", Set(made_by=USER)),
     "its revision is raised": lambda web: renumber(web, "v2", "40"),
@@ -64,6 +71,11 @@ KEEP_THE_REPLICA_SET = {
     "disturb",
     KEEP_THE_REPLICA_SET
     | {
+        "both records are lost": lambda web: drop_deployments_record(web).delete("v2"),
+        "a record of this template comes from another cluster": lambda web: web.annotate(
+            {names.RELEASE: json.dumps(record_on_deployment(stable().roll("a", "b", "v2")))}
+        ),
+        "an earlier Deployment's ReplicaSet with more attempts is adopted": adopt_from_earlier_deployment,
         "its ReplicaSet is deleted": lambda web: web.delete("v2"),
         "its ReplicaSet is deleted, and the spec changes": lambda web: web.delete("v2").update(replicas=4),
         "its ReplicaSet is deleted, and messages are garbled": lambda web: garble_messages(web).delete("v2"),
@@ -195,6 +207,49 @@ def test_what_the_builtin_controller_has_fully_rolled_out_is_stable(scene, image
     assert (web.settle().sizes(), web.condition("Progressing")) == (sizes, FINISHED)
     assert record_on(web, image)["outcome"]["result"] == "succeeded"
     assert pods(web.roll("v3")) == {image: 3, "v3": 1}
+
+
+def test_a_scale_to_zero_by_the_builtin_controller_does_not_make_our_next_canary_stable():
+    web = scale_as_builtin(stable(steps=[{"partition": 0}]).update(replicas=0), v1=0).settle()
+    assert web.update("v2", replicas=4).settle().condition("Progressing") == HELD
+
+
+def test_a_template_that_the_builtin_controller_has_replaced_starts_afresh():
+    web = steer(stable(steps=TWO_STEPS).roll("v2"), Verb.PROMOTE_FULLY)
+    scale_as_builtin(web.add("v3", Set(4, 4, made_by=BUILTIN)), v2=0).settle()
+    assert pods(web) == {"v3": 3, "v2": 1}
+
+
+def test_an_earlier_stable_mark_does_not_lift_a_stop():
+    web = stable().roll("v2").update("v1")
+    web.reconcile()
+    assert pods(steer(web, Verb.ABORT).delete("v2").settle()) == {}
+
+
+def test_an_abort_counts_although_the_stable_replica_set_has_just_been_deleted():
+    web = stable(steps=TWO_STEPS).roll("v2")
+    give(web, Verb.ABORT)
+    assert (pods(web.delete("v1").settle()), web.condition("Progressing")) == ({"v2": 1}, FAILED)
+
+
+def test_a_paused_deployment_creates_no_replica_set_for_its_stop():
+    web = aborted().update(paused=True).delete("v2").settle()
+    assert web.sizes() == {"v1": 4}
+    assert web.update(paused=None).settle().sizes() == {"v1": 4, "v2": 0}
+
+
+def test_admission_that_removes_the_annotation_costs_no_step_and_no_stop():
+    web = stable(steps=TWO_STEPS)
+    web.admit = lambda rs: rs["metadata"]["annotations"].pop(names.RELEASE, None)
+    assert pods(steer(web.roll("v2"), Verb.PROMOTE)) == {"v1": 2, "v2": 2}
+    assert pods(steer(web, Verb.ABORT).delete("v2").settle()) == {"v1": 4}
+    assert pods(steer(web, Verb.RETRY)) == {"v1": 3, "v2": 1}
+
+
+def test_each_release_that_is_refused_has_its_event():
+    web = stable()
+    web.refuses = lambda write: hasattr(write, "body")
+    assert web.roll("v2", "v3").events().count("ReplicaSetCreateError") == 2
 
 
 def test_a_step_of_our_own_with_every_pod_new_is_not_stable():
