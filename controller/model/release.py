@@ -3,6 +3,7 @@
 Decisions see only these values. `release_codec` knows where they are stored.
 """
 
+import math
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, NamedTuple, Self
@@ -21,7 +22,8 @@ class Timestamp(float):
     """Unix time in whole milliseconds, so that it reads back exactly as it was written."""
 
     def __new__(cls, seconds: float) -> Self:
-        return super().__new__(cls, round(seconds, 3))
+        # Cut off, so that it is never in the future. Rounding first removes the float's own error.
+        return super().__new__(cls, math.floor(round(seconds * 1000, 2)) / 1000)
 
     @classmethod
     def parse(cls, text: str) -> Self:

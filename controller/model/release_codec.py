@@ -31,7 +31,12 @@ class Copies(NamedTuple):
 
 def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSet | None) -> Copies:
     subject = _subject(deployment)
-    copies = {rs: release for rs in owned if (release := _read_replica_set(subject, rs))}
+    copies = {}
+    for rs in owned:
+        # Admission may remove our labels. The current ReplicaSet stands for the declared template anyway.
+        template = rs.made_for or (deployment.template.digest if rs is current else None)
+        if release := _read_replica_set(rs, subject, template):
+            copies[rs] = release
     if deployment.has_extended_status:
         on_deployment = _decode(msgspec.json.encode(deployment.status.get(_STATUS_FIELD)), subject)
     else:
@@ -48,10 +53,10 @@ def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSe
     return Copies(on_deployment, copies)
 
 
-def _read_replica_set(subject: str, rs: ReplicaSet) -> Release | None:
+def _read_replica_set(rs: ReplicaSet, subject: str, template: str | None) -> Release | None:
     """The last release that used it. The attempt is 0 if format 1 stored it."""
     stored = _decode(rs.metadata.annotations.get(names.RELEASE), subject)
-    if stored is None or (stored.template != rs.made_for and stored.template != rs.template.digest):
+    if stored is None or (stored.template != template and stored.template != rs.template.digest):
         stored = Release(rs.made_for, attempt=0) if rs.made_for else None
     return release_labels.apply(stored, rs) if stored else None
 

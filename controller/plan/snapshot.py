@@ -22,6 +22,7 @@ class Answers:
     taken_names: set[str] = field(default_factory=set)
     refusals: dict[tuple[Reason, str], str] = field(default_factory=dict)  # the server's words, by action
     skipped: set[tuple[Reason, str]] = field(default_factory=set)  # actions that `--observe` leaves out
+    began: float | None = None  # when this generation was first planned, and so when a new release starts
     halt: Obstacle | None = None  # nothing more may be tried in this pass
     sizes_unconfirmed: bool = False  # a write that moves pods got no answer, and may have been stored
 

@@ -30,8 +30,9 @@ class Backend(Protocol):
 async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
     """Plan, and carry out the plan, until only the report is left."""
     while snapshot := await backend.snapshot():
-        answers = snapshot.answers
-        match plan(snapshot, clock()):
+        answers, now = snapshot.answers, clock()
+        answers.began = answers.began or now
+        match plan(snapshot, now):
             case Report() as report:
                 return report
             case list(actions):

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from contextvars import ContextVar
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -33,8 +32,6 @@ if TYPE_CHECKING:
 
 _KIND_NAMES = {kind: name for name, kind in KINDS.items()}
 
-_pass_began: ContextVar[float] = ContextVar("pass_began")
-
 
 class Instruments:
     def __init__(self, state: ClusterState, metrics: Metrics, tracer: "Tracer | None") -> None:
@@ -50,7 +47,6 @@ class Instruments:
 
     async def time_pass(self, reconcile: Callable[[Key], Awaitable[None]], turn: Turn[Key]) -> None:
         self.metrics.queue_wait.record(turn.waited)
-        _pass_began.set(time.time())
         started = time.monotonic()
         await reconcile(turn.key)
         self.metrics.reconcile_duration.record(time.monotonic() - started)
@@ -58,7 +54,7 @@ class Instruments:
     def reported(self, deployment: Deployment, report: Report) -> None:
         present = self._state.deployment(deployment.key)
         if present and present.metadata.uid == deployment.metadata.uid:
-            self.rollouts.reported(deployment, report, _pass_began.get())
+            self.rollouts.reported(deployment, report)
 
     def responded(self, verb: str, resource: str, code: int, seconds: float) -> None:
         self.metrics.api_requests.increment(verb, resource, str(code))

@@ -40,11 +40,11 @@ class RolloutTracker:
     def last_seen(self, deployment: Deployment) -> TrackedRollout:
         return self._seen.get(deployment.key) or _stored(deployment)
 
-    def reported(self, deployment: Deployment, report: Report, pass_began: float) -> None:
+    def reported(self, deployment: Deployment, report: Report) -> None:
         """`deployment` is as it was before the report's status was written."""
         earlier = self.last_seen(deployment)
         same = earlier.revision == report.revision
-        started = earlier.started if same else min(report.started or pass_began, pass_began)
+        started = earlier.started if same else report.started
         complete = report.complete or report.phase is Phase.COMPLETE
         last_completed = report.revision if complete else earlier.last_completed
         now = TrackedRollout(deployment.metadata.uid, report.revision, started, report.phase, last_completed)

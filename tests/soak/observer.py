@@ -8,7 +8,7 @@ also changes its label EDIT.
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tests.support.objects import REVISION, Object
+from tests.support.objects import RELEASE, REVISION, Object
 
 EDIT = "edit"
 NOTE = "example.com/note"
@@ -201,4 +201,6 @@ def _judge_stranger(first, now, deleted):
 
 
 def _declared(deployment):
-    return deployment["spec"], {key: text for key, text in deployment.annotations.items() if key != REVISION}
+    return deployment["spec"], {
+        key: text for key, text in deployment.annotations.items() if key not in (REVISION, RELEASE)
+    }

@@ -1,6 +1,7 @@
 """API objects as dicts, with names for the parts that tests keep asking about."""
 
 PREFIX = "deployment.kubernetes.io/"
+RELEASE = "state.rollwright.dev/release"
 REVISION = PREFIX + "revision"
 HASH_LABEL = "pod-template-hash"
 

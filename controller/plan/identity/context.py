@@ -32,7 +32,7 @@ class RolloutContext:
         # The ReplicaSet and the release of the declared template.
         current = self.current = matching.find_current(deployment, self.owned, self.answers.admitted)
         self.stored = release_codec.read(deployment, self.owned, current)
-        self.release = find_release(deployment, current, self.stored, now)
+        self.release = find_release(deployment, current, self.stored, self.answers.began or now)
 
         stable = self.stable = find_stable(deployment, self.owned, current, self.release)
         is_declared = stable is None or stable is current or matching.stands_for(deployment, stable)

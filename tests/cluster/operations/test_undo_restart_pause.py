@@ -70,7 +70,8 @@ def test_undo_keeps_the_policy_the_size_and_others_annotations(deploy, kind, cli
     assert after.image == "v1"
     assert after["spec"].get("rollout") or after.annotations.get("rollwright.dev/auto-rollback")
     assert after["spec"] | {"template": None} == before["spec"] | {"template": None}
-    assert after.annotations | {names.REVISION: ""} == before.annotations | {names.REVISION: ""}
+    ours = dict.fromkeys((names.REVISION, names.RELEASE))
+    assert after.annotations | ours == before.annotations | ours
 
 
 def test_undo_of_a_template_that_has_no_replica_set_yet_returns_to_the_running_one(

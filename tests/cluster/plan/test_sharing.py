@@ -142,8 +142,8 @@ def test_huge_annotations_block_neither_a_scale_nor_a_create(deploy):
     web.annotate({"first": None, "second": "y" * 140_000}).scale(3).wait_complete()
     eventually(lambda: {"first", "second"} & web.replica_set("v1").annotations.keys(), {"second"})
 
-    # As much as the server allows, but for the revision: no room is left for a ReplicaSet's own.
-    web.annotate({"second": "z" * (256 * 1024 - 50)}).roll("v2").scale(1).wait_complete()
+    # As much as the server allows, but for the revision and the record: too much to copy to a ReplicaSet.
+    web.annotate({"second": "z" * (256 * 1024 - 500)}).roll("v2").scale(1).wait_complete()
     assert (web.sizes(), web.condition("ReplicaFailure")) == ({"v1": 0, "v2": 1}, None)
 
 

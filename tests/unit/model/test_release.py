@@ -1,7 +1,10 @@
 """Reading what format 1 stored, and the bounds of a record."""
 
+from hypothesis import given, seed
+from hypothesis import strategies as st
+
 from controller.model import names
-from controller.model.release import LONGEST_CAUSE, Best, Release, Result
+from controller.model.release import LONGEST_CAUSE, Best, Release, Result, Timestamp
 from controller.plan.identity.creation import name_for
 from tests.support.canaries import context_of
 from tests.support.snapshots import START, Scene, Set, table
@@ -74,6 +77,14 @@ def test_a_deployment_that_is_being_deleted_comes_to_rest():
 def test_a_start_that_is_out_of_range_is_left_out():
     web = scene({}, f"Revision 2 (NAME), begun 9999-12-31T23:59:59-05:00{ABORTED}")
     assert web.settle().sizes() == {"old": 4, "new": 0}
+
+
+@given(st.floats(0, 4e9))
+@seed(0)
+def test_a_time_reads_back_as_it_was_written(seconds):
+    time = Timestamp(seconds)
+    assert Timestamp.parse(str(time)) == Timestamp(round(time * 1000) / 1000) == time
+    assert -1e-5 <= seconds - time < 1e-3
 
 
 def test_a_long_cause_is_cut_between_characters():
