@@ -12,6 +12,7 @@ from controller.files.layout import Node, json_layout, yaml_layout
 from controller.files.scalars import json_number
 from controller.files.source import MAX_BYTES, MAX_DEPTH, TOO_DEEP, Malformed
 from controller.files.yaml_values import YamlValues, unshared
+from controller.model.nesting import no_deeper_than
 
 # As in kubectl, documents are cut apart before any YAML is parsed.
 _SEPARATOR = re.compile(r"^\ufeff?---(.*)\n?\ufeff?", re.MULTILINE)
@@ -98,7 +99,8 @@ def _json_documents(text: str) -> Iterator[Document]:
         except ValueError as error:
             cause, literal = error.args
             raise json.JSONDecodeError(cause, text, text.find(literal, start)) from None
-        if _too_deep(value):
+        raw = text[start:end].encode()
+        if no_deeper_than(MAX_DEPTH, raw) != raw:
             raise Malformed(start, TOO_DEEP)
         if _SURROGATE_ESCAPE.search(text, start, end):
             # Half of a surrogate pair cannot be sent; kubectl makes it U+FFFD.
@@ -114,13 +116,3 @@ def _number(literal: str) -> int | float:
 
 def _not_json(literal: str) -> NoReturn:
     raise ValueError(f"{literal} is not a number", literal)
-
-
-def _too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_DEPTH):
-        children = (parent.values() if isinstance(parent, dict) else parent for parent in level)
-        level = [child for group in children for child in group if isinstance(child, dict | list)]
-        if not level:
-            return False
-    return True

@@ -30,18 +30,17 @@ class Node:
     kind: Literal["scalar", "alias", "mapping", "list"]
     start: int
     end: int
-    is_block: bool = False
-    quote: str = ""
-    anchor: str | None = None
     slots: tuple[Slot, ...] = ()
-    by_key: dict[str | None, Slot] | None = None
+    is_block: bool = False
+    anchor: str | None = None
+    quote: str = ""
 
     def offset_of(self, path: FieldPath) -> int:
         """Where the field at this path is written, or else the nearest parent that is."""
         node, offset = self, self.start
         for step in path:
             if isinstance(step, str):
-                slot = (node.by_key or {}).get(step)
+                slot = {slot.key: slot for slot in node.slots}.get(step)
             else:
                 slot = node.slots[step] if step < len(node.slots) else None
             if slot is None:
@@ -79,7 +78,7 @@ def _yaml_node(event: Any, parser: Any, text: str) -> Node:
         slots.append(Slot(key, slot_start, _yaml_node(inner, parser, text)))
     # libyaml ends a block at the next token, past comments that are not the block's.
     end = slots[-1].node.end if is_block else inner.end_mark.index
-    return _collection(is_mapping, start, end, slots, is_block, event.anchor)
+    return Node("mapping" if is_mapping else "list", start, end, tuple(slots), is_block, event.anchor)
 
 
 def json_layout(text: str) -> Node:
@@ -95,11 +94,4 @@ def _json_node(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> Node:
     while (inner := next(tokens))[0] not in ("}", "]"):
         key = json.loads(inner[0]) if is_mapping else None
         slots.append(Slot(key, inner.start(), _json_node(next(tokens) if is_mapping else inner, tokens)))
-    return _collection(is_mapping, token.start(), inner.end(), slots, is_block=False, anchor=None)
-
-
-def _collection(
-    is_mapping: bool, start: int, end: int, slots: list[Slot], is_block: bool, anchor: str | None
-) -> Node:
-    by_key = {slot.key: slot for slot in slots} if is_mapping else None
-    return Node("mapping" if is_mapping else "list", start, end, is_block, "", anchor, tuple(slots), by_key)
+    return Node("mapping" if is_mapping else "list", token.start(), inner.end(), tuple(slots))

@@ -31,12 +31,10 @@ class Manifest:
         written = (self.body["apiVersion"], self.body["kind"])
         return next((kind for kind in KINDS.values() if (kind.api_version, kind.kind) == written), None)
 
-    def line(self, *path: str | int) -> int:
-        """The line of a field, or of its nearest parent that is written out."""
-        return self.source.line_at(self._offset(path))
-
     def error(self, cause: str, *path: str | int) -> BadInput:
-        return self.source.error(self._offset(path), cause)
+        """An error at the line of a field, or of its nearest parent that is written out."""
+        offset = self.document.start + self.document.layout.offset_of(self.path + path)
+        return self.source.error(offset, cause)
 
     def get(self, *path: str) -> Any:
         """The value at a path, or None if anything on the way is missing or no mapping."""
@@ -54,9 +52,6 @@ class Manifest:
             hint = "; put it in quotes" if expected is str and not isinstance(value, dict | list) else ""
             raise self.error(f"{field} must be {_TYPE_NAMES[expected]}, not {_type_name(value)}{hint}", *path)
         return value
-
-    def _offset(self, path: FieldPath) -> int:
-        return self.document.start + self.document.layout.offset_of(self.path + path)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
+    (b"", "utf-8"),
 )
 
 
@@ -38,20 +39,21 @@ class Malformed(Exception):
 class SourceText:
     name: str
     text: str
-    encoding: str = "utf-8"
+    encoding: str
     byte_order_mark: bytes = b""
 
     @classmethod
     def decode(cls, data: bytes, name: str) -> "SourceText":
         if len(data) > MAX_BYTES:
             raise BadInput(f"{name}: larger than {MAX_BYTES >> 20} MiB; split it into several files")
-        mark, encoding = next(
-            (pair for pair in _MARKS if data.startswith(pair[0])), (b"", _unmarked_encoding(data))
-        )
+        mark, encoding = next(pair for pair in _MARKS if data.startswith(pair[0]))
+        # UTF-16 and UTF-32 may pass for UTF-8, but they write ASCII characters with zero bytes.
+        if not mark and b"\0" in data[:2]:
+            raise BadInput(f"{name}:1: not UTF-8 text, and has no byte-order mark; save it as UTF-8")
         try:
             return cls(name, data[len(mark) :].decode(encoding), encoding, mark)
         except UnicodeDecodeError as error:
-            readable = cls(name, error.object[: error.start].decode(encoding))
+            readable = cls(name, error.object[: error.start].decode(encoding), encoding)
             cause = f"not {encoding.upper()} text (byte {error.object[error.start]:#04x}); save it as UTF-8"
             raise readable.error(len(readable.text), cause) from None
 
@@ -97,10 +99,3 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             temporary.unlink()
-
-
-def _unmarked_encoding(data: bytes) -> str:
-    # A manifest begins with an ASCII character, so a zero byte in it means UTF-16.
-    if data[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if data[:1] == b"\0" else "utf-8"

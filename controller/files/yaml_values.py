@@ -4,6 +4,7 @@ import re
 import sys
 from typing import Any, NamedTuple
 
+import msgspec
 import yaml
 
 from controller.files.scalars import json_key, json_number, resolve, resolve_tagged
@@ -51,9 +52,7 @@ def scalar_of(event: Any) -> Any:
 
 def unshared(value: Any) -> Any:
     """A copy in which no two places hold the same dict or list, as they do after an alias."""
-    if isinstance(value, dict):
-        return {key: unshared(inner) for key, inner in value.items()}
-    return [unshared(inner) for inner in value] if isinstance(value, list) else value
+    return msgspec.to_builtins(value)  # `deepcopy` would keep them shared.
 
 
 class YamlValues:

@@ -18,6 +18,7 @@ from controller.model.resources import CUSTOM, NATIVE
 from controller.model.selector import Selector
 from hashing import canonical, same_meaning, template_hash
 from hashing.quantity import canonical_quantity
+from tests.support.documents import line_of
 
 
 def watch(data):
@@ -118,7 +119,7 @@ def manifests(data):
         return
     for manifest in file.manifests:
         json.dumps(manifest.body, allow_nan=False, ensure_ascii=False).encode()
-        assert manifest.line("spec", "template") >= 1
+        assert line_of(manifest, "spec", "template") >= 1
         if isinstance(template := manifest.get("spec", "template"), dict):
             assert len(template_hash(template, 0)) == 10
             assert same_meaning(canonical(template), template)

@@ -10,3 +10,8 @@ ACCENTED = HEAD + "spec:\n  text: |\n    naïve 😀\n    two\n"
 def bodies(data):
     data = data if isinstance(data, bytes) else data.encode()
     return [manifest.body for manifest in read_bytes(data, "app.yaml").manifests]
+
+
+def line_of(manifest, *path):
+    """The line that an error about this field names."""
+    return int(str(manifest.error("cause", *path)).split(":")[-2])

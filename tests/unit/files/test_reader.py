@@ -11,12 +11,19 @@ from controller.errors import BadInput
 from controller.files.reader import read_bytes, read_file
 from controller.files.source import MAX_BYTES
 from controller.files.writer import to_yaml
-from tests.support.documents import ACCENTED, HEAD, THING, bodies
+from tests.support.documents import ACCENTED, HEAD, THING, bodies, line_of
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
-def test_encodings_that_kubectl_lacks_are_read_too(encoding):
-    assert bodies(ACCENTED.encode(encoding)) == bodies(ACCENTED)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_the_byte_order_mark_chooses_the_encoding(encoding):
+    assert bodies(f"\ufeff{ACCENTED}".encode(encoding)) == bodies(ACCENTED)
+
+
+@pytest.mark.parametrize("text", [HEAD, ACCENTED, json.dumps(THING)])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_no_encoding_is_guessed_without_a_mark(encoding, text):
+    with pytest.raises(BadInput, match=r"app\.yaml:1: .* no byte-order mark; save it as UTF-8"):
+        bodies(text.encode(encoding))
 
 
 @pytest.mark.parametrize(
@@ -80,8 +87,8 @@ def test_a_field_knows_its_line(write):
     item = THING | {"note": "é😀", "spec": [1, {"wanted": 2}]}
     text = "\n\n" + write({"apiVersion": "v1", "kind": "List", "items": [THING, item]})
     manifest = read_bytes(text.encode(), "f").manifests[1]
-    assert "wanted" in text.split("\n")[manifest.line("spec", 1, "wanted") - 1]
-    assert manifest.line("spec", 7, "absent") == manifest.line("spec")
+    assert "wanted" in text.split("\n")[line_of(manifest, "spec", 1, "wanted") - 1]
+    assert line_of(manifest, "spec", 7, "absent") == line_of(manifest, "spec")
 
 
 def test_aliases_become_separate_copies():
