@@ -12,7 +12,8 @@ from rich.table import Table
 from rich.text import Text
 
 from controller.cli.render.terminal import one_line
-from controller.operations.demo.session import DemoState, ReplicaSetRow
+from controller.model.replica_set import ReplicaSet
+from controller.operations.demo.session import DemoState, image_of
 
 
 class Screen:
@@ -68,17 +69,16 @@ class Screen:
 
     def _table(self, state: DemoState) -> RenderableType:
         table = Table("REPLICASET", "REVISION", "IMAGE", "READY", "PODS", box=None, header_style="dim")
-        for row in state.rows:
-            revision = str(row.revision or "") if row.owned else "not ours"
-            cells = row.name, revision, row.image, f"{row.available}/{row.size}", self._pods(row)
-            table.add_row(*cells, style="magenta" if not row.owned else "" if row.size else "dim")
+        for rs in state.owned:
+            table.add_row(*self._cells(rs, str(rs.revision or "")), style="" if rs.size else "dim")
+        for rs in state.others:
+            table.add_row(*self._cells(rs, "not ours"), style="magenta")
         return Padding(table, (1, 0, 1, 3), expand=False)
 
-    def _pods(self, row: ReplicaSetRow) -> Text:
-        starting = row.size - row.available
-        return Text.assemble(
-            (self._available * row.available, "green"), (self._starting * starting, "yellow")
-        )
+    def _cells(self, rs: ReplicaSet, revision: str) -> list[RenderableType]:
+        starting = rs.size - rs.available
+        pods = Text.assemble((self._available * rs.available, "green"), (self._starting * starting, "yellow"))
+        return [rs.name, revision, image_of(rs), f"{rs.available}/{rs.size}", pods]
 
     def _indented(self, text: Text) -> None:
         for line in text.wrap(self._console, self._console.width - 4):
@@ -86,4 +86,4 @@ class Screen:
 
 
 def _step(state: DemoState) -> str:
-    return ", ".join(f"{row.image} {row.available}/{row.size} ready" for row in state.owned if row.size)
+    return ", ".join(f"{image_of(rs)} {rs.available}/{rs.size} ready" for rs in state.owned if rs.size)

@@ -6,10 +6,11 @@ from controller.errors import Failure
 from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
 from controller.model import names
-from controller.model.conditions import HELD, TIMED_OUT
+from controller.model.conditions import HELD
 from controller.model.resources import NATIVE, REPLICA_SETS
-from controller.operations.demo.session import NAME, DemoScreen, DemoSession, expect
+from controller.operations.demo.session import NAME, DemoScreen, DemoSession, expect, image_of
 from controller.sandbox.cluster import Sandbox
+from controller.views.results import RolloutSummary, State
 from hashing import replica_set_name
 
 REPLICAS = 8
@@ -38,8 +39,8 @@ async def first_rollout(demo: DemoSession) -> str:
 async def update(demo: DemoSession) -> str:
     await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:1.28")
     seen = await demo.follow()
-    most = max(sum(row.size for row in state.owned) for state in seen)
-    fewest = min(state.available for state in seen)
+    most = max(sum(rs.size for rs in state.owned) for state in seen)
+    fewest = min(state.rollout.replicas.available for state in seen)
     ceiling, floor = seen[-1].deployment.max_pods, seen[-1].deployment.min_available
     expect(most <= ceiling, f"it asked for {most} pods, more than the {ceiling} allowed")
     expect(fewest >= floor, f"only {fewest} pods were available, fewer than the {floor} required")
@@ -54,19 +55,22 @@ async def collision(demo: DemoSession) -> str:
     *_, end = await demo.follow()
     count = end.deployment.collision_count
     expect(count == 1, f"collisionCount is {count}, not 1")
-    untouched = [row.name for row in end.rows if not row.owned and row.generation == 1]
+    untouched = [rs.name for rs in end.others if rs.metadata.generation == 1]
     expect(untouched == [taken], f"{taken} was not left alone")
-    await demo.show_event(mentioning=taken)
+    await demo.show_events("ReplicaSetCollision")
     return f"collisionCount {count} gave the name {end.current.name}. {taken} is untouched."
 
 
 async def rollback(demo: DemoSession) -> str:
     before = await demo.read()
-    previous = sorted(before.owned, key=lambda row: row.revision or 0)[-2]
+    previous = sorted(before.owned, key=lambda rs: rs.revision or 0)[-2]
     await demo.kubectl("rollout", "undo", DEPLOYMENT)
     *_, end = await demo.follow()
-    expect(end.current.uid == previous.uid, f"it went to {end.current.name}, not to {previous.name}")
-    expect(len(end.rows) == len(before.rows), "it made a new ReplicaSet")
+    expect(
+        end.current.metadata.uid == previous.metadata.uid,
+        f"it went to {end.current.name}, not to {previous.name}",
+    )
+    expect(len(end.owned) == len(before.owned), "it made a new ReplicaSet")
     return (
         f"{previous.name} is back, as revision {end.current.revision}. Its name dates from before the "
         "collision: ReplicaSets are found by template, never by hash."
@@ -77,10 +81,10 @@ async def canary(demo: DemoSession) -> str:
     steps = "[{partition: 75%, hold: 2s}, {partition: 50%}]"
     await demo.kubectl("annotate", DEPLOYMENT, f"{names.STEPS}={steps}")
     await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:1.30")
-    seen = await demo.follow(until=lambda now: now.has_reason(HELD, "step 2"))
-    sizes = sorted({row.size for state in seen for row in state.owned if row.image == "nginx:1.30"} - {0})
+    seen = await demo.follow(until=lambda now: now.awaits == "promotion")
+    sizes = sorted({rs.size for state in seen for rs in state.owned if image_of(rs) == "nginx:1.30"} - {0})
     expect((sizes[0], sizes[-1]) == (2, 4), f"the canary had the sizes {sizes}")
-    await demo.show_event(mentioning="at step 2")
+    await demo.show_events(HELD)
     await demo.rollwright("promote", NAME)
     await demo.follow()
     return f"{sizes[0]} new pods for two seconds, {sizes[-1]} until the promotion, and then all {REPLICAS}."
@@ -91,14 +95,18 @@ async def automatic_rollback(demo: DemoSession) -> str:
     await demo.kubectl("annotate", DEPLOYMENT, f"{names.AUTO_ROLLBACK}=true")
     await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:bad")
     await demo.kubectl("patch", DEPLOYMENT, "-p", json.dumps({"spec": {"progressDeadlineSeconds": 3}}))
-    *_, end = await demo.follow(until=lambda now: now.has_reason(TIMED_OUT) and now.available == REPLICAS)
-    serving = [row.uid for row in end.owned if row.size]
-    expect(serving == [before.current.uid], f"the pods did not all return to {before.current.name}")
-    await demo.show_event(mentioning="pods return")
+    *_, end = await demo.follow(until=_has_rolled_back)
+    serving = [rs.metadata.uid for rs in end.owned if rs.size]
+    expect(serving == [before.current.metadata.uid], f"the pods did not all return to {before.current.name}")
+    await demo.show_events("RolledBackAutomatically")
     return (
-        f"All {REPLICAS} pods run {before.current.image} again. The spec still says {end.current.image}, "
-        "and the Deployment reads as failed until someone changes it."
+        f"All {REPLICAS} pods run {image_of(before.current)} again. The spec still says "
+        f"{image_of(end.current)}, and the Deployment reads as failed until someone changes it."
     )
+
+
+def _has_rolled_back(rollout: RolloutSummary) -> bool:
+    return rollout.state is State.FAILED and rollout.aborted and rollout.replicas.available == REPLICAS
 
 
 async def _take_the_name_for(demo: DemoSession, image: str) -> str:

@@ -13,54 +13,26 @@ from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import EVENTS, NATIVE, REPLICA_SETS
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
+from controller.views.lookup import LiveDeployment
+from controller.views.results import RolloutSummary, State
+from controller.views.rollout import RolloutView
+from controller.views.templates import images
 
 NAME = "web"
 _TIMEOUT_SECONDS = 120
-
-
-class ReplicaSetRow(NamedTuple):
-    name: str
-    uid: str
-    generation: int
-    owned: bool
-    revision: int | None
-    image: str
-    size: int
-    available: int
 
 
 class DemoState(NamedTuple):
     """The demo's Deployment, and every ReplicaSet in its namespace."""
 
     deployment: Deployment
-    rows: list[ReplicaSetRow]
+    rollout: RolloutSummary
+    owned: list[ReplicaSet]  # by image, so that a row keeps its place in the table
+    others: list[ReplicaSet]
 
     @property
-    def owned(self) -> list[ReplicaSetRow]:
-        return [row for row in self.rows if row.owned]
-
-    @property
-    def current(self) -> ReplicaSetRow:
-        return max(self.owned, key=lambda row: row.revision or 0)
-
-    @property
-    def available(self) -> int:
-        return sum(row.available for row in self.owned)
-
-    def has_reason(self, reason: str, words: str = "") -> bool:
-        """Whether the Progressing condition of the latest generation has this reason and these words."""
-        progressing = self.deployment.condition("Progressing") or {}
-        return (
-            self.deployment.observed
-            and progressing.get("reason") == reason
-            and words in progressing["message"]
-        )
-
-    @property
-    def complete(self) -> bool:
-        status, replicas = self.deployment.status, self.deployment.replicas
-        counts = {status.get(count, 0) for count in ("replicas", "updatedReplicas", "availableReplicas")}
-        return self.deployment.observed and counts == {replicas}
+    def current(self) -> ReplicaSet:
+        return max(self.owned, key=lambda rs: rs.revision or 0)
 
 
 class DemoScreen(Protocol):
@@ -70,6 +42,14 @@ class DemoScreen(Protocol):
     def show_event(self, reason: str, message: str) -> None: ...
     def following(self) -> AbstractContextManager[Callable[[DemoState], None]]: ...
     def conclude(self, text: str) -> None: ...
+
+
+def image_of(rs: ReplicaSet) -> str:
+    return images(rs)[0]
+
+
+def _is_complete(rollout: RolloutSummary) -> bool:
+    return rollout.state is State.COMPLETE
 
 
 def expect(condition: object, otherwise: str) -> None:
@@ -106,35 +86,30 @@ class DemoSession:
         expect(process.returncode == 0, f"{name} failed: {stderr.decode(errors='replace')}")
 
     async def read(self) -> DemoState:
-        stored = await self.api.request("GET", NATIVE.path(self.namespace, NAME))
-        deployment, rows = Deployment.decode(NATIVE, stored), []
-        for rs in await self.api.list_as(ReplicaSet.decode, REPLICA_SETS, self.namespace):
-            uid, generation = rs.metadata.uid, rs.metadata.generation
-            owned = (rs.metadata.controller or {}).get("uid") == deployment.metadata.uid
-            image = rs.template.decode()["spec"]["containers"][0]["image"]
-            rows.append(
-                ReplicaSetRow(rs.name, uid, generation, owned, rs.revision, image, rs.size, rs.available)
-            )
-        return DemoState(deployment, sorted(rows, key=lambda row: (row.image, row.owned)))
+        deployment = LiveDeployment.of(NATIVE, await self.api.get(NATIVE, self.namespace, NAME)).deployment
+        every = sorted(await self.api.list_as(ReplicaSet.decode, REPLICA_SETS, self.namespace), key=image_of)
+        owned = [rs for rs in every if (rs.metadata.controller or {}).get("uid") == deployment.metadata.uid]
+        rollout = RolloutView(deployment, owned, pods=()).summary()
+        return DemoState(deployment, rollout, owned, [rs for rs in every if rs not in owned])
 
-    async def follow(self, until: Callable[[DemoState], bool] = lambda now: now.complete) -> list[DemoState]:
+    async def follow(self, until: Callable[[RolloutSummary], bool] = _is_complete) -> list[DemoState]:
         """Show the rollout until the condition holds, and return every state that was seen."""
         seen = []
         with self.screen.following() as show:
             async for _ in self._poll("the rollout did not finish"):
                 seen.append(await self.read())
                 show(seen[-1])
-                if until(seen[-1]):
+                if until(seen[-1].rollout):
                     break
         return seen
 
-    async def show_event(self, mentioning: str) -> None:
-        """Show the Deployment's first event whose message holds this text."""
-        async for _ in self._poll(f"no event mentioned {mentioning}"):
-            for event in await self.api.list(EVENTS, self.namespace, fields="involvedObject.kind=Deployment"):
-                if mentioning in event["message"]:
-                    self.screen.show_event(event["reason"], event["message"])
-                    return
+    async def show_events(self, reason: str) -> None:
+        """Wait for an event with this reason, and show each that has it."""
+        async for _ in self._poll(f"no {reason} event came"):
+            if events := await self.api.list(EVENTS, self.namespace, fields=f"reason={reason}"):
+                for event in events:
+                    self.screen.show_event(reason, event["message"])
+                return
 
     async def _poll(self, on_timeout: str) -> AsyncIterator[None]:
         deadline = time.monotonic() + _TIMEOUT_SECONDS

@@ -1,6 +1,7 @@
 """`rollwright demo`."""
 
 import io
+import json
 import re
 import subprocess
 
@@ -9,8 +10,10 @@ from rich.console import Console
 
 from controller.cli.render.demo import Screen
 from controller.errors import Failure
+from controller.model.conditions import HELD
+from controller.model.replica_set import ReplicaSet
 from controller.operations.demo.scenes import SCENES, play
-from controller.operations.demo.session import DemoState, ReplicaSetRow
+from controller.operations.demo.session import DemoState
 from controller.sandbox.cluster import ROLLWRIGHT
 
 
@@ -26,6 +29,8 @@ def test_piped_it_plays_every_scene_in_plain_lines():
     updated = re.search(r"(web-\w+) +2 +nginx:1.28 +8/8", output)[1]
     assert re.search(rf"{updated} +4 +nginx:1.28 +8/8", output)
     assert re.search(r"web-\w+ +not ours +redis", output)
+    events = set(re.findall(r"Event (\w+):", output))
+    assert events == {"ReplicaSetCollision", HELD, "RolledBackAutomatically"}
 
 
 async def test_a_scene_that_goes_wrong_is_a_failure(sandbox, own_controllers, namespace):
@@ -36,11 +41,14 @@ async def test_a_scene_that_goes_wrong_is_a_failure(sandbox, own_controllers, na
 
 
 def test_on_a_terminal_the_table_is_redrawn_in_place():
+    template = {"spec": {"containers": [{"name": "nginx", "image": "nginx:1.27"}]}}
+    spec = {"replicas": 3, "selector": {}, "template": template}
     terminal = io.StringIO()
     screen = Screen(Console(file=terminal, force_terminal=True, force_interactive=True, _environ={}))
     with screen.following() as show:
         for available in (1, 3):
-            show(DemoState(None, [ReplicaSetRow("web-abc", "uid", 1, True, 1, "nginx:1.27", 3, available)]))
+            body = {"metadata": {"name": "web-abc"}, "spec": spec, "status": {"availableReplicas": available}}
+            show(DemoState(None, None, [ReplicaSet.decode(json.dumps(body).encode())], []))
     first, *_, last = re.split(r"(?:\x1b\[1A\x1b\[2K)+", terminal.getvalue())
     assert (first.count("●"), first.count("○")) == (1, 2)
     assert (last.count("●"), last.count("○")) == (3, 0)
