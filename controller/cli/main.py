@@ -16,10 +16,10 @@ from controller.errors import Failure
 # --help fast, a module is imported only when its command is named, and imports its operation only to run.
 COMMANDS: dict[str, tuple[str, str]] = {
     "run": ("run", "Run the controller."),
-    "demo": ("demo", "Watch rollouts on a throwaway local cluster."),
-    "sandbox": ("sandbox", "Run a local cluster, with no Docker."),
-    "install": ("install", "Install or upgrade rollwright on a cluster."),
-    "uninstall": ("uninstall", "Remove rollwright from a cluster."),
+    "demo": ("sandbox:demo", "Watch rollouts on a throwaway local cluster."),
+    "sandbox": ("sandbox:sandbox", "Run a local cluster, with no Docker."),
+    "install": ("install:install_command", "Install or upgrade rollwright on a cluster."),
+    "uninstall": ("install:uninstall_command", "Remove rollwright from a cluster."),
     "convert": ("convert", "Change the Deployments in a file to the other kind."),
     "migrate": ("migrate", "Move live Deployments to the other kind, with no restart."),
     "list": ("list", "List Deployments, and where their rollouts stand."),
@@ -34,8 +34,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "promote": ("update:promote", "End a canary's present step, or all of them."),
     "abort": ("update:abort", "Return every pod to the stable revision."),
     "retry": ("update:retry", "Start an aborted or failed rollout again."),
-    "pull": ("pull", "Write a Deployment to a file, to edit it."),
-    "push": ("push", "Send a pulled file's edits, without losing anyone's change."),
+    "pull": ("edits:pull_command", "Write a Deployment to a file, to edit it."),
+    "push": ("edits:push_command", "Send a pulled file's edits, without losing anyone's change."),
 }
 
 # What kubectl and Helm call the same things.

@@ -16,7 +16,7 @@ from controller.views.text import counted
 class PullResult(NamedTuple):
     path: Path
     outcome: Literal["written", "updated", "is up to date"]
-    unpushed_fields: int = 0
+    unpushed: int = 0  # how many fields have local edits
     warnings: tuple[str, ...] = ()
 
 
@@ -53,11 +53,8 @@ def _update_manifest(
             "Move it away, pull, and copy it back."
         )
     recreated = state.uid != live.uid
-    if recreated and (state.cluster, state.namespace, state.kind) != (
-        live.cluster,
-        live.namespace,
-        live.kind,
-    ):
+    pulled_from = state.cluster, state.namespace, state.kind
+    if recreated and pulled_from != (live.cluster, live.namespace, live.kind):
         raise Failure(
             f"{copy.path} was pulled from another Deployment: {Reference(state.kind, copy.name)} in "
             f"namespace {state.namespace!r} at {state.cluster}. Pull into another folder."

@@ -1,4 +1,4 @@
-"""`rollwright install`: puts the shipped manifests on a cluster."""
+"""`rollwright install` and `uninstall`: put the shipped manifests on a cluster, and take them off."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -31,7 +31,7 @@ def _image(_context: click.Context, _parameter: click.Parameter, image: str | No
 @click.option("--crds-only", is_flag=True, help="Install only the definition of the custom Deployment kind.")
 @click.option("--dry-run", is_flag=True, help="Print the YAML of a first install instead. Needs no cluster.")
 @connection_options
-def command(
+def install_command(
     connection: ConnectionOptions,
     image: str | None,
     native: bool | None,
@@ -56,10 +56,26 @@ def command(
     if dry_run:
         click.echo(to_yaml_stream(choices.objects()), nl=False)
     else:
-        with_installer(connection, lambda installer: install(installer, choices))
+        _with_installer(connection, lambda installer: install(installer, choices))
 
 
-def with_installer(
+@click.command("uninstall")
+@click.option("--keep-crds", is_flag=True, help="Keep the custom kind and its Deployments, unattended.")
+@connection_options
+def uninstall_command(connection: ConnectionOptions, keep_crds: bool) -> None:
+    """Remove the controller, the guards and the custom Deployment kind.
+
+    It refuses while custom Deployments exist, since their pods would go with the kind. The namespace,
+    and any object that something else installed, is left alone.
+    """
+    from controller.operations.install.installation import uninstall
+    from controller.operations.install.objects import check_namespace
+
+    check_namespace(connection.namespace)
+    _with_installer(connection, lambda installer: uninstall(installer, keep_crds=keep_crds))
+
+
+def _with_installer(
     connection: ConnectionOptions, work: Callable[["Installer"], Awaitable["InstallResult"]]
 ) -> None:
     """Connect, and print each object as it is done and then the warnings."""

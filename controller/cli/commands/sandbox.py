@@ -1,4 +1,4 @@
-"""`rollwright sandbox`: a local cluster to try things on."""
+"""`rollwright sandbox` and `demo`: a local cluster to try things on, and rollouts shown on one."""
 
 import json
 import shlex
@@ -14,19 +14,12 @@ import click
 from controller.cli.options import json_option
 from controller.cli.render.terminal import console
 from controller.sandbox.binaries import DEFAULT_KUBERNETES, FOLDER_VARIABLE, VERSION_VARIABLE
+from controller.sandbox.pods import Delay
 
 if TYPE_CHECKING:
     from controller.sandbox.cluster import Sandbox
-    from controller.sandbox.pods import Delay
 
-
-def _delay(text: str) -> "Delay":
-    from controller.sandbox.pods import Delay
-
-    return Delay.parse(text)
-
-
-_delay_option = partial(click.option, type=_delay, show_default=True, metavar="SECONDS")
+_delay_option = partial(click.option, type=Delay.parse, show_default=True, metavar="SECONDS")
 
 
 def _gates(_context: click.Context, _parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
@@ -39,7 +32,7 @@ def _gates(_context: click.Context, _parameter: click.Parameter, texts: tuple[st
     return gates
 
 
-def cluster_options(function: Callable[..., None]) -> Callable[..., None]:
+def _cluster_options(function: Callable[..., None]) -> Callable[..., None]:
     """The flags of every command that starts a sandbox, named as the arguments of `Sandbox`."""
     kubernetes = click.option(
         "--kubernetes",
@@ -60,7 +53,7 @@ def cluster_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def started(**options: Any) -> Iterator["Sandbox"]:
+def _started(**options: Any) -> Iterator["Sandbox"]:
     """A running sandbox. SIGTERM and a closed terminal stop it, as Ctrl-C does."""
     from controller.sandbox.cluster import Sandbox
 
@@ -82,7 +75,7 @@ def started(**options: Any) -> Iterator["Sandbox"]:
     show_default=True,
     help="The Deployment controller to run.",
 )
-@cluster_options
+@_cluster_options
 @_delay_option(
     "--stop-after", default="0", help="How long a pod takes to terminate: a number, a range, or never."
 )
@@ -100,18 +93,38 @@ def started(**options: Any) -> Iterator["Sandbox"]:
     "--audit", type=click.Choice(["writes", "all"]), help="Keep an audit log beside the other logs."
 )
 @json_option
-def command(controller: str, as_json: bool, **options: Any) -> None:
+def sandbox(controller: str, as_json: bool, **options: Any) -> None:
     """Run a local cluster until Ctrl-C.
 
     It has a real etcd, API server, ReplicaSet controller and garbage collector, on loopback. No
     container runs: a simulated kubelet reports pods as ready, unless the tag of their image holds
     the word bad (never ready), crash (CrashLoopBackOff) or missing (ImagePullBackOff).
     """
-    with started(**options) as cluster:
+    with _started(**options) as cluster:
         cluster.start_deployment_controller(controller)
         with suppress(KeyboardInterrupt):  # Ctrl-C is the ordinary way to end it.
             click.echo(_as_json(cluster, controller) if as_json else _as_text(cluster, controller))
             cluster.supervise()
+
+
+@click.command("demo")
+@_cluster_options
+def demo(**options: Any) -> None:
+    """Show a first rollout, an update, a name collision, a rollback, a canary and an automatic rollback.
+
+    It all happens on a throwaway local cluster (see `rollwright sandbox`), never on yours.
+    """
+    import asyncio
+
+    from controller.cli.render.demo import Screen
+    from controller.operations.demo.scenes import play
+
+    screen = Screen(console())
+    with _started(**options) as cluster:
+        cluster.start_deployment_controller("rollwright")
+        screen.introduce(*cluster.version)
+        asyncio.run(play(cluster, screen))
+        screen.say("\nTo try your own manifests on such a cluster: rollwright sandbox")
 
 
 def _as_json(cluster: "Sandbox", controller: str) -> str:

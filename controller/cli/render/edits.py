@@ -8,7 +8,15 @@ import click
 
 from controller.cli.render.terminal import printable, warn
 from controller.files.merge import EditConflict
+from controller.operations.pull import PullResult
 from controller.operations.push import PushResult
+from controller.views.text import counted
+
+
+def show_pull(result: PullResult) -> None:
+    warn(*result.warnings)
+    edits = f", with local edits to {counted(result.unpushed, 'field')}" if result.unpushed else ""
+    click.echo(printable(f"{result.path} {result.outcome}{edits}"))
 
 
 def show_push(result: PushResult) -> None:
