@@ -8,12 +8,12 @@ from contextlib import asynccontextmanager, contextmanager
 
 import psutil
 
+from bench.audit import AuditedRequest, AuditLog
 from bench.contenders import Contender
 from bench.fleet import Fleet
 from bench.profiles import Profile
 from controller.kube.client import ApiClient, connect
 from controller.kube.options import ConnectionOptions
-from controller.sandbox.audit import AuditedRequest
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
 
 Note = Callable[[str, dict[str, float]], None]
@@ -25,7 +25,7 @@ class Running:
 
     def __init__(self, cluster: Sandbox, contender: Contender, quiet: float) -> None:
         self.contender = contender
-        self._audit = cluster.audit
+        self._audit = AuditLog(cluster.audit_file)
         self._quiet = quiet
         self.first_mark = self._audit.mark()
         self.started_at = time.time()
@@ -59,6 +59,7 @@ class Arena:
         self, cluster: Sandbox, api: ApiClient, profile: Profile, contenders: Sequence[Contender]
     ) -> None:
         self.cluster = cluster
+        self.audit = AuditLog(cluster.audit_file)
         self.api = api
         self.profile = profile
         self.contenders = contenders

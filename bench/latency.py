@@ -5,9 +5,9 @@ import statistics
 from collections.abc import Sequence
 
 from bench.arena import Arena, Note, Running, warm_up
+from bench.audit import AuditedRequest
 from bench.fleet import Fleet
 from controller.errors import Failure
-from controller.sandbox.audit import AuditedRequest
 
 _BETWEEN_CHANGES = 0.15
 
@@ -32,12 +32,12 @@ async def latency(arena: Arena, note: Note) -> None:
 
 async def sample(arena: Arena, running: Running, probes: Fleet) -> list[float]:
     """Change each probe once. They have no pods, so that they add little load of their own."""
-    mark = arena.cluster.audit.mark()
+    mark = arena.audit.mark()
     for name in probes.names:
         await probes.change(name)
         await asyncio.sleep(_BETWEEN_CHANGES)
     await probes.finish()
-    requests = [each for each in arena.cluster.audit.requests(mark) if each.namespace == probes.namespace]
+    requests = [each for each in arena.audit.requests(mark) if each.namespace == probes.namespace]
     return [_delay(requests, running, name) for name in probes.names]
 
 

@@ -29,7 +29,7 @@ async def _roll(arena: Arena, note: Note, purpose: str, size: int, replicas: int
         rolled = fleets[contender]
         with arena.running(contender) as running:
             await warm_up(running, sentinels[contender], rolled)
-            mark, cpu_before, began = arena.cluster.audit.mark(), running.cpu_seconds, time.monotonic()
+            mark, cpu_before, began = arena.audit.mark(), running.cpu_seconds, time.monotonic()
             await rolled.change_all(ready_after)
             await rolled.finish()
             seconds = time.monotonic() - began

@@ -9,7 +9,7 @@ import pytest
 
 from controller.model.resources import CUSTOM, KINDS, NAMESPACES, PODS, REPLICA_SETS
 from controller.sandbox.binaries import find_binaries
-from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
+from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support import manifests, waiting
 from tests.support.api import Api
 from tests.support.audit import Audit
@@ -17,6 +17,7 @@ from tests.support.controllers import USE_BUILTIN, OwnControllers, SharedControl
 from tests.support.deployments import Deployment
 from tests.support.kubectl import Kubectl
 from tests.support.policies import Policies
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.service_accounts import confine_rollwright
 from tests.support.webhook import Webhook
 
@@ -55,7 +56,9 @@ def sandbox():
     # Feature gates stay at their defaults, as on most clusters.
     autoscaling_and_eviction = ["horizontal-pod-autoscaler-controller", "disruption-controller"]
     impatient = ["--horizontal-pod-autoscaler-sync-period=1s"]
-    with Sandbox(audit="all", controllers=autoscaling_and_eviction, manager_flags=impatient) as running:
+    with ExtendedSandbox(
+        audit="all", controllers=autoscaling_and_eviction, manager_flags=impatient
+    ) as running:
         waiting.alarms.append(running.check)
         confine_rollwright(running)
         yield running

@@ -56,13 +56,13 @@ class _PodStatus(msgspec.Struct, rename="camel"):
     container_statuses: list[_ContainerStatus] = []
 
 
-class _Placement(msgspec.Struct, rename="camel"):
+class Placement(msgspec.Struct, rename="camel"):
     node_name: str | None = None
 
 
 class Pod(msgspec.Struct):
     metadata: Metadata
-    spec: _Placement = msgspec.field(default_factory=_Placement)
+    spec: Placement = msgspec.field(default_factory=Placement)
     status: _PodStatus = msgspec.field(default_factory=_PodStatus)
 
     @staticmethod

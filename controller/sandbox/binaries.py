@@ -60,15 +60,6 @@ def find_binaries(kubernetes: str | None = None, folder: Path | None = None) -> 
     return Binaries(fetch(f"kubernetes-{version}", *specs))
 
 
-def program(name: str, spec: str | None = None) -> Path:
-    """Another program from conda-forge, such as `program("helm", "kubernetes-helm 3.*")`."""
-    spec = spec or {"helm": "kubernetes-helm"}.get(name, name)
-    path = fetch(re.sub(r"[^\w.]+", "-", spec).strip("-."), spec) / name
-    if not path.exists():
-        raise Failure(f"the package {spec!r} has no program {name!r}")
-    return path
-
-
 def fetch(name: str, *specs: str) -> Path:
     """The `bin` folder of these packages, downloaded first if the cache lacks them."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "rollwright"
@@ -96,7 +87,7 @@ def _download(title: str, specs: tuple[str, ...], prefix: Path, package_cache: P
     try:
         import rattler.exceptions
     except ModuleNotFoundError as error:
-        raise missing_extra(error) from error
+        raise Failure(f"the sandbox needs {error.name}: pip install 'rollwright[sandbox]'") from error
 
     async def install() -> None:
         gateway, system = rattler.Gateway(cache_dir=package_cache / "index"), rattler.VirtualPackage.detect()
@@ -116,7 +107,3 @@ def _download(title: str, specs: tuple[str, ...], prefix: Path, package_cache: P
             f"cannot download {title} from conda-forge: {error}; "
             "try again, or name a folder of binaries with --binaries"
         ) from error
-
-
-def missing_extra(error: ModuleNotFoundError) -> Failure:
-    return Failure(f"the sandbox needs the module {error.name}: pip install 'rollwright[sandbox]'")

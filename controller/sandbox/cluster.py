@@ -1,6 +1,6 @@
 """The sandbox: etcd, kube-apiserver and kube-controller-manager on loopback, in a throwaway folder."""
 
-import http.client
+import json
 import os
 import shutil
 import socket
@@ -10,12 +10,13 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
+from http.client import HTTPException, HTTPSConnection
 from pathlib import Path
-from typing import NoReturn, Self
+from typing import Literal, NoReturn, Self
 
 from controller.errors import Failure
-from controller.sandbox.audit import AuditLog, AuditScope
-from controller.sandbox.binaries import find_binaries, missing_extra
+from controller.sandbox.binaries import find_binaries
+from controller.sandbox.credentials import CredentialIssuer
 from controller.sandbox.pods import AT_ONCE, Delay
 from controller.sandbox.processes import Argv, Process, ProcessGroup
 
@@ -27,6 +28,7 @@ CONTROLLERS = (
     "resourcequota-controller",
     "clusterrole-aggregation-controller",
 )
+WRITE_VERBS = ("create", "update", "patch", "delete", "deletecollection")
 ROLLWRIGHT = (sys.executable, "-m", "controller")
 ALONE = ("--native", "--builtin-is-off", "--no-leader-elect")
 """The flags of a rollwright that is the only Deployment controller in the cluster."""
@@ -53,11 +55,9 @@ class Sandbox:
         *,
         kubernetes: str | None = None,
         binaries: Path | None = None,
-        audit: AuditScope | None = None,
+        audit: Literal["writes", "all"] | None = None,
         controllers: Sequence[str] = (),
         feature_gates: Mapping[str, bool] | None = None,
-        api_server_flags: Sequence[str] = (),
-        manager_flags: Sequence[str] = (),
         ready_after: Delay = AT_ONCE,
         stop_after: Delay = AT_ONCE,
     ) -> None:
@@ -66,10 +66,9 @@ class Sandbox:
         self._audit_scope = audit
         self._controllers = (*CONTROLLERS, *controllers)
         self._feature_gates = dict(feature_gates or {})
-        self._api_server_flags = api_server_flags
-        self._manager_flags = manager_flags
+        self._api_server_flags: list[str] = []
+        self._manager_flags = [*_NO_RATE_LIMIT, "--concurrent-replicaset-syncs=20"]
         self._pod_delays = (str(ready_after), str(stop_after))
-        self._audit: AuditLog | None = None
         self._parts: dict[str, Process] = {}
 
     def __enter__(self) -> Self:
@@ -77,6 +76,7 @@ class Sandbox:
             self._prepare(stack)
             self._start_etcd()
             self.start_api_server()
+            self.kubeconfig = self.kubeconfig_for("admin")
             kubelet = self._start_kubelet()
             self._start_manager()
             kubelet.wait_until(lambda: "watching pods" in kubelet.log())
@@ -91,41 +91,25 @@ class Sandbox:
         return self.binaries["kubectl"]
 
     @property
-    def audit(self) -> AuditLog:
-        if self._audit is None:
-            raise ValueError("this sandbox was made without audit=")
-        return self._audit
-
-    @property
     def mutating_policy_version(self) -> str | None:
         """The API version that serves MutatingAdmissionPolicy, if this Kubernetes has it."""
         if self.version < (1, 32):
             return None
         return "v1alpha1" if self.version < (1, 34) else "v1beta1"
 
-    def token_for(self, user: str) -> str:
-        return self.credentials.tokens[user]
-
     def kubeconfig_for(self, user: str) -> Path:
-        """A kubeconfig for one of `credentials.PRIVILEGED_USERS` or `credentials.GUESTS`."""
-        return self.credentials.kubeconfig(user, self.server, {"token": self.token_for(user)})
+        return self.credentials.kubeconfig(user, self.server, {"token": self.credentials.tokens[user]})
 
     def spawn(self, name: str, command: Argv, env: Mapping[str, str] | None = None) -> Process:
         """Run any program for no longer than the sandbox lives."""
         # `python -m` imports from its working folder first, so from there a child runs this very code.
         cwd = _SOURCE_ROOT if command[0] == sys.executable else self.folder
-        return self._group.spawn(name, command, cwd=cwd, env=env)
+        return self._group.spawn(name, command, cwd, env)
 
-    def start_rollwright(
-        self,
-        *flags: str,
-        kubeconfig: Path | None = None,
-        program: Argv = ROLLWRIGHT,
-        env: Mapping[str, str] | None = None,
-    ) -> Process:
+    def start_rollwright(self, *flags: str) -> Process:
         """Start `rollwright run` with exactly these flags; see ALONE. Does not wait for it."""
-        kubeconfig = kubeconfig or self.kubeconfig_for("rollwright")
-        return self.spawn("rollwright", [*program, "run", *flags, "--kubeconfig", kubeconfig], env)
+        kubeconfig = self.kubeconfig_for("rollwright")
+        return self.spawn("rollwright", [*ROLLWRIGHT, "run", *flags, "--kubeconfig", kubeconfig])
 
     def start_builtin(self, *flags: str, tuned: bool = False) -> Process:
         """Start the built-in Deployment controller, alone in its process. Does not wait for it."""
@@ -136,10 +120,6 @@ class Sandbox:
         """Make `rollwright`, `builtin` or `none` the cluster's only one. `check` then covers it too."""
         if name != "none":
             self._parts[name] = self.start_builtin() if name == "builtin" else self.start_rollwright(*ALONE)
-
-    def stop_api_server(self) -> None:
-        # After SIGTERM it would wait up to a minute for its watches to end.
-        self._parts["kube-apiserver"].kill()
 
     def start_api_server(self) -> None:
         gates, flags = dict(self._feature_gates), list(self._api_server_flags)
@@ -155,35 +135,22 @@ class Sandbox:
             "--advertise-address=192.0.2.1",  # Must not be loopback, and is never dialled.
             "--endpoint-reconciler-type=none",
             "--service-cluster-ip-range=10.96.0.0/16",
-            f"--tls-cert-file={self.credentials.serving.certificate}",
-            f"--tls-private-key-file={self.credentials.serving.key}",
-            f"--client-ca-file={self.ca_file}",
+            f"--cert-dir={self.folder}",
             f"--token-auth-file={self.credentials.token_file}",
             "--authorization-mode=RBAC",
-            f"--service-account-key-file={self.credentials.service_account_key}",
-            f"--service-account-signing-key-file={self.credentials.service_account_key}",
+            # The key of its certificate also signs tokens, so that the sandbox need not make one.
+            f"--service-account-key-file={self.credentials.key}",
+            f"--service-account-signing-key-file={self.credentials.key}",
             "--service-account-issuer=https://kubernetes.default.svc",
             # No container runs, so no pod needs to wait for a service account.
             "--disable-admission-plugins=ServiceAccount",
             "--profiling=false",
             *_gate_flags(gates),
-            *(self._audit.server_flags() if self._audit else ()),
             *flags,
         ]
-        server = self._group.spawn("kube-apiserver", command, cwd=self._etcd_folder)
+        server = self._group.spawn("kube-apiserver", command, self._etcd_folder)
         self._parts[server.name] = server
         server.wait_until(lambda: self._serves("/readyz") and self._serves("/api/v1/namespaces/default"))
-
-    def restart_api_server(self, kubernetes: str | None = None) -> None:
-        """Restart at the same address with the same data. With a version, upgrade the control plane."""
-        if kubernetes:
-            self.binaries = find_binaries(kubernetes)
-            self.version = self.binaries.version()
-            self._parts["controller-manager"].kill()
-        self.stop_api_server()
-        self.start_api_server()
-        if kubernetes:
-            self._start_manager()
 
     def check(self) -> None:
         """Fail if a part of the cluster has ended by itself."""
@@ -196,10 +163,6 @@ class Sandbox:
             time.sleep(0.5)
 
     def _prepare(self, stack: ExitStack) -> None:
-        try:
-            from controller.sandbox.credentials import CredentialIssuer
-        except ModuleNotFoundError as error:
-            raise missing_extra(error) from error
         self.folder = _scratch_folder(stack, None)
         self._etcd_folder = _scratch_folder(stack, _ram_disk())
         self._group = ProcessGroup(self.folder, scratch=[self.folder, self._etcd_folder])
@@ -207,11 +170,23 @@ class Sandbox:
         self.port = _reserve_port(stack)
         self.server = f"https://127.0.0.1:{self.port}"
         self.credentials = CredentialIssuer(self.folder)
-        self.ca_file = self.credentials.ca_file
-        self.kubeconfig = self.kubeconfig_for("admin")
-        self._tls = ssl.create_default_context(cafile=self.ca_file)
+        self.audit_file = self.folder / "audit.log"
         if self._audit_scope:
-            self._audit = AuditLog(self.folder, self._audit_scope)
+            self._enable_audit_log()
+
+    def _enable_audit_log(self) -> None:
+        rules = [
+            {"level": "None", "users": ["system:apiserver"]},
+            {"level": "Metadata", "verbs": WRITE_VERBS if self._audit_scope == "writes" else []},
+        ]
+        policy = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"]}
+        policy_file = self.folder / "audit-policy.json"
+        policy_file.write_text(json.dumps({**policy, "rules": rules}))
+        self._api_server_flags += [
+            f"--audit-policy-file={policy_file}",
+            f"--audit-log-path={self.audit_file}",
+            "--audit-log-maxsize=1000000",  # In MB. It must not rotate while someone reads it.
+        ]
 
     def _start_etcd(self) -> None:
         command: Argv = [
@@ -227,7 +202,7 @@ class Sandbox:
             "--election-timeout=100",
             f"--quota-backend-bytes={8 << 30}",
         ]
-        etcd = self._parts["etcd"] = self._group.spawn("etcd", command, cwd=self._etcd_folder)
+        etcd = self._parts["etcd"] = self._group.spawn("etcd", command, self._etcd_folder)
         etcd.wait_until((self._etcd_folder / _ETCD_URL.removeprefix("unix://")).exists)
 
     def _start_kubelet(self) -> Process:
@@ -237,8 +212,7 @@ class Sandbox:
         return kubelet
 
     def _start_manager(self) -> None:
-        flags = [*_NO_RATE_LIMIT, "--concurrent-replicaset-syncs=20", *self._manager_flags]
-        manager = self._spawn_manager("controller-manager", self._controllers, flags)
+        manager = self._spawn_manager("controller-manager", self._controllers, self._manager_flags)
         self._parts[manager.name] = manager
         manager.wait_until(lambda: self._serves("/api/v1/namespaces/default/serviceaccounts/default"))
 
@@ -255,14 +229,14 @@ class Sandbox:
         return self.spawn(user, command)
 
     def _serves(self, path: str) -> bool:
-        with closing(
-            http.client.HTTPSConnection("127.0.0.1", self.port, timeout=5, context=self._tls)
-        ) as link:
-            try:
-                link.request("GET", path, headers={"Authorization": f"Bearer {self.token_for('admin')}"})
-                return link.getresponse().status == 200
-            except (OSError, http.client.HTTPException):
-                return False
+        headers = {"Authorization": f"Bearer {self.credentials.tokens['admin']}"}
+        try:
+            tls = ssl.create_default_context(cafile=self.credentials.certificates)
+            with closing(HTTPSConnection("127.0.0.1", self.port, timeout=5, context=tls)) as connection:
+                connection.request("GET", path, headers=headers)
+                return connection.getresponse().status == 200
+        except (OSError, HTTPException):  # It has yet to write its certificate, or to listen.
+            return False
 
 
 def _gate_flags(gates: Mapping[str, bool]) -> list[str]:
@@ -270,7 +244,7 @@ def _gate_flags(gates: Mapping[str, bool]) -> list[str]:
 
 
 def _reserve_port(stack: ExitStack) -> int:
-    """A port that stays ours, also while the API server restarts.
+    """A free port that no other program can take before the API server listens.
 
     The socket never listens. The API server binds beside it, by --permit-port-sharing.
     """

@@ -8,8 +8,8 @@ import asyncio
 import logging
 import random
 import sys
+import time
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
@@ -20,7 +20,9 @@ from controller.kube.errors import ApiError, Conflict, NotFound, Unanswered
 from controller.kube.options import ConnectionOptions
 from controller.kube.retry import pause_after
 from controller.kube.watch import Watch
+from controller.model.meta import format_time
 from controller.model.resources import PODS
+from controller.sandbox import pods
 from controller.sandbox.pods import AT_ONCE, NEVER, Delay, Health, SimulatedPod, pod_status
 
 log = logging.getLogger(__name__)
@@ -38,93 +40,79 @@ class _Goal(NamedTuple):
 
 
 class Kubelet:
-    """Receives the events of a pod watch. Each pod has one goal, and a timer that turns it into a write."""
+    """Receives the events of a pod watch. Each pod has one goal, which a task writes after its delay."""
 
     def __init__(self, api: ApiClient, ready_after: Delay, stop_after: Delay) -> None:
         self._api = api
         self._ready_after = ready_after
         self._stop_after = stop_after
         self._goals: dict[str, _Goal] = {}
-        self._timers: dict[str, asyncio.TimerHandle] = {}
         self._bound: set[str] = set()
         self._random = random.Random(0)  # Every run of a benchmark draws the same delays.
+        self._tasks = asyncio.TaskGroup()
         # A pod always uses the same lane, which keeps its writes in order.
-        self._lanes = [asyncio.Queue[tuple[str, _PodWrite]]() for _ in range(LANES)]
+        self._lanes = [asyncio.Lock() for _ in range(LANES)]
 
     async def run(self) -> None:
         watch = Watch(self._api, PODS, None, msgspec.json.Decoder(SimulatedPod).decode, self)
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(watch.run())
-            for lane in self._lanes:
-                tasks.create_task(self._drain(lane))
+        async with self._tasks:
+            self._tasks.create_task(watch.run())
             await watch.synced.wait()
             log.info("watching pods")
 
-    def replace(self, pods: list[SimulatedPod], _version: str, /) -> None:
-        for uid in self._goals.keys() - {pod.metadata.uid for pod in pods}:
+    def replace(self, listed: list[SimulatedPod], _version: str, /) -> None:
+        for uid in self._goals.keys() - {pod.metadata.uid for pod in listed}:
             self._forget(uid)
-        for pod in pods:
+        for pod in listed:
             self.upsert(pod)
 
     def upsert(self, pod: SimulatedPod, /) -> None:
         uid = pod.metadata.uid
-        if pod.status.phase in ("Succeeded", "Failed"):
+        if not pod.may_be_running:
             self._forget(uid)
             return
-        stop_after = _delay(pod, pod.metadata.annotations.stop_after, self._stop_after)
-        if pod.metadata.deletion_timestamp:
+        stop_after = _delay(pod, pods.STOP_AFTER, self._stop_after)
+        if pod.metadata.deleting:
             if pod.spec.node_name:
                 self._set_goal(pod, _Goal(None, stop_after))
             return
         if stop_after != AT_ONCE and not pod.spec.node_name and uid not in self._bound:
             self._bound.add(uid)
-            self._enqueue(uid, partial(self._bind, pod))
+            self._tasks.create_task(self._write(uid, partial(self._bind, pod), lambda: uid in self._bound))
         self._set_goal(pod, self._running_goal(pod))
 
     def remove(self, pod: SimulatedPod, /) -> None:
         self._forget(pod.metadata.uid)
 
     def _running_goal(self, pod: SimulatedPod) -> _Goal:
-        delay = _delay(pod, pod.metadata.annotations.ready_after, self._ready_after)
+        delay = _delay(pod, pods.READY_AFTER, self._ready_after)
         states = tuple(container.health() for container in pod.spec.containers)
-        if pod.metadata.annotations.healed == "true":
+        if pod.metadata.annotations.get(pods.HEALED) == "true":
             return _Goal((Health.READY,) * len(states), AT_ONCE)
         if delay == NEVER:
             states = tuple(Health.UNREADY if state is Health.READY else state for state in states)
         return _Goal(states, delay if all(state is Health.READY for state in states) else AT_ONCE)
 
     def _set_goal(self, pod: SimulatedPod, goal: _Goal) -> None:
-        uid = pod.metadata.uid
-        if self._goals.get(uid) == goal:
-            return
-        self._goals[uid] = goal
-        self._cancel_timer(uid)
-        if goal.delay != NEVER:
-            write = partial(self._report, pod, goal.states) if goal.states else partial(self._delete, pod)
-            seconds = self._random.uniform(*goal.delay)
-            self._timers[uid] = asyncio.get_running_loop().call_later(seconds, self._due, uid, write)
-
-    def _due(self, uid: str, write: _PodWrite) -> None:
-        del self._timers[uid]
-        self._enqueue(uid, write)
-
-    def _cancel_timer(self, uid: str) -> None:
-        if timer := self._timers.pop(uid, None):
-            timer.cancel()
+        if self._goals.get(pod.metadata.uid) != goal:
+            self._goals[pod.metadata.uid] = goal
+            if goal.delay != NEVER:
+                self._tasks.create_task(self._reach(pod, goal))
 
     def _forget(self, uid: str) -> None:
-        self._cancel_timer(uid)
         self._goals.pop(uid, None)
         self._bound.discard(uid)
 
-    def _enqueue(self, uid: str, write: _PodWrite) -> None:
-        self._lanes[hash(uid) % LANES].put_nowait((uid, write))
+    async def _reach(self, pod: SimulatedPod, goal: _Goal) -> None:
+        uid = pod.metadata.uid
+        await asyncio.sleep(self._random.uniform(*goal.delay))
+        write = partial(self._report, pod, goal.states) if goal.states else partial(self._delete, pod)
+        await self._write(uid, write, lambda: self._goals.get(uid) is goal)
 
-    async def _drain(self, lane: asyncio.Queue[tuple[str, _PodWrite]]) -> None:
-        while True:
-            uid, write = await lane.get()
+    async def _write(self, uid: str, write: _PodWrite, is_wanted: Callable[[], bool]) -> None:
+        async with self._lanes[hash(uid) % LANES]:
             failures = 0
-            while uid in self._goals and not await _try_write(write):
+            while is_wanted() and not await _try_write(write):
                 failures += 1
                 await asyncio.sleep(pause_after(min(failures, 4)))
 
@@ -134,7 +122,7 @@ class Kubelet:
         await self._api.request("POST", PODS.path(meta.namespace, meta.name, "binding"), body=body)
 
     async def _report(self, pod: SimulatedPod, states: tuple[Health, ...]) -> None:
-        meta, now = pod.metadata, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        meta, now = pod.metadata, format_time(time.time())
         patch = {"metadata": {"uid": meta.uid}, "status": pod_status(pod, states, now)}
         path = PODS.path(meta.namespace, meta.name, "status")
         await self._api.request("PATCH", path, params=_AS_KUBELET, body=patch, content_type=MERGE_PATCH)
@@ -157,9 +145,10 @@ async def _try_write(write: _PodWrite) -> bool:
     return True
 
 
-def _delay(pod: SimulatedPod, annotation: str | None, default: Delay) -> Delay:
+def _delay(pod: SimulatedPod, annotation: str, default: Delay) -> Delay:
+    text = pod.metadata.annotations.get(annotation)
     try:
-        return default if annotation is None else Delay.parse(annotation)
+        return default if text is None else Delay.parse(text)
     except ValueError as error:
         log.warning("pod %s/%s: %s", pod.metadata.namespace, pod.metadata.name, error)
         return default

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 
+from controller.model.pod import Placement, Pod
 from controller.model.resources import Json
 
 READY_AFTER = "sandbox.rollwright.dev/ready-after"
@@ -58,36 +59,12 @@ class SimulatedContainer(msgspec.Struct):
         return next(filter(None, states), Health.READY)
 
 
-class _Annotations(msgspec.Struct, frozen=True):
-    ready_after: str | None = msgspec.field(default=None, name=READY_AFTER)
-    stop_after: str | None = msgspec.field(default=None, name=STOP_AFTER)
-    healed: str | None = msgspec.field(default=None, name=HEALED)
+class _SimulatedSpec(Placement):
+    containers: list[SimulatedContainer] = msgspec.field(default_factory=list)
 
 
-class _SimulatedMetadata(msgspec.Struct, rename="camel"):
-    namespace: str
-    name: str
-    uid: str
-    creation_timestamp: str
-    annotations: _Annotations = _Annotations()
-    deletion_timestamp: str | None = None
-
-
-class _SimulatedSpec(msgspec.Struct, rename="camel"):
-    containers: list[SimulatedContainer]
-    node_name: str = ""
-
-
-class _SimulatedStatus(msgspec.Struct):
-    phase: str = ""
-
-
-class SimulatedPod(msgspec.Struct):
-    """Only the fields that the kubelet reads; the rest of a pod is never decoded."""
-
-    metadata: _SimulatedMetadata
-    spec: _SimulatedSpec
-    status: _SimulatedStatus
+class SimulatedPod(Pod):
+    spec: _SimulatedSpec = msgspec.field(default_factory=_SimulatedSpec)
 
 
 def pod_status(pod: SimulatedPod, states: tuple[Health, ...], now: str) -> Json:

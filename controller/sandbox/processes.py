@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from controller.errors import Failure
 from controller.sandbox import watchdog
@@ -14,17 +15,16 @@ from controller.sandbox import watchdog
 Argv = Sequence[str | Path]
 
 
-class Process:
-    def __init__(self, name: str, popen: "subprocess.Popen[bytes]", log_file: Path) -> None:
+class Process(subprocess.Popen[bytes]):
+    def __init__(self, name: str, command: Argv, log_file: Path, **options: Any) -> None:
         self.name = name
-        self.pid = popen.pid
         self.log_file = log_file
         self.stopped = False  # by its owner, as opposed to ending by itself
-        self._popen = popen
-
-    @property
-    def exit_code(self) -> int | None:
-        return self._popen.poll()
+        with log_file.open("wb") as log:
+            try:
+                super().__init__(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
+            except OSError as error:
+                raise Failure(f"cannot run {command[0]}: {error.strerror}") from error
 
     def log(self, since: int = 0) -> str:
         """Its output, from a byte offset on."""
@@ -32,31 +32,26 @@ class Process:
             file.seek(since)
             return file.read().decode(errors="replace")
 
-    def send_signal(self, number: int) -> None:
-        self._popen.send_signal(number)
-
-    def wait(self, timeout: float | None = None) -> int:
-        return self._popen.wait(timeout)
-
     def stop(self, grace: float = 30) -> int:
         """SIGTERM, then SIGKILL if that is not enough. Returns the exit code."""
         self.stopped = True
-        self._popen.terminate()
+        self.terminate()
         try:
-            return self.wait(grace)
+            self.wait(grace)
         except subprocess.TimeoutExpired:
-            return self.kill()
+            self.kill()
+        return self.returncode
 
-    def kill(self) -> int:
+    def kill(self) -> None:
         self.stopped = True
-        self._popen.kill()
-        return self.wait()
+        super().kill()
+        self.wait()
 
     def check(self) -> None:
         """Fail with the last line of its log if it ended by itself."""
-        if not self.stopped and self.exit_code is not None:
+        if not self.stopped and self.poll() is not None:
             last_line = self.log().strip().rpartition("\n")[2] or "it printed nothing"
-            raise Failure(f"{self.name} ended with code {self.exit_code}: {last_line}")
+            raise Failure(f"{self.name} ended with code {self.returncode}: {last_line}")
 
     def wait_until(self, ready: Callable[[], bool], timeout: float = 180) -> None:
         deadline = time.monotonic() + timeout
@@ -84,26 +79,13 @@ class ProcessGroup:
             process_group=0,
         )
 
-    def spawn(
-        self, name: str, command: Argv, *, cwd: Path | None = None, env: Mapping[str, str] | None = None
-    ) -> Process:
+    def spawn(self, name: str, command: Argv, cwd: Path, env: Mapping[str, str] | None = None) -> Process:
         earlier = sum(member.name == name for member in self._members)
         log_file = self._logs / (f"{name}.{earlier + 1}.log" if earlier else f"{name}.log")
-        with log_file.open("wb") as log:
-            try:
-                popen = subprocess.Popen(
-                    command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    cwd=cwd,
-                    env={**os.environ, **(env or {})},
-                    process_group=self._watchdog.pid,
-                )
-            except OSError as error:
-                raise Failure(f"cannot run {command[0]}: {error.strerror}") from error
-        self._members.append(Process(name, popen, log_file))
-        return self._members[-1]
+        env = {**os.environ, **(env or {})}
+        process = Process(name, command, log_file, cwd=cwd, env=env, process_group=self._watchdog.pid)
+        self._members.append(process)
+        return process
 
     def close(self) -> None:
         # Their state is about to be deleted, so a graceful stop would only cost time.

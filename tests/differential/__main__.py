@@ -8,11 +8,12 @@ from pathlib import Path
 import click
 
 from controller.model.resources import KINDS, NATIVE
-from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
+from controller.sandbox.cluster import ROLLWRIGHT
 from tests.differential.play import play
 from tests.differential.sequences import sequence
 from tests.differential.verdict import compare
 from tests.support.api import Api
+from tests.support.sandbox import ExtendedSandbox
 
 RECORDING = Path("build/differential.pickle")
 
@@ -39,7 +40,7 @@ def main(first, count, kind, again):
 
 
 def record(sequences, kind):
-    with Sandbox() as sandbox, closing(Api(sandbox)) as api:
+    with ExtendedSandbox() as sandbox, closing(Api(sandbox)) as api:
         subprocess.run(
             [*ROLLWRIGHT, "install", "--crds-only", "--kubeconfig", sandbox.kubeconfig], check=True
         )

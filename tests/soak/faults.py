@@ -32,7 +32,7 @@ class Seat:
     def check(self):
         """An API server that is starting forbids everything, and a controller that is starting then ends."""
         young = time.monotonic() < self._started_at + _STARTS_WITHIN
-        if young and self.process.exit_code == 1 and "forbidden" in self.process.log().splitlines()[-1]:
+        if young and self.process.poll() == 1 and "forbidden" in self.process.log().splitlines()[-1]:
             self.start()
         self.process.check()
 

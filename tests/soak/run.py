@@ -9,7 +9,7 @@ from random import Random
 from statistics import median
 
 from controller.model.resources import CUSTOM, NATIVE
-from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
+from controller.sandbox.cluster import ROLLWRIGHT
 from tests.soak.faults import Faults, Seat
 from tests.soak.history import MARKER, History
 from tests.soak.observer import Broken, Observer, require
@@ -18,6 +18,7 @@ from tests.soak.users import Users
 from tests.support.api import Api
 from tests.support.deployments import BARRIER, barrier
 from tests.support.proxy import FaultProxy
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.service_accounts import confine_rollwright
 from tests.support.waiting import wait_for
 
@@ -52,7 +53,7 @@ class Outcome:
 def soak(seconds, seed, pace, tell=lambda news: None):
     """Raises Broken at the first write that breaks an invariant."""
     with ExitStack() as stack:
-        sandbox = stack.enter_context(Sandbox(api_server_flags=["--watch-cache=false"]))
+        sandbox = stack.enter_context(ExtendedSandbox(api_server_flags=["--watch-cache=false"]))
         confine_rollwright(sandbox)
         subprocess.run(
             [*ROLLWRIGHT, "install", "--crds-only", "--kubeconfig", sandbox.kubeconfig], check=True

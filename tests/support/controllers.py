@@ -30,7 +30,7 @@ class SharedController:
         self._process = None
 
     def start(self):
-        if self._process is None or self._process.exit_code is not None:
+        if self._process is None or self._process.poll() is not None:
             sandbox = self._sandbox
             self._process = (
                 sandbox.start_builtin(tuned=True) if USE_BUILTIN else sandbox.start_rollwright(*ALONE)
@@ -55,7 +55,7 @@ class OwnControllers:
         return self.run(*ALONE, "-n", self._namespace, *extra_flags, **options)
 
     def run(self, *flags, **options):
-        """Rollwright with exactly these flags. The options are those of `Sandbox.start_rollwright`."""
+        """Rollwright with exactly these flags. The options are those of `start_rollwright`."""
         self.processes.append(self._sandbox.start_rollwright(*flags, **options))
         return self.processes[-1]
 

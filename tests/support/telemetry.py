@@ -13,7 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from prometheus_client.parser import text_string_to_metric_families
 
 from controller.files.shipped import MANIFESTS
-from controller.sandbox.binaries import program
+from tests.support.sandbox import program
 from tests.support.waiting import PATIENCE, wait_for
 
 ANY_PORT = ("--listen", "127.0.0.1:0")

@@ -57,7 +57,7 @@ class Webhook:
         self._errors = []
         self._called = False
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(*sandbox.credentials.serving)
+        tls.load_cert_chain(*sandbox.serving)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self._server.review = self._review

@@ -3,9 +3,10 @@
 import shutil
 from contextlib import closing
 
-from controller.sandbox.cluster import ALONE, Sandbox
+from controller.sandbox.cluster import ALONE
 from tests.support import waiting
 from tests.support.api import Api
+from tests.support.sandbox import ExtendedSandbox
 from tests.upgrade import cases, stored
 from tests.upgrade.observations import settle, summaries
 from tests.upgrade.versions import CommandLine, released_program
@@ -15,7 +16,7 @@ NAMESPACE = "default"
 
 def main():
     release = released_program()
-    with Sandbox() as sandbox, closing(Api(sandbox)) as api:
+    with ExtendedSandbox() as sandbox, closing(Api(sandbox)) as api:
         cli = CommandLine(release, sandbox, NAMESPACE)
         cli.install_crd()
         controller = sandbox.start_rollwright(*ALONE, program=release)

@@ -6,12 +6,13 @@ from contextlib import closing
 import pytest
 
 from controller.model.resources import CUSTOM, NATIVE
-from controller.sandbox.cluster import ALONE, ROLLWRIGHT, Sandbox
+from controller.sandbox.cluster import ALONE, ROLLWRIGHT
 from tests.support import manifests
 from tests.support.api import Api
 from tests.support.controllers import review
 from tests.support.deployments import Deployment
 from tests.support.rollouts import set_policy, wait_held
+from tests.support.sandbox import ExtendedSandbox
 
 VERSIONS = ("1.30", "1.31", "1.32", "1.33", "1.34")
 
@@ -43,7 +44,7 @@ def running(deployment):
 
 @pytest.mark.timeout(1800)
 def test_upgrading_the_control_plane_restarts_no_pod():
-    with Sandbox(kubernetes=VERSIONS[0]) as sandbox, closing(Api(sandbox)) as api:
+    with ExtendedSandbox(kubernetes=VERSIONS[0]) as sandbox, closing(Api(sandbox)) as api:
         subprocess.run(
             [*ROLLWRIGHT, "install", "--crds-only", "--kubeconfig", sandbox.kubeconfig], check=True
         )

@@ -9,8 +9,8 @@ import pytest
 
 from controller.files.shipped import MANIFESTS
 from controller.model.resources import CUSTOM
-from controller.sandbox.binaries import program
 from tests.support.conversions import CUSTOM_APP, NATIVE_APP, SCALED_OBJECT, converted, objects_in
+from tests.support.sandbox import program
 
 
 def output_of(*command, home):

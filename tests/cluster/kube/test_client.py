@@ -211,7 +211,7 @@ async def test_a_webhook_that_denies_with_any_code_or_is_broken_is_a_refusal(api
         return web.json_response(asked | {"response": verdict})
 
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(*sandbox.credentials.serving)
+    tls.load_cert_chain(*sandbox.serving)
     async with serving(review, tls) as url:
         hook = {
             "name": "check.example.com",

@@ -157,14 +157,14 @@ async def test_a_pod_follows_the_rotation_of_its_token(sandbox, tmp_path, monkey
 
 
 async def test_a_client_certificate_may_be_inline(login, sandbox):
-    pair = sandbox.credentials.client_certificate("inline")
+    pair = sandbox.client_certificate("inline")
     certificate, key = (base64.b64encode(path.read_bytes()).decode() for path in pair)
     async with login({"client-certificate-data": certificate, "client-key-data": key}) as api:
         assert await whoami(api) == "inline"
 
 
 async def test_a_rotated_client_certificate_is_used_once_both_halves_are_there(login, sandbox, eager):
-    old, new = (sandbox.credentials.client_certificate(name) for name in ("old", "new"))
+    old, new = (sandbox.client_certificate(name) for name in ("old", "new"))
     async with login({"client-certificate": str(old.certificate), "client-key": str(old.key)}) as api:
         assert await whoami(api) == "old"
         new.certificate.replace(old.certificate)
@@ -194,7 +194,7 @@ async def test_an_expired_plugin_credential_is_renewed_once_for_all_callers(
 ):
     plugin.issue(**guest, expirationTimestamp="2020-01-01T00:00:00Z")
     async with login(plugin.user()) as api:
-        pair = sandbox.credentials.client_certificate("renewed")
+        pair = sandbox.client_certificate("renewed")
         plugin.issue(clientCertificateData=pair.certificate.read_text(), clientKeyData=pair.key.read_text())
         assert await asyncio.gather(*(whoami(api) for _ in range(8))) == ["renewed"] * 8
     assert len(plugin.runs()) == 2
@@ -283,7 +283,7 @@ async def test_the_servers_certificate_is_verified_against_the_authority_and_the
                     await whoami(api)
                 assert not isinstance(caught.value, Unanswered)
     for cluster in (
-        {"tls-server-name": "localhost"},
+        {"tls-server-name": "kubernetes"},
         {"certificate-authority": "", "insecure-skip-tls-verify": True},
     ):
         async with login(guest, cluster) as api:
@@ -292,7 +292,7 @@ async def test_the_servers_certificate_is_verified_against_the_authority_and_the
 
 @pytest.mark.parametrize("source", ["kubeconfig", "environment"])
 async def test_a_proxy_carries_requests_and_never_sees_the_token(login, sandbox, guest, monkeypatch, source):
-    cluster = {"server": "https://cluster.invalid", "tls-server-name": "localhost"}
+    cluster = {"server": "https://cluster.invalid", "tls-server-name": "kubernetes"}
     async with tunnel_to(sandbox.port) as (address, requests):
         monkeypatch.setenv("NO_PROXY", "other.invalid")
         if source == "kubeconfig":
@@ -315,7 +315,7 @@ def configured(configuration):
 
 
 async def test_a_callers_configuration_is_used_in_each_of_its_forms(sandbox, guest):
-    pem, pair = sandbox.ca_file.read_text(), sandbox.credentials.client_certificate("guest-1")
+    pem, pair = sandbox.ca_file.read_text(), sandbox.client_certificate("guest-1")
     token = {"api_key": {"BearerToken": guest["token"]}, "api_key_prefix": {"BearerToken": "Bearer"}}
     for fields in (
         token,

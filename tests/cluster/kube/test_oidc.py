@@ -21,9 +21,9 @@ from controller.errors import BadInput, Failure
 from controller.kube import credentials
 from controller.kube.errors import Unauthorized
 from controller.model.resources import Resource
-from controller.sandbox.cluster import Sandbox
 from tests.support.kube import client_for
 from tests.support.proxy import write_kubeconfig
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.waiting import wait_for
 
 REVIEWS = Resource("authentication.k8s.io", "v1", "selfsubjectreviews", "SelfSubjectReview", False)
@@ -82,7 +82,7 @@ class IssuerHandler(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def issuer(sandbox):
-    with Issuer(sandbox.credentials.serving) as server:
+    with Issuer(sandbox.serving) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
@@ -96,7 +96,9 @@ def trusting(sandbox, issuer):
         "ca-file": sandbox.ca_file,
         "username-prefix": "-",
     }
-    with Sandbox(api_server_flags=[f"--oidc-{name}={value}" for name, value in flags.items()]) as cluster:
+    with ExtendedSandbox(
+        api_server_flags=[f"--oidc-{name}={value}" for name, value in flags.items()]
+    ) as cluster:
         # The server reads the issuer's keys some time after it has started.
         user = {"token": issuer.id_token("anyone", 3600)}
         path = cluster.credentials.kubeconfig("anyone", cluster.server, user)

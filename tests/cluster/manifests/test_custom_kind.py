@@ -6,13 +6,13 @@ import json
 import pytest
 
 from controller.model.resources import CUSTOM, PODS, Resource
-from controller.sandbox.cluster import Sandbox
 from tests.support import manifests
 from tests.support.api import Api, Refused
 from tests.support.cli import rollwright
 from tests.support.deployments import Deployment
 from tests.support.migration import HPAS, autoscaler
 from tests.support.objects import Object
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.waiting import wait_for
 
 BUDGETS = Resource("policy", "v1", "poddisruptionbudgets", "PodDisruptionBudget")
@@ -119,7 +119,7 @@ def test_a_bad_deploy_never_reads_green(deploy):
 
 
 def test_a_controller_with_nothing_to_serve_says_what_to_do_and_serves_the_kind_once_it_exists():
-    with Sandbox() as empty:
+    with ExtendedSandbox() as empty:
         controller = empty.start_rollwright("--no-leader-elect")
         wait_for(lambda: "nothing to serve" in controller.log(), "the advice")
         assert all(advice in controller.log() for advice in ("rollwright install", "--native"))

@@ -8,7 +8,6 @@ from controller.files.shipped import MANIFESTS
 from controller.model.builtin import PROBE
 from controller.model.resources import CRDS, CUSTOM, LEASES, NAMESPACES, NATIVE
 from controller.operations.install.objects import NAME, NAMESPACE, Choices
-from controller.sandbox.cluster import Sandbox
 from controller.sandbox.pods import NEVER
 from tests.support import manifests
 from tests.support.api import Api
@@ -19,6 +18,7 @@ from tests.support.kube import named, resource_of
 from tests.support.kubectl import Kubectl
 from tests.support.nodes import Node
 from tests.support.proxy import FaultProxy
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.service_accounts import CLUSTER_ROLES, may
 from tests.support.waiting import eventually, wait_for
 
@@ -31,7 +31,7 @@ CONTROLLER = f"system:serviceaccount:{NAMESPACE}:{NAME}"
 @pytest.fixture(scope="module")
 def cluster():
     flags = ["--enable-admission-plugins=OwnerReferencesPermissionEnforcement"]
-    with Sandbox(api_server_flags=flags, ready_after=NEVER) as running:
+    with ExtendedSandbox(api_server_flags=flags, ready_after=NEVER) as running:
         yield running
 
 

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from controller.model.resources import CUSTOM, NATIVE
-from controller.sandbox.binaries import program
 from tests.support import manifests
 from tests.support.migration import HPAS, autoscaler, side_by_side, workload
+from tests.support.sandbox import program
 from tests.support.waiting import PATIENCE
 
 FLUX = {"kustomize.toolkit.fluxcd.io/name": "apps"}

@@ -4,12 +4,12 @@ from contextlib import closing
 
 from controller.model.resources import NATIVE, Resource
 from controller.sandbox.binaries import DEFAULT_KUBERNETES
-from controller.sandbox.cluster import Sandbox
 from tests.support import manifests
 from tests.support.api import Api
 from tests.support.controllers import SharedController, review
 from tests.support.deployments import Deployment
 from tests.support.manifests import rolling
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.waiting import eventually, wait_for
 
 QUOTAS = Resource("", "v1", "resourcequotas", "ResourceQuota")
@@ -82,7 +82,7 @@ def test_terminating_pods_are_not_counted_without_the_feature_gate(deploy):
 
 
 def test_terminating_pods_are_counted_with_the_feature_gate():
-    gated = Sandbox(
+    gated = ExtendedSandbox(
         kubernetes=DEFAULT_KUBERNETES, feature_gates={"DeploymentReplicaSetTerminatingReplicas": True}
     )
     with gated, closing(Api(gated)) as api:

@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from controller.errors import BadInput, Failure
-from controller.sandbox.binaries import FOLDER_VARIABLE, find_binaries, program
+from controller.sandbox.binaries import FOLDER_VARIABLE, find_binaries
+from tests.support.sandbox import program
 
-FETCH = [sys.executable, "-c", "from controller.sandbox.binaries import program; print(program('kustomize'))"]
+FETCH = [sys.executable, "-c", "from tests.support.sandbox import program; print(program('kustomize'))"]
 
 
 @pytest.fixture

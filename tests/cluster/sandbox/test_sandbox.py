@@ -13,11 +13,12 @@ import pytest
 
 from controller.errors import Failure
 from controller.model.resources import NATIVE
-from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
+from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support import manifests
 from tests.support.api import Api, Refused
 from tests.support.deployments import Deployment
 from tests.support.kubectl import Kubectl
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.waiting import PATIENCE, eventually, wait_for
 
 
@@ -139,13 +140,13 @@ def test_a_bad_flag_is_explained(tmp_path, flag, complaint):
 def test_a_part_that_cannot_start_is_quoted():
     with (
         pytest.raises(Failure, match=r"kube-apiserver ended .* NoSuchGate"),
-        Sandbox(feature_gates={"NoSuchGate": True}),
+        ExtendedSandbox(feature_gates={"NoSuchGate": True}),
     ):
         pass
 
 
 def test_data_address_and_controllers_outlast_a_restart_of_the_api_server():
-    with Sandbox() as cluster, closing(Api(cluster)) as api:
+    with ExtendedSandbox() as cluster, closing(Api(cluster)) as api:
         web = Deployment.create(api, NATIVE, "default", manifests.deployment())
         cluster.stop_api_server()
         with socket.socket() as rival, pytest.raises(OSError, match=os.strerror(errno.EADDRINUSE)):

@@ -12,12 +12,12 @@ from controller.errors import BadInput, Failure
 from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
 from controller.model.resources import CUSTOM, NATIVE, Resource
-from controller.sandbox.credentials import GUESTS
 from controller.views.lookup import Reference, resolve, select
 from tests.support import manifests
 from tests.support.commands import Commands
 from tests.support.kube import named
 from tests.support.proxy import FaultProxy
+from tests.support.sandbox import GUESTS
 from tests.support.waiting import wait_for
 
 RBAC = "rbac.authorization.k8s.io"

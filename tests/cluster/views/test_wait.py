@@ -99,7 +99,7 @@ def test_the_verdict_on_an_older_generation_is_not_reported(deploy, own_controll
     watching = watch()
     says(watching, "pending: revision 1")
     says(watching, "NoController")
-    assert watching.exit_code is None
+    assert watching.poll() is None
 
 
 @pytest.mark.native_only

@@ -1,17 +1,13 @@
-"""The API server's audit log: who asked for what, and the answer."""
+"""Reads the API server's audit log: who asked for what, and the answer."""
 
-import json
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from controller.model.resources import Json
-
-WRITE_VERBS = ("create", "update", "patch", "delete", "deletecollection")
-
-AuditScope = Literal["writes", "all"]
+from controller.sandbox.cluster import WRITE_VERBS
 
 
 class AuditedRequest(NamedTuple):
@@ -46,23 +42,8 @@ class AuditedRequest(NamedTuple):
 class AuditLog:
     """The server logs a request as it finishes, which can be just after the client has its answer."""
 
-    def __init__(self, folder: Path, scope: AuditScope) -> None:
-        self.file = folder / "audit.log"
-        self.file.write_bytes(b"")
-        self._policy = folder / "audit-policy.json"
-        rules = [
-            {"level": "None", "users": ["system:apiserver"]},
-            {"level": "Metadata", "verbs": WRITE_VERBS if scope == "writes" else []},
-        ]
-        policy = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"]}
-        self._policy.write_text(json.dumps({**policy, "rules": rules}))
-
-    def server_flags(self) -> list[str]:
-        return [
-            f"--audit-policy-file={self._policy}",
-            f"--audit-log-path={self.file}",
-            "--audit-log-maxsize=1000000",  # In MB. A rotation would invalidate `mark()`.
-        ]
+    def __init__(self, file: Path) -> None:
+        self.file = file
 
     def mark(self) -> int:
         """A position to read from later."""
