@@ -56,7 +56,12 @@ def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSe
 def _read_replica_set(rs: ReplicaSet, subject: str, template: str | None) -> Release | None:
     """The last release that used it. The attempt is 0 if format 1 stored it."""
     stored = _decode(rs.metadata.annotations.get(names.RELEASE), subject)
-    if stored is None or (stored.template != template and stored.template != rs.template.digest):
+    # One with counts is the Deployment's. Another controller copied it here, and did not keep it current.
+    if (
+        stored is None
+        or stored.best
+        or (stored.template != template and stored.template != rs.template.digest)
+    ):
         stored = Release(rs.made_for, attempt=0) if rs.made_for else None
     return release_labels.apply(stored, rs) if stored else None
 
@@ -66,7 +71,9 @@ stop_message = release_message.encode_stop
 
 
 def write_deployment(patch: Patch, deployment: Deployment, release: Release) -> None:
-    """Add it to a status write. Through /status, an annotation does not raise the generation."""
+    """Add it last to a status write. Through /status, an annotation does not raise the generation."""
+    if is_dropped(deployment) and not patch.changes:
+        return  # Under an older CRD, this write would be repeated in every pass.
     stored = _encode(release, _subject(deployment))
     if deployment.has_extended_status:
         patch.change(("status", _STATUS_FIELD), deployment.status.get(_STATUS_FIELD), stored)

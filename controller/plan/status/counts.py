@@ -29,6 +29,7 @@ def _is_only_scaling_down(context: RolloutContext) -> bool:
     current = context.current
     return (
         current is not None
+        and not context.answers.sizes_unconfirmed
         and current.status.replicas > current.size == context.deployment.replicas
         and current.metadata.generation - current.status.observed_generation <= 1
         and all(rs.drained for rs in context.old)

@@ -73,10 +73,8 @@ def _status_patch(context: RolloutContext, counts: Json, conditions: list[Json])
         # An apps/v1 status leaves out most zeros, whatever is written.
         if old is not None or value or deployment.has_extended_status or name == "terminatingReplicas":
             patch.change(("status", name), old, value)
-    # The counts make sense only together, so a write that lands late must not mix with a later one.
-    patch.relies_on |= {
-        ("status", name): deployment.status.get(name) for name in (*counts, "observedGeneration")
-    }
+    # The fields make sense only together, so this write must not mix with a later one, or with another's.
+    patch.relies_on |= {("status", name): deployment.status.get(name) for name in counts | fields}
     return patch
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from controller.model import names
 from controller.model.release import LONGEST_CAUSE, Best, Release, Result, Timestamp
 from controller.plan.identity.creation import name_for
-from tests.support.canaries import context_of
+from tests.support.canaries import aborted, context_of
 from tests.support.snapshots import START, Scene, Set, table
 
 BEGUN = "begun 2027-01-15T08:00:00Z"
@@ -65,6 +65,15 @@ def test_a_retry_by_a_format_1_controller_lifts_our_stop():
     web = scene({"new": Set(labels={names.ROLLOUT_OF: "2", names.ABORTED: "on-request"})}, "").settle()
     assert context_of(web).stopped
     assert not context_of(web.label("new", {names.ABORTED: None, names.RETRIES: "1"})).stopped
+
+
+def test_a_stop_that_a_format_1_controller_has_copied_and_then_lifted_stays_lifted():
+    web = aborted()
+    web.edit("v2", {"metadata": {"annotations": {names.RELEASE: web.deployment.annotations[names.RELEASE]}}})
+    web.label("v2", {names.ABORTED: None}).deployment.condition("Progressing")["message"] = (
+        f"Revision 4 ({web.sets['v2'].name}), {BEGUN}, at best 0 ready and 0 available: waiting"
+    )
+    assert not context_of(web).stopped
 
 
 def test_a_deployment_that_is_being_deleted_comes_to_rest():
