@@ -29,6 +29,7 @@ class Stops:
         self.template_changed_in = 0  # a resource version
         self._world = world
         self._declared = None
+        self._digest = ""  # of the template that was stopped last
         self._reported = False  # a status has shown the stop, so the Deployment owes a copy
 
     def notice(self, change, basis):
@@ -49,11 +50,13 @@ class Stops:
             elif label(change.new, "aborted") and not label(change.old, "aborted"):
                 self._reported = self._reported and self.stopped
                 self.ever_stopped.add(template_of(basis.deployment))
+                self._digest = label(change.new, "template") or ""
                 self.stopped = version(basis.deployment) >= self.template_changed_in and self._has_a_copy()
 
     def _has_a_copy(self):
         world = self._world
-        if self._reported or any(word in str(_record(world.deployment)) for word in ("aborted", "failed")):
+        record = str(_record(world.deployment))
+        if self._reported or (self._digest in record and ("aborted" in record or "failed" in record)):
             return True
         return any(
             label(rs, "aborted") and selected(rs) and not deleting(rs) and controller_uid(rs) != "foreign"
