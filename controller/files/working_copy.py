@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from os.path import lexists
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -13,7 +12,7 @@ from controller.files.reader import Manifest, ManifestFile, read_file
 from controller.files.source import load_source, write_atomically
 from controller.files.writer import to_yaml
 from controller.model import names
-from controller.model.resources import KINDS, Json, Resource
+from controller.model.resources import KINDS, Json, Resource, without_nulls
 
 FORMAT_VERSION = 1
 
@@ -155,7 +154,7 @@ class WorkingCopy:
 
 def clean(body: Json) -> Json:
     """A copy with only what a person declares."""
-    body = _without_nulls({key: value for key, value in body.items() if key != "status"})
+    body = without_nulls({key: value for key, value in body.items() if key != "status"})
     metadata = body["metadata"]
     for key in (*_SERVERS_METADATA, *_OTHER_CONTROLLERS_METADATA):
         metadata.pop(key, None)
@@ -173,12 +172,6 @@ def _drop_bookkeeping(metadata: object) -> None:
                 del annotations[key]
         if not annotations:
             del metadata["annotations"]
-
-
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _as_written(body: Json, draft: Draft) -> Json:

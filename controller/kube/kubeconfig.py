@@ -18,6 +18,7 @@ from controller.errors import BadInput
 from controller.kube import oidc
 from controller.kube.context import Cluster, KubeContext, Section, User
 from controller.kube.options import ConnectionOptions
+from controller.model.resources import without_nulls
 
 SERVICE_ACCOUNT = Path(SERVICE_TOKEN_FILENAME).parent
 _LISTS = ("clusters", "users", "contexts")
@@ -97,7 +98,7 @@ def _expanded(path: str) -> str:
 
 def _read(path: str) -> Any:
     try:
-        return _without_nulls(_parse(Path(path).read_bytes()) or {})
+        return without_nulls(_parse(Path(path).read_bytes()) or {})
     except OSError as error:
         raise BadInput(f"cannot read the kubeconfig {path}: {error.strerror}") from None
     except (yaml.YAMLError, ValueError, AttributeError, LookupError, RecursionError) as error:
@@ -112,13 +113,6 @@ def _parse(text: bytes) -> Any:
         return msgspec.json.decode(text)  # PyYAML rejects JSON that is indented with tabs.
     except msgspec.DecodeError:
         return yaml.safe_load(text)
-
-
-def _without_nulls(value: Any) -> Any:
-    """kubectl writes `null` for what is empty."""
-    if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _convert(value: Any, shape: type[T], what: str) -> T:

@@ -17,7 +17,7 @@ from controller.model.resources import Json
 ANNOTATIONS = {"partition": names.PARTITION, "steps": names.STEPS, "autoRollback": names.AUTO_ROLLBACK}
 """The annotation for each field of `spec.rollout`."""
 
-MOST_STEPS = 100
+MAX_STEPS = 100
 _LONGEST_ANNOTATION = 8192
 
 
@@ -135,7 +135,7 @@ def _flag(raw: object) -> bool:
 def _steps(raw: object) -> tuple[Step, ...]:
     if isinstance(raw, str):
         return _steps_from_text(raw)
-    if not isinstance(raw, list) or len(raw) > MOST_STEPS:
+    if not isinstance(raw, list) or len(raw) > MAX_STEPS:
         raise ValueError
     return tuple(map(_step, raw))
 
@@ -159,7 +159,7 @@ class _StepsLoader(yaml.BaseLoader):
 
 @lru_cache(maxsize=256)  # Every version of a Deployment is decoded, and parsing YAML is slow.
 def _steps_from_text(text: str) -> tuple[Step, ...]:
-    if len(text) > _LONGEST_ANNOTATION or text.count("[") + text.count("{") > MOST_STEPS + 1:
+    if len(text) > _LONGEST_ANNOTATION or text.count("[") + text.count("{") > MAX_STEPS + 1:
         raise ValueError
     try:
         parsed = yaml.load(text.lower().replace("\t", " "), _StepsLoader)

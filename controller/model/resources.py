@@ -6,6 +6,13 @@ from urllib.parse import quote
 Json = dict[str, Any]
 
 
+def without_nulls(value: Any) -> Any:
+    """Kubernetes reads a null field as an absent one, and kubectl writes `null` for what is empty."""
+    if isinstance(value, dict):
+        return {key: without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
 class Resource(NamedTuple):
     group: str
     version: str

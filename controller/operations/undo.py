@@ -9,7 +9,7 @@ from controller.views.lookup import LiveDeployment, Reference
 from controller.views.templates import field_changes
 from controller.views.text import revision_name
 
-_MOST_FIELDS_NAMED = 5
+_MAX_FIELDS_NAMED = 5
 
 
 async def undo(api: ApiClient, reference: Reference, revision: int, *, dry_run: bool) -> UpdateResult:
@@ -27,8 +27,8 @@ async def undo(api: ApiClient, reference: Reference, revision: int, *, dry_run: 
         restore(patch, chosen, [names.CHANGE_CAUSE])
         changes = field_changes(target.deployment.template.decode(), patch.changes[TEMPLATE])
         fields = [change.field for change in changes]
-        if len(fields) > _MOST_FIELDS_NAMED:
-            fields[_MOST_FIELDS_NAMED:] = [f"and {len(fields) - _MOST_FIELDS_NAMED} more"]
+        if len(fields) > _MAX_FIELDS_NAMED:
+            fields[_MAX_FIELDS_NAMED:] = [f"and {len(fields) - _MAX_FIELDS_NAMED} more"]
         return Update(f"rolled back to {title}: {', '.join(fields)}", patch)
 
     return await update(api, reference, prepare, dry_run=dry_run)

@@ -14,7 +14,7 @@ from controller.views.results import DeploymentResult, identity
 
 TEMPLATE = ("spec", "template")
 PAUSED = ("spec", "paused")
-_MOST_TRIES = 10
+_MAX_TRIES = 10
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ async def update(
     """After a lost race, prepare the patch again, unless the template or the uid has changed."""
     target = await resolve(api, reference)
     patcher = Patcher(api, dry_run=dry_run)
-    for _ in range(_MOST_TRIES):
+    for _ in range(_MAX_TRIES):
         if target.deployment.metadata.deleting:
             raise Refused(f"{target} is being deleted")
         message, patch, confirm = await prepare(target)

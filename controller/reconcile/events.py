@@ -17,14 +17,14 @@ from hashing import name_with_hash
 
 log = logging.getLogger(__name__)
 
-_MOST_WAITING = 10_000
+_MAX_WAITING = 10_000
 _LONGEST_MESSAGE = 1000
 
 
 class EventRecorder:
     def __init__(self, api: ApiClient) -> None:
         self._api = api
-        self._waiting: asyncio.Queue[Json] = asyncio.Queue(_MOST_WAITING)
+        self._waiting: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
         self._failing = False
 
     def emit(self, deployment: Deployment, event: Event) -> None:

@@ -24,9 +24,9 @@ from controller.runtime.cache import Source
 log = logging.getLogger(__name__)
 
 # A pass that takes more plans than this gives the other Deployments a turn.
-_MOST_PLANS = 40
+_MAX_PLANS = 40
 # A conflict that no change of the object explains, such as one inside quota admission, may pass.
-_MOST_UNEXPLAINED_CONFLICTS = 4
+_MAX_UNEXPLAINED_CONFLICTS = 4
 _MOVES_PODS = (Reason.ADOPT, Reason.CREATE, Reason.GROW, Reason.SHRINK)
 
 
@@ -97,7 +97,7 @@ class Executor:
             self._start_generation(deployment)
         self.deployment = deployment
         self._plans += 1
-        if self._plans > _MOST_PLANS and not self.answers.halt:
+        if self._plans > _MAX_PLANS and not self.answers.halt:
             message = "its ReplicaSets keep changing; trying again"
             self.answers.halt = Obstacle("Unsettled", message, Severity.ROUTINE)
         if unconfirmed.must_read and not self.answers.halt:
@@ -214,7 +214,7 @@ class Executor:
 
     def _may_try_again(self) -> bool:
         self._unexplained_conflicts += 1
-        return self._unexplained_conflicts < _MOST_UNEXPLAINED_CONFLICTS
+        return self._unexplained_conflicts < _MAX_UNEXPLAINED_CONFLICTS
 
     async def _reread(self, write: Write) -> str | None:
         address = write.resource, write.namespace, write.name

@@ -24,7 +24,7 @@ from controller.reconcile.pacing import SETTLE
 log = logging.getLogger(__name__)
 
 # A status write that loses a race is planned again, this often in one pass.
-_MOST_REPORTS = 10
+_MAX_REPORTS = 10
 # A server that has answered a write with errors for this long is no longer working on it.
 _REPEAT_FOR = 120.0
 _OUTDATED_CRD = (
@@ -96,7 +96,7 @@ class Reconciler:
         if deployment is None:
             return Requeue()
         executor = self._new_executor(self._environment, deployment, carryover)
-        for _ in range(_MOST_REPORTS):
+        for _ in range(_MAX_REPORTS):
             try:
                 report = await drive(executor, self._clock.wall)
             except Exception as error:

@@ -29,7 +29,7 @@ KIND_SPELLINGS = {"deployment": NATIVE, "deployments": NATIVE} | {
     if suffix or word == short
 }
 _VALID_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?")
-_MOST_SUGGESTIONS = 5
+_MAX_SUGGESTIONS = 5
 
 
 class Reference(NamedTuple):
@@ -140,9 +140,9 @@ async def _not_found(
         message += " The custom kind is not installed: `rollwright install --crds-only` adds it."
     visible = await visible_names(api)
     names = sorted({each.name for each in visible})
-    near = get_close_matches(reference.name.lower(), names, n=_MOST_SUGGESTIONS)
+    near = get_close_matches(reference.name.lower(), names, n=_MAX_SUGGESTIONS)
     near += [name for name in names if reference.name.lower() in name and name not in near]
-    if meant := [str(each) for name in near[:_MOST_SUGGESTIONS] for each in visible if each.name == name]:
+    if meant := [str(each) for name in near[:_MAX_SUGGESTIONS] for each in visible if each.name == name]:
         message += f" Did you mean {' or '.join(meant)}?"
     else:
         message += " `rollwright list -A` shows all Deployments."

@@ -13,7 +13,7 @@ from controller.files.conversion import convert
 from controller.files.reader import read_bytes
 from controller.kube.watch import Watch, _lines
 from controller.model.deployment import Deployment
-from controller.model.policy import ANNOTATIONS, MOST_STEPS, Policy
+from controller.model.policy import ANNOTATIONS, MAX_STEPS, Policy
 from controller.model.resources import CUSTOM, NATIVE
 from controller.model.selector import Selector
 from hashing import canonical, same_meaning, template_hash
@@ -142,7 +142,7 @@ def policies(data):
         assert policy == Policy(problem=policy.problem)
         assert any(key in policy.problem for key in annotations)
     else:
-        assert len(policy.steps) <= MOST_STEPS
+        assert len(policy.steps) <= MAX_STEPS
         assert all(step.hold is None or step.seconds >= 0 for step in policy.steps)
         assert Policy.read(policy.as_field(), annotations, recreates=False) == policy
         assert Policy.read(policy.as_field(), {}, recreates=False) == policy

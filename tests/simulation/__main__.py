@@ -15,7 +15,7 @@ from tests.simulation.scenario import Scenario, generate
 from tests.simulation.trace import explain, minimise
 from tests.simulation.world import run
 
-_MOST_TRACES = 3
+_MAX_TRACES = 3
 
 
 @click.group()
@@ -43,7 +43,7 @@ def run_many(count, seed, processes, traces):
         click.echo(group)
         for (_, what), times in rows:
             click.echo(f"  {what:<32}{times:>10,}")
-    for number in failed[:_MOST_TRACES]:
+    for number in failed[:_MAX_TRACES]:
         traces.mkdir(parents=True, exist_ok=True)
         file = traces / f"{number}.json"
         file.write_text(minimise(generate(number)).dump())

@@ -4,7 +4,7 @@ import click
 
 from tests.soak.run import Pace, soak
 
-MOST_GROWTH = 1.05
+MAX_GROWTH = 1.05
 MINUTES_TO_JUDGE_MEMORY = 10
 
 
@@ -22,7 +22,7 @@ def main(minutes, seed):
     quarters = outcome.memory_by_quarter()
     click.echo("No invariant was broken. MB in each quarter: " + ", ".join(f"{mb:.1f}" for mb in quarters))
     # The first quarter is for warming up.
-    if minutes >= MINUTES_TO_JUDGE_MEMORY and quarters[3] > quarters[1] * MOST_GROWTH:
+    if minutes >= MINUTES_TO_JUDGE_MEMORY and quarters[3] > quarters[1] * MAX_GROWTH:
         raise click.ClickException("memory is not level")
 
 

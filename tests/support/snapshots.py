@@ -35,8 +35,8 @@ from tests.support.objects import Object
 START = 1_800_000_000
 RECREATE = {"type": "Recreate"}
 US, BUILTIN, USER = names.MANAGER, "kube-controller-manager", "kubectl"
-_MOST_PLANS = 40
-_MOST_PASSES = 100
+_MAX_PLANS = 40
+_MAX_PASSES = 100
 
 both_kinds = pytest.mark.parametrize("kind", KINDS.values(), ids=list(KINDS))
 
@@ -126,7 +126,7 @@ class Scene:
         self.now = self.now if at is None else at
         known, done = Answers(**answers), Pass()
         self.passes.append(done)
-        for _ in range(_MOST_PLANS):
+        for _ in range(_MAX_PLANS):
             generation = self.deployment["metadata"]["generation"]
             planned = plan(self.snapshot(known), START + self.now)
             if isinstance(planned, Report):
@@ -146,7 +146,7 @@ class Scene:
 
     def settle(self, at=None):
         """Passes, with pods starting and stopping in between, until nothing changes."""
-        for _ in range(_MOST_PASSES):
+        for _ in range(_MAX_PASSES):
             wrote = self.reconcile(at).actions
             before = deepcopy(self.sets)
             if self.run_pods().sets == before and not wrote:

@@ -8,7 +8,7 @@ from controller.views.history import Comparison, History, Revision
 from controller.views.results import FieldChange
 from controller.views.text import counted, revision_name
 
-_MOST_CHANGES = 12
+_MAX_CHANGES = 12
 
 
 def history_text(history: History) -> str:
@@ -48,6 +48,6 @@ def _revision_lines(previous: Revision | None, this: Revision) -> Iterator[str]:
 
 def _section(heading: str, changes: Sequence[FieldChange]) -> Iterator[str]:
     yield f"  {heading}:"
-    yield from (f"    {change_line(change)}" for change in changes[:_MOST_CHANGES])
-    if len(changes) > _MOST_CHANGES:
-        yield f"    and {len(changes) - _MOST_CHANGES} more, which --from or -o json shows"
+    yield from (f"    {change_line(change)}" for change in changes[:_MAX_CHANGES])
+    if len(changes) > _MAX_CHANGES:
+        yield f"    and {len(changes) - _MAX_CHANGES} more, which --from or -o json shows"

@@ -17,8 +17,8 @@ _COLOURS = {State.PROGRESSING: "cyan", State.COMPLETE: "green", State.FAILED: "r
 _PLAIN = {"█": "#", "▒": "+", "▓": "=", "░": ".", "✓": "x", "▸": ">", "·": "-", "●": "*", "○": "o", "✗": "!"}
 _PLAIN |= {"├": "|", "└": "`", "│": "|", "─": "-"}
 _LABEL_WIDTH = 8
-_MOST_CHANGES = 3
-_MOST_STEPS = 5
+_MAX_CHANGES = 3
+_MAX_STEPS = 5
 _LONGEST_CAUSE = 600
 
 
@@ -77,9 +77,9 @@ class StatusScreen:
 
     def _changes(self) -> Iterator[Text]:
         changes = self._status.changes
-        yield from (Text(change_line(change)) for change in changes[:_MOST_CHANGES])
-        if len(changes) > _MOST_CHANGES:
-            yield Text(f"and {len(changes) - _MOST_CHANGES} more; see `rollwright history`", "dim")
+        yield from (Text(change_line(change)) for change in changes[:_MAX_CHANGES])
+        if len(changes) > _MAX_CHANGES:
+            yield Text(f"and {len(changes) - _MAX_CHANGES} more; see `rollwright history`", "dim")
 
     def _bar(self) -> Text:
         replicas = self._status.replicas
@@ -105,8 +105,8 @@ class StatusScreen:
     def _steps(self) -> Iterator[Text]:
         if (step := self._status.step) is None:
             return
-        first = max(1, min(step.number - 1, step.of - _MOST_STEPS + 1))
-        for number, (new_pods, hold) in list(enumerate(step.all_steps, 1))[first - 1 :][:_MOST_STEPS]:
+        first = max(1, min(step.number - 1, step.of - _MAX_STEPS + 1))
+        for number, (new_pods, hold) in list(enumerate(step.all_steps, 1))[first - 1 :][:_MAX_STEPS]:
             new = str(new_pods).rjust(len(str(self._status.replicas.desired)))
             until = f"for {hold}" if hold else "until promoted"
             here = number == step.number

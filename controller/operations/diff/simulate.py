@@ -25,7 +25,7 @@ from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.driver import drive
 from hashing import template_digest
 
-_MOST_PLANS = 20_000
+_MAX_PLANS = 20_000
 # How RBAC refuses the user. The controller has its own rights, so such a refusal blocks no rollout.
 _NOT_THE_USERS_RIGHT = ("cannot create resource", "cannot set blockOwnerDeletion")
 
@@ -70,7 +70,7 @@ class Simulation:
 
     async def snapshot(self) -> Snapshot | None:
         self._plans += 1
-        return self._cluster.snapshot(self._answers) if self._plans <= _MOST_PLANS else None
+        return self._cluster.snapshot(self._answers) if self._plans <= _MAX_PLANS else None
 
     async def read_live(self) -> frozenset[str]:
         # The copy was read live, a moment ago.

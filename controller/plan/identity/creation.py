@@ -18,7 +18,7 @@ from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.patches import scaling_event, size_annotations
 from hashing import HASH_LABEL, name_with_hash
 
-MOST_REPLACEMENTS = 3
+MAX_REPLACEMENTS = 3
 
 
 def name_for(deployment: Deployment, template: Template) -> str:
@@ -61,11 +61,11 @@ def reason_not_to_create(context: RolloutContext) -> Obstacle | None:
             f"the selector would not match a new ReplicaSet, whose {HASH_LABEL} label is set by the "
             "controller; create the Deployment again with a selector that leaves this label out",
         )
-    if _replacements(context) > MOST_REPLACEMENTS:
+    if _replacements(context) > MAX_REPLACEMENTS:
         cause = _describe_edits(context) or "its labels or its owner no longer match"
         return Obstacle(
             "ReplicaSetContested",
-            f"stopped after replacing this template's ReplicaSet {MOST_REPLACEMENTS} times, because "
+            f"stopped after replacing this template's ReplicaSet {MAX_REPLACEMENTS} times, because "
             f"something keeps changing it: {cause}; stop that and restart the rollout, or declare the change",
         )
     if deployment.collision_count >= LARGEST_INT32 and _collides(context, deployment.template):
@@ -133,7 +133,7 @@ def _sibling_with_hash(context: RolloutContext, template: Template) -> ReplicaSe
 def _recent_hashes(deployment: Deployment) -> set[str]:
     """The declared template's hash under the present collision count, and under the last few."""
     latest = deployment.collision_count
-    return {deployment.template.hash(n) for n in range(max(0, latest - MOST_REPLACEMENTS), latest + 1)}
+    return {deployment.template.hash(n) for n in range(max(0, latest - MAX_REPLACEMENTS), latest + 1)}
 
 
 def _out_of_names(name: str) -> Obstacle:

@@ -44,11 +44,11 @@ _AT_REST = (
 )
 
 # With no new cause in between.
-_MOST_CREATES = 12
-_MOST_REQUESTS = 3000
+_MAX_CREATES = 12
+_MAX_REQUESTS = 3000
 
 # An exception that covered many writes would hide faults behind a passing run.
-_MOST_EXCUSED = 0.04
+_MAX_EXCUSED = 0.04
 _CHECKED, _EXCUSED = ("checked", "writes"), ("checked", "of them, partly excused")
 
 
@@ -56,8 +56,8 @@ def check_excused_share(tally):
     """The complaint, if a whole run excused too many of its writes."""
     share = tally[_EXCUSED] / tally[_CHECKED]
     return (
-        f"{share:.1%} of writes are excused; the limit is {_MOST_EXCUSED:.0%}"
-        if share > _MOST_EXCUSED
+        f"{share:.1%} of writes are excused; the limit is {_MAX_EXCUSED:.0%}"
+        if share > _MAX_EXCUSED
         else None
     )
 
@@ -83,7 +83,7 @@ class Oracles:
     def requested(self, verb, *, of_replica_set):
         """`verb` is None for a read or a dry run."""
         self._requests += 1
-        if self._requests > _MOST_REQUESTS:
+        if self._requests > _MAX_REQUESTS:
             self._world.end(Violation(7, "the controller makes requests without end"))
         # A refused write is tried again for as long as it is wanted.
         if self._resting and verb and not (of_replica_set and verb in self._world.server.admission.refused):
@@ -118,7 +118,7 @@ class Oracles:
         if self._resting:
             raise Violation(7, "a write is stored at rest")
         self._creates += write.old is None
-        if self._creates > _MOST_CREATES:
+        if self._creates > _MAX_CREATES:
             raise Violation(2, "ReplicaSets are created without end")
         for check in _OF_REPLICA_SETS if of_replica_set else _OF_DEPLOYMENTS:
             check(write)
