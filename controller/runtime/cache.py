@@ -59,8 +59,12 @@ class Cache(Generic[T]):
     def remember(self, obj: T, source: Source) -> None:
         """Store the reply to a read or a write, unless the cache knows a newer version."""
         scope = obj.metadata.namespace if obj.metadata.namespace in self._watched_up_to else None
+        held = self.get(obj.metadata.namespace, obj.metadata.name)
+        if source is Source.READ and held and _version(held) == _version(obj):
+            # One version can read in two ways: a watch from before a CRD's upgrade drops the new fields.
+            self._store(obj)
         # Ignore a version that the watch has passed: the object may have been deleted since.
-        if _version(obj) > self._watched_up_to.get(scope, 0) and self._is_news(obj):
+        elif _version(obj) > self._watched_up_to.get(scope, 0) and self._is_news(obj):
             self.listener(self._store(obj), obj, source)
 
     def forget(self, seen: Metadata, source: Source) -> None:

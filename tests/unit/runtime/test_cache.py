@@ -42,6 +42,13 @@ def test_a_late_reply_does_not_bring_back_what_the_watch_saw_deleted(cache):
     assert cache.everything() == []
 
 
+def test_a_read_corrects_what_a_watch_under_the_former_crd_left_out(cache):
+    cache.feed(None).upsert(thing(5, owner=""))
+    cache.remember(thing(5, owner="web"), Source.READ)
+    cache.remember(thing(4, owner="older"), Source.READ)
+    assert cache.everything() == [thing(5, owner="web")]
+
+
 def test_what_we_deleted_stays_gone_while_the_watch_catches_up(cache):
     cache.remember(thing(5), Source.WRITE)
     cache.forget(thing(5).metadata, Source.WRITE)
