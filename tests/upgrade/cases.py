@@ -106,4 +106,7 @@ def _hold(web, steps=MANUAL_STEPS):
 
 def _abort(web, cli):
     cli("abort", _hold(web).name)
-    return wait_failed(web, v1=4, v2=0)
+    # The other counts are the same as during the hold, so only this one shows that the status has caught up.
+    return wait_failed(web, v1=4, v2=0).wait(
+        lambda now: not now.count("updatedReplicas"), "to count no new pod"
+    )
