@@ -58,8 +58,9 @@ def _keep_split(context: RolloutContext, intent: Intent) -> Sizes:
         return {rs: 0 for rs in active if rs is not current}
 
     rescaled = [rs.sized_for or 0 for rs in active if sizing.was_rescaled(deployment, rs)]
-    # A split that had no surge pods gets none.
-    surging = not rescaled or context.total > min(rescaled)
+    # A split that had no surge pods gets none. Once a part of it is resized, the total cannot tell that.
+    partly_resized = any(rs.sized_for == replicas for rs in active)
+    surging = not rescaled or partly_resized or context.total > min(rescaled)
     limit = deployment.max_pods if surging else replicas
     if rescaled and (context.total > limit or any(rs.size > replicas for rs in active)):
         return proportional.shrink_to_fit(context, limit)
