@@ -23,12 +23,12 @@ def of_declared(context: RolloutContext) -> int:
 
 def numbering(context: RolloutContext) -> dict[ReplicaSet, int]:
     """The number that each ReplicaSet should have, in the order in which to write them."""
-    originals = {rs.metadata.uid for rs in context.owned}
-    # A swap shares the number of its original for as long as both exist, unless it is put to use.
+    originals, issued = {rs.metadata.uid for rs in context.owned}, highest(context)
+    # A swap shares the number of its original while both exist, unless it is put to use or numbers run out.
     replica_sets = [
         rs
         for rs in context.owned
-        if rs is context.current or rs.metadata.labels.get(names.SWAPS) not in originals
+        if rs is context.current or issued >= OVERFLOW or rs.metadata.labels.get(names.SWAPS) not in originals
     ]
     held = _valid_numbers(replica_sets)
     order = sorted(held, key=held.__getitem__)
@@ -45,7 +45,7 @@ def numbering(context: RolloutContext) -> dict[ReplicaSet, int]:
 
     # A gap may be the number of a pruned ReplicaSet, so it is never filled: from the first one
     # that is out of order, all get new numbers.
-    numbers, previous, issued = {}, 0, highest(context)
+    numbers, previous = {}, 0
     for rs in order:
         number = held.get(rs, 0)
         if number <= previous or (rs is context.current and number < issued):
