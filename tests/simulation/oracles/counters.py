@@ -2,6 +2,7 @@
 
 from tests.simulation.objects import REVISION, annotations, name, size, template_of, uid
 from tests.simulation.oracles.evidence import Violation
+from tests.simulation.oracles.policy import label
 
 _NEAR_OVERFLOW = 2**62
 
@@ -14,6 +15,12 @@ def revision(obj):
 def _overflowed(view):
     """Whether any ReplicaSet has ever been given a number at the end of the range."""
     return any(revision(obj) > _NEAR_OVERFLOW for obj in view.world.server.history.values())
+
+
+def _was_forgotten(write, given):
+    """Others removed the number from the ReplicaSet, and its present Deployment never had it."""
+    is_on_it = given == revision(write.old) or str(given) == label(write.old, "revision")
+    return not is_on_it and revision(write.deployment) < given
 
 
 def counts_only_grow(write):
@@ -34,7 +41,7 @@ def revisions_only_grow(write):
         return
     if write.old is None and template_of(write.asked) != write.declared:
         return  # A swap shares the number of its original.
-    if given and number < given and not _overflowed(write):
+    if given and number < given and not _overflowed(write) and not _was_forgotten(write, given):
         raise Violation(4, f"the revision of {name(write.new)} falls from {given} to {number}")
     if number in life.former_revisions:
         return  # Restored.
