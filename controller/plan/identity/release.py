@@ -14,8 +14,7 @@ def find_release(deployment: Deployment, current: ReplicaSet | None, copies: Cop
     """The latest release goes on if it is of the declared template. Revision numbers play no part."""
     declared, on_deployment = deployment.template.digest, copies.on_deployment
     on_current = copies.on_replica_sets.get(current) if current else None
-    # Admission or a new default can make one ReplicaSet stand for two templates in turn.
-    templates = (declared, current.made_for if current else None)
+    templates = (declared, _former_template(copies, current))
     candidates = _candidates(copies, on_current, templates)
     latest = max((copy.attempt for copy in candidates), default=0)
     of_latest = [copy for copy in candidates if copy.attempt == latest and copy.template in templates]
@@ -31,6 +30,18 @@ def find_release(deployment: Deployment, current: ReplicaSet | None, copies: Cop
     # The step counts only on the ReplicaSet whose pods went through it.
     release = release.at_step_of(on_current if on_current and on_current.attempt == release.attempt else None)
     return replace(release, template=declared, started=started, best=None)
+
+
+def _former_template(copies: Copies, current: ReplicaSet | None) -> str | None:
+    """Admission or a new default can make one ReplicaSet stand for two templates in turn.
+
+    Its release then goes on, unless the former template has since had a later one elsewhere.
+    """
+    if current is None or (own := copies.on_replica_sets.get(current)) is None:
+        return None
+    everywhere = (copies.on_deployment, *copies.on_replica_sets.values())
+    later = (copy for copy in everywhere if copy and copy.attempt > own.attempt)
+    return None if any(copy.template == current.made_for for copy in later) else current.made_for
 
 
 def _candidates(
