@@ -36,6 +36,7 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
             case Report() as report:
                 return report
             case list(actions):
+                answers.pods = None  # A write may start pods, so an earlier list of them is out of date.
                 for action in actions:
                     if not await backend.perform(action):
                         break
