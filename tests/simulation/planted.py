@@ -133,9 +133,10 @@ def a_hold_ends_at_once(original, step):
     return original.fget(step) and 0.0
 
 
-@bug(8, release_codec, "write_deployment", only="set_policy set_image abort abort delete_replica_set")
-def an_abort_is_lost_with_its_replica_set(*_):
-    return None
+@bug(8, release_codec, "read", only="set_policy set_image abort abort delete_replica_set")
+def an_abort_is_lost_with_its_replica_set(original, deployment, owned, current):
+    copies = original(deployment, owned, current)
+    return copies if current else copies._replace(on_deployment=None)
 
 
 @bug(8, plan_context, "find_release", only="set_policy set_image abort abort add_replica_set")
