@@ -87,6 +87,13 @@ def test_an_installed_rollwright_does_a_rollout(
     assert printed == "revision 3 is complete\n"
     assert [rs.size for rs in web.replica_sets()] == [0, 0, 2]
 
-    without_extra = subprocess.run([program, "sandbox"], capture_output=True, text=True, timeout=60)
+    # Only the download needs the extra, so the cache must be empty.
+    without_extra = subprocess.run(
+        [program, "sandbox"],
+        env={"XDG_CACHE_HOME": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
     assert without_extra.returncode == 1
     assert "pip install 'rollwright[sandbox]'" in without_extra.stderr
