@@ -24,6 +24,7 @@ class Reason(StrEnum):
     STEP = "step"
     PROMOTE = "promote"
     ABORT = "abort"
+    FAIL = "fail"
     RETRY = "retry"
     SWAP = "swap"
     PRUNE = "prune"

@@ -11,6 +11,7 @@ from controller.model.nesting import decoder
 from controller.model.policy import Policy
 from controller.model.resources import NATIVE, Json, Resource
 from controller.model.selector import Selector
+from controller.model.steps import Split, Step
 from controller.model.template import Template
 
 
@@ -118,6 +119,9 @@ class Deployment:
         """The fewest available pods that a rollout may leave."""
         return self.replicas - self.max_unavailable
 
+    def split(self, step: Step) -> Split:
+        return step.split(self.replicas, can_surge=self.max_surge > 0)
+
     @property
     def collision_count(self) -> int:
         return int(self.status.get("collisionCount") or 0)
@@ -159,14 +163,14 @@ class Deployment:
 
 def _resolve_limits(replicas: int, max_surge: int | str, max_unavailable: int | str) -> tuple[int, int]:
     """Surge rounds up and unavailability down: 25% and 25% of 10 are 3 and 2."""
-    surge = resolve_amount(max_surge, replicas, round_up=True)
-    unavailable = resolve_amount(max_unavailable, replicas, round_up=False)
+    surge = _resolve_amount(max_surge, replicas, round_up=True)
+    unavailable = _resolve_amount(max_unavailable, replicas, round_up=False)
     if not surge and not unavailable:
         unavailable = 1  # With both at zero, no pod could ever be replaced.
     return surge, min(unavailable, replicas)
 
 
-def resolve_amount(amount: int | str, total: int, *, round_up: bool) -> int:
+def _resolve_amount(amount: int | str, total: int, *, round_up: bool) -> int:
     if isinstance(amount, int):
         return amount
     return (int(amount.removesuffix("%")) * total + (99 if round_up else 0)) // 100

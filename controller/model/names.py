@@ -10,21 +10,26 @@ MAX_REPLICAS = "deployment.kubernetes.io/max-replicas"
 ROLLBACK_TO = "deprecated.deployment.rollback.to"
 CHANGE_CAUSE = "kubernetes.io/change-cause"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"  # on the pod template
 
 # The rollout policy. Any other annotation of a Deployment under this prefix is reported as a mistake.
 PREFIX = "rollwright.dev/"
 PARTITION = PREFIX + "partition"
 STEPS = PREFIX + "steps"
 AUTO_ROLLBACK = PREFIX + "auto-rollback"
+FAIL_FAST = PREFIX + "fail-fast"
+ROLLBACK_WINDOW = PREFIX + "rollback-window"
 
 # Annotations that the controller keeps. Not under PREFIX, where older controllers take them for a policy.
 STATE_PREFIX = "state.rollwright.dev/"
 RELEASE = STATE_PREFIX + "release"
+REQUEST = STATE_PREFIX + "request"  # on a Deployment: the command that declared its template
+COMMAND_NOTE = STATE_PREFIX + "command"  # on a ReplicaSet: who gave the command that waits there, and why
 
 # These are never copied between a Deployment and its ReplicaSets.
 NOT_COPIED = frozenset(
-    (REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, ROLLBACK_TO, LAST_APPLIED, RELEASE)
-)
+    (REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, ROLLBACK_TO, LAST_APPLIED)
+).union((RELEASE, REQUEST, COMMAND_NOTE))
 
 # Labels of a ReplicaSet. `kubectl rollout undo` would copy annotations onto the Deployment.
 TEMPLATE_DIGEST = PREFIX + "template"  # of the declared template that it stands for

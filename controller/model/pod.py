@@ -1,13 +1,27 @@
-"""A typed view of a pod: whether it runs, and what keeps it from running."""
+"""A typed view of a pod: whether it runs, and what keeps it from running.
 
+A kubelet reports one trouble in several ways, as it tries again and backs off. Each trouble has one
+reason here, so that a cause does not come and go.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
+from msgspec.structs import replace
 
-from controller.model.meta import Metadata, find_condition
+from controller.model.meta import Metadata, find_condition, parse_time
 from controller.model.resources import Json
 
+CRASH_LOOP = "CrashLoopBackOff"
+NO_IMAGE = "ImagePullBackOff"
+RECOVERY = 30.0  # seconds for which a container must run, before it counts as no longer crashing
+
 _STARTING = ("", "ContainerCreating", "PodInitializing")
+_NEVER_STARTED = ("StartError", "ContainerCannotRun")
+_KILLED = (0, 137, 143)  # the exit codes of a container that was told to stop
+_LONG_RUN = 600.0  # after this many seconds, the kubelet too forgets a container's earlier crashes
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,14 +32,36 @@ class Cause:
     message: str
 
 
+class _Subject(msgspec.Struct, rename="camel"):
+    uid: str = ""
+    field_path: str = ""
+
+
+class PodEvent(msgspec.Struct, rename="camel"):
+    """A warning about a pod. Some troubles show nowhere else."""
+
+    metadata: Metadata
+    involved_object: _Subject
+    reason: str = ""
+    message: str = ""
+    last_timestamp: str | None = None
+
+    @staticmethod
+    def decode(raw: bytes | msgspec.Raw) -> "PodEvent":
+        return _decode_event(raw)
+
+
 class _StateDetail(msgspec.Struct, rename="camel"):
     reason: str = ""
     message: str = ""
     exit_code: int = 0
+    started_at: str | None = None
+    finished_at: str | None = None
 
 
 class _ContainerState(msgspec.Struct):
     waiting: _StateDetail | None = None
+    running: _StateDetail | None = None
     terminated: _StateDetail | None = None
 
 
@@ -36,21 +72,26 @@ class _ContainerStatus(msgspec.Struct, rename="camel"):
     last_state: _ContainerState = msgspec.field(default_factory=_ContainerState)
 
     @property
-    def trouble(self) -> Cause | None:
-        waiting, ended = self.state.waiting, self.state.terminated or self.last_state.terminated
-        # Leave out the termination message. It may be the end of the container's log.
-        exited = f"exited with code {ended.exit_code} ({ended.reason or 'no reason given'})" if ended else ""
-        if waiting and waiting.reason not in _STARTING:
-            detail = exited if waiting.reason == "CrashLoopBackOff" and exited else waiting.message
-            return Cause(waiting.reason, f"container {self.name}: {detail or waiting.reason}")
-        if self.state.terminated and self.state.terminated.exit_code:
-            return Cause(self.state.terminated.reason or "Error", f"container {self.name}: {exited}")
-        return None
+    def restarted_at(self) -> float | None:
+        running = self.state.running
+        return parse_time(running.started_at) if running and self.restart_count else None
+
+    @property
+    def last_exit(self) -> _StateDetail | None:
+        return self.state.terminated or self.last_state.terminated
+
+    @property
+    def last_run_was_short(self) -> bool:
+        ended = self.last_exit or _StateDetail()
+        started, finished = parse_time(ended.started_at), parse_time(ended.finished_at)
+        return not (started and finished and finished - started >= _LONG_RUN)
 
 
 class _PodStatus(msgspec.Struct, rename="camel"):
     phase: str = "Pending"
     reason: str = ""
+    message: str = ""
+    start_time: str | None = None
     conditions: list[Json] | None = None
     init_container_statuses: list[_ContainerStatus] = []
     container_statuses: list[_ContainerStatus] = []
@@ -64,6 +105,7 @@ class Pod(msgspec.Struct):
     metadata: Metadata
     spec: Placement = msgspec.field(default_factory=Placement)
     status: _PodStatus = msgspec.field(default_factory=_PodStatus)
+    warnings: Sequence[PodEvent] = ()  # the latest first; see `with_events`
 
     @staticmethod
     def decode(raw: bytes | msgspec.Raw) -> "Pod":
@@ -75,34 +117,120 @@ class Pod(msgspec.Struct):
         return self.status.phase not in ("Succeeded", "Failed")
 
     @property
+    def live(self) -> bool:
+        """Whether its ReplicaSet counts it."""
+        return self.may_be_running and not self.metadata.deleting
+
+    @property
+    def scheduled(self) -> bool:
+        return self._condition("PodScheduled").get("status") != "False"
+
+    @property
     def ready(self) -> bool:
-        condition = find_condition(self.status.conditions, "Ready") or {}
-        return condition.get("status") == "True" and not self.metadata.deleting
+        return self._condition("Ready").get("status") == "True" and not self.metadata.deleting
+
+    @property
+    def created(self) -> float:
+        return parse_time(self.metadata.creation_timestamp) or 0.0
+
+    @property
+    def since(self) -> float:
+        """When it last became ready or unready or, if it has done neither, when its node took it."""
+        changed = parse_time(self._condition("Ready").get("lastTransitionTime"))
+        return changed or parse_time(self.status.start_time) or self.created
 
     @property
     def containers(self) -> list[_ContainerStatus]:
         return [*self.status.init_container_statuses, *self.status.container_statuses]
 
-    @property
-    def trouble(self) -> Cause | None:
-        """What keeps it from running, if its status says."""
-        if self.metadata.deleting or self.ready or not self.may_be_running:
-            return None
-        scheduled = find_condition(self.status.conditions, "PodScheduled") or {}
-        if scheduled.get("status") == "False":
-            return Cause(scheduled.get("reason") or "Unschedulable", scheduled.get("message") or "no node")
-        return next(filter(None, (container.trouble for container in self.containers)), None)
+    def restarts_in_crash_loop(self, now: float) -> int:
+        """How often a container has restarted that is crashing now, after a short run."""
+        crashing = (c for c in self.containers if self._is_crashing(c, now) and c.last_run_was_short)
+        return max((container.restart_count for container in crashing), default=0)
 
-    @property
-    def short_status(self) -> str:
+    def trouble(self, now: float) -> Cause | None:
+        """What keeps it from running, if its status or its events say."""
+        if self.metadata.deleting:
+            return None
+        if not self.may_be_running:
+            reason = self.status.reason
+            return Cause(reason, self.status.message.strip() or reason) if reason else None
+        if not self.scheduled:
+            scheduled = self._condition("PodScheduled")
+            return Cause(scheduled.get("reason") or "Unschedulable", scheduled.get("message") or "no node")
+        for container in self.containers:
+            if cause := self._trouble_of(container, now):
+                return Cause(cause.reason, f"container {container.name}: {cause.message}")
+        if any(container.state.running or container.last_exit for container in self.containers):
+            return None
+        # Only an event says why a volume or the network is not there.
+        events = (event for event in self.warnings if event.reason != "FailedScheduling")
+        return next((Cause(event.reason, event.message) for event in events if not self.ready), None)
+
+    def why_unready(self) -> str:
+        """For a pod with no trouble: the words of its readiness probe, or else of its condition."""
+        probes = (event.message for event in self.warnings if event.reason == "Unhealthy")
+        return next(probes, None) or self._condition("Ready").get("message") or self.status.phase
+
+    def short_status(self, now: float) -> str:
         """One word, like the STATUS column of `kubectl get pods`."""
         if self.metadata.deleting:
             return "Terminating"
         if self.ready:
             return "Ready"
-        if trouble := self.trouble:
+        if trouble := self.trouble(now):
             return trouble.reason
-        return "NotReady" if self.status.phase == "Running" else self.status.reason or self.status.phase
+        return "NotReady" if self.status.phase == "Running" else self.status.phase
+
+    def _condition(self, type_: str) -> Json:
+        return find_condition(self.status.conditions, type_) or {}
+
+    def _is_crashing(self, container: _ContainerStatus, now: float) -> bool:
+        state = container.state
+        if state.terminated:  # Only an init container is meant to end.
+            return bool(state.terminated.exit_code) or container in self.status.container_statuses
+        if state.waiting:
+            return state.waiting.reason in (CRASH_LOOP, "RunContainerError")
+        just_restarted = now - (container.restarted_at or 0.0) < (RECOVERY if self.ready else _LONG_RUN)
+        return just_restarted and container.last_run_was_short
+
+    def _trouble_of(self, container: _ContainerStatus, now: float) -> Cause | None:
+        waiting = container.state.waiting or _StateDetail()
+        if self._is_crashing(container, now):
+            return Cause(CRASH_LOOP, self._describe_exit(container) or waiting.message or "it keeps crashing")
+        if waiting.reason in (NO_IMAGE, "ErrImagePull"):
+            # While it backs off, an older kubelet leaves the registry's answer to an event.
+            answer = self._event_about(container, "Failed to pull image")
+            return Cause(NO_IMAGE, answer or waiting.message or waiting.reason)
+        return (
+            None if waiting.reason in _STARTING else Cause(waiting.reason, waiting.message or waiting.reason)
+        )
+
+    def _describe_exit(self, container: _ContainerStatus) -> str | None:
+        if (ended := container.last_exit) is None:
+            return None
+        if ended.reason in _NEVER_STARTED and ended.message:
+            return f"cannot start: {ended.message}"
+        probe = self._event_about(container, "Startup probe", "Liveness probe")
+        if probe and ended.exit_code in _KILLED and ended.reason != "OOMKilled":
+            return f"killed by its probe: {probe}"
+        # Leave out the message of one that ran. It may be the end of the container's log.
+        return f"exited with code {ended.exit_code} ({ended.reason or 'no reason given'})"
+
+    def _event_about(self, container: _ContainerStatus, *beginnings: str) -> str | None:
+        for event in self.warnings:
+            path = event.involved_object.field_path
+            if event.message.startswith(beginnings) and (not path or path.endswith(f"{{{container.name}}}")):
+                return event.message
+        return None
+
+
+def with_events(pods: Iterable[Pod], events: Iterable[PodEvent]) -> list[Pod]:
+    by_uid = defaultdict(list)
+    for event in sorted(events, key=lambda event: event.last_timestamp or "", reverse=True):
+        by_uid[event.involved_object.uid].append(event)
+    return [replace(pod, warnings=by_uid[pod.metadata.uid]) for pod in pods]
 
 
 _decode = msgspec.json.Decoder(Pod).decode
+_decode_event = msgspec.json.Decoder(PodEvent).decode

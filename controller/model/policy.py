@@ -5,29 +5,28 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
+import msgspec
 import yaml
 
 from controller.model import names
 from controller.model.duration import parse_duration
 from controller.model.meta import LARGEST_INT32
 from controller.model.resources import Json
+from controller.model.steps import Step
 
-ANNOTATIONS = {"partition": names.PARTITION, "steps": names.STEPS, "autoRollback": names.AUTO_ROLLBACK}
+ANNOTATIONS = {
+    "partition": names.PARTITION,
+    "steps": names.STEPS,
+    "autoRollback": names.AUTO_ROLLBACK,
+    "failFast": names.FAIL_FAST,
+    "rollbackWindow": names.ROLLBACK_WINDOW,
+}
 """The annotation for each field of `spec.rollout`."""
 
 MAX_STEPS = 100
 _LONGEST_ANNOTATION = 8192
-
-
-class Step(NamedTuple):
-    partition: int | str  # a count, or a percentage such as "80%"
-    hold: str | None = None  # a duration such as "5m"; None lasts until a promotion
-
-    @property
-    def seconds(self) -> float | None:
-        return None if self.hold is None else parse_duration(self.hold)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +34,8 @@ class Policy:
     partition: int | str | None = None
     steps: tuple[Step, ...] = ()
     auto_rollback: bool = False
+    fail_fast: bool = False
+    rollback_window: int = 0
     problem: str | None = None  # why it cannot be followed; the other fields are then empty
 
     @staticmethod
@@ -48,13 +49,19 @@ class Policy:
         except _Malformed as error:
             return Policy(problem=str(error))
 
+    @property
+    def splits(self) -> bool:
+        """Whether it may keep pods on the stable revision. One that cannot be read may."""
+        return bool(self.steps or self.partition is not None or self.problem)
+
     def as_field(self) -> Json:
         """The value of `spec.rollout` that says the same."""
-        steps = [{key: value for key, value in s._asdict().items() if value is not None} for s in self.steps]
         fields = {
             "partition": self.partition,
-            "steps": steps or None,
+            "steps": msgspec.to_builtins(list(self.steps)) or None,
             "autoRollback": self.auto_rollback or None,
+            "failFast": self.fail_fast or None,
+            "rollbackWindow": self.rollback_window or None,
         }
         return {key: value for key, value in fields.items() if value is not None}
 
@@ -90,7 +97,13 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
                 raise _Malformed(f"{sources[field]} and {source} disagree; remove one")
             sources[field] = source
 
-    policy = Policy(values.get("partition"), values.get("steps", ()), values.get("autoRollback", False))
+    policy = Policy(
+        values.get("partition"),
+        values.get("steps", ()),
+        values.get("autoRollback", False),
+        values.get("failFast", False),
+        values.get("rollbackWindow", 0),
+    )
     if policy.partition is not None and policy.steps:
         raise _Malformed(
             f"{sources['partition']} cannot be used together with {sources['steps']}; remove one"
@@ -123,6 +136,18 @@ def _partition(raw: object) -> int | str:
     return f"{int(match[1])}%" if match[2] else int(match[1])
 
 
+def _count(raw: object) -> int:
+    if isinstance(count := _partition(raw), str):
+        raise ValueError
+    return count
+
+
+def _weight(raw: object) -> int:
+    if (weight := _count(_word(raw).removesuffix("%"))) > 100:
+        raise ValueError
+    return weight
+
+
 def _duration(raw: object) -> str:
     parse_duration(word := _word(raw))
     return word
@@ -141,10 +166,15 @@ def _steps(raw: object) -> tuple[Step, ...]:
 
 
 def _step(raw: object) -> Step:
-    if not isinstance(raw, dict) or raw.keys() - Step._fields:
+    if not isinstance(raw, dict):
         raise ValueError
-    hold = raw.get("hold")
-    return Step(_partition(raw.get("partition")), None if hold in (None, "null") else _duration(hold))
+    given = {key: value for key, value in raw.items() if value not in (None, "null")}
+    hold = _duration(given.pop("hold")) if "hold" in given else None
+    if given.keys() == {"weight"}:
+        return Step(hold=hold, weight=_weight(given["weight"]))
+    if given.keys() == {"partition"}:
+        return Step(_partition(given["partition"]), hold)
+    raise ValueError
 
 
 class _StepsLoader(yaml.BaseLoader):
@@ -170,6 +200,12 @@ def _steps_from_text(text: str) -> tuple[Step, ...]:
 
 _FORMS: dict[str, tuple[Callable[[object], object], str]] = {
     "partition": (_partition, "a count such as 3, or a percentage from 0% to 100%"),
-    "steps": (_steps, "a YAML or JSON list such as [{partition: 80%, hold: 5m}, {partition: 50%}]"),
+    "steps": (
+        _steps,
+        "a YAML or JSON list such as [{weight: 20, hold: 5m}, {weight: 50}], "
+        "with a weight from 0 to 100 or a partition in each step",
+    ),
     "autoRollback": (_flag, "true or false"),
+    "failFast": (_flag, "true or false"),
+    "rollbackWindow": (_count, "a number of revisions, such as 3"),
 }

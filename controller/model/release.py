@@ -4,6 +4,7 @@ Decisions see only these values. `release_codec` knows where they are stored.
 """
 
 import math
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, NamedTuple, Self
@@ -12,8 +13,17 @@ import msgspec
 from msgspec.structs import replace
 
 from controller.model import names
+from controller.model.pod import Cause
+from controller.model.steps import Position, Step
 
-LONGEST_CAUSE = 1024  # bytes, which fit in the room that copied annotations leave on a ReplicaSet
+# A record within these limits fits in the room that copied annotations leave on a ReplicaSet.
+LONGEST_CAUSE = 1024  # bytes
+LONGEST_NAME = 128  # bytes
+MAX_COMMANDS = 8
+
+ABORTED_ON_REQUEST = "aborted on request"
+PAST_THE_DEADLINE = "no progress within the deadline"
+PODS_CANNOT_WORK = "its pods cannot work"
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
@@ -40,14 +50,44 @@ class Result(StrEnum):
     SUCCEEDED = "succeeded"
     SUPERSEDED = "superseded"  # another release began before this one ended
     ABORTED = "aborted"  # by `rollwright abort`
-    FAILED = "failed"  # and rolled back by the controller
+    FAILED = "failed"  # by the deadline, or by `failFast`
 
 
-class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     result: Result
     time: Timestamp | None = None
     by: str | None = None  # None if that is not known
-    cause: str = ""
+    cause: str = ""  # in the words of the pods, the server or the operator; else the summary
+    reason: str = ""  # the cause in one word, if the pods or the server gave it
+    fail_fast: bool = False
+    pods_stay: bool = False  # it is stopped, but its pods do not return to the stable revision
+
+    @staticmethod
+    def failed(now: float, cause: Cause | None, *, fail_fast: bool) -> "Outcome":
+        outcome = Outcome(Result.FAILED, Timestamp(now), names.MANAGER, fail_fast=fail_fast)
+        return outcome.because(cause)
+
+    def because(self, cause: Cause | None) -> "Outcome":
+        if cause is None:
+            return replace(self, cause=self.summary)
+        return replace(self, cause=cut(cause.message, LONGEST_CAUSE), reason=cut(cause.reason, LONGEST_NAME))
+
+    @property
+    def summary(self) -> str:
+        if self.result is Result.FAILED:
+            return PODS_CANNOT_WORK if self.fail_fast else PAST_THE_DEADLINE
+        return ABORTED_ON_REQUEST if self.result is Result.ABORTED else self.result
+
+    @property
+    def detail(self) -> str:
+        """What is known beyond the summary."""
+        return "" if self.cause == self.summary else ": ".join(filter(None, (self.reason, self.cause)))
+
+
+class GivenCommand(msgspec.Struct, frozen=True, omit_defaults=True):
+    command: str  # as it is typed, such as "promote --full"
+    time: Timestamp
+    by: str | None = None
 
 
 class Best(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -63,11 +103,18 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     attempt: Count  # counts all releases of the Deployment, so the highest is the latest
     started: Timestamp | None = None
     retries: Count = 0
-    best: Best | None = None  # None until its ReplicaSet exists
+    unstamped: str | None = None  # the digest without its restart stamp, if the template has one
+    commands: tuple[GivenCommand, ...] = ()  # the last few
     steps_done: Count = 0
+    position: Position | None = None
     held_since: Timestamp | None = None  # when the pods of the present step were all available
     fully_promoted: bool = False
+    failure: Outcome | None = None  # it has failed, but goes on and may yet succeed
     outcome: Outcome | None = None
+    # These follow the pods, so only the Deployment's copy has them.
+    best: Best | None = None  # None until its ReplicaSet exists
+    full_since: Timestamp | None = None  # under `failFast`, when it first had every pod
+    stable_stuck: bool = False  # pods of the stable revision cannot start
 
     @property
     def result(self) -> Result | None:
@@ -82,19 +129,35 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
         """False for a template that is declared but has had no ReplicaSet yet, as during a pause."""
         return self.best is not None or self.outcome is not None
 
-    def ended(self, result: Result, now: float, cause: str = "") -> "Release":
-        # Whoever gave `abort` is not known: the command's label carries no name.
-        by = None if result is Result.ABORTED else names.MANAGER
-        outcome = Outcome(result, Timestamp(now), by, cause.encode()[:LONGEST_CAUSE].decode(errors="ignore"))
+    @property
+    def verdict(self) -> Outcome | None:
+        """Its outcome. A release that has failed stays failed when a later one supersedes it."""
+        return self.outcome if self.stopped else self.failure or self.outcome
+
+    def ended(self, outcome: Outcome) -> "Release":
         # An attempt that was stopped keeps that outcome, so only a later one can succeed.
-        attempt = self.attempt + 1 if self.stopped else self.attempt
-        return replace(self, attempt=attempt, held_since=None, outcome=outcome)
+        attempt = self.attempt + (self.stopped and outcome.result is Result.SUCCEEDED)
+        failure = self.failure if outcome.result is Result.SUPERSEDED else None
+        return replace(
+            self, attempt=attempt, position=None, held_since=None, failure=failure, outcome=outcome
+        )
 
-    def retried(self, now: float) -> "Release":
-        return Release(self.template, self.attempt + 1, Timestamp(now), self.retries + 1)
+    def ended_as(self, result: Result, now: float) -> "Release":
+        return self.ended(Outcome(result, Timestamp(now), names.MANAGER))
 
-    def at_next_step(self) -> "Release":
-        return replace(self, steps_done=self.steps_done + 1, held_since=None)
+    def next_attempt(self, now: float, *, retries: int = 0) -> "Release":
+        return Release(self.template, self.attempt + 1, Timestamp(now), retries, self.unstamped)
+
+    def after(self, command: str, by: str | None, now: float) -> "Release":
+        given = GivenCommand(command, Timestamp(now), by and cut(by, LONGEST_NAME))
+        return replace(self, commands=(*self.commands, given)[-MAX_COMMANDS:])
+
+    def at_step(self, steps: Sequence[Step], index: int) -> "Release":
+        position = Position(index, len(steps), steps[index]) if index < len(steps) else None
+        return replace(self, steps_done=index, position=position)
+
+    def without_counts(self) -> "Release":
+        return replace(self, best=None, full_since=None, stable_stuck=False)
 
     def at_step_of(self, other: "Release | None") -> "Release":
         """With the step, clock and promotion of `other`; at the first step if there is none."""
@@ -104,8 +167,8 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
         )
 
 
-ABORTED_ON_REQUEST = "aborted on request"
-PAST_THE_DEADLINE = "no progress within the deadline"
+def cut(text: str, most_bytes: int) -> str:
+    return text.encode(errors="replace")[:most_bytes].decode(errors="ignore")
 
 
 class Verb(StrEnum):
@@ -120,3 +183,24 @@ class Command(NamedTuple):
 
     verb: Verb
     steps_done: int  # as the user saw it, so that a promotion never ends the following step
+    by: str | None = None
+    reason: str | None = None
+
+    def as_abort(self, now: float) -> Outcome:
+        outcome = Outcome(Result.ABORTED, Timestamp(now), self.by and cut(self.by, LONGEST_NAME))
+        return outcome.because(Cause("", self.reason) if self.reason else None)
+
+
+class Request(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """What a command that changes the template says about the release that it starts."""
+
+    command: str
+    uid: str  # of the Deployment
+    template: str  # the digest of the template that it declared
+    after_attempt: Count
+    by: str | None = None
+    skip_steps: bool | None = None  # None leaves that to the policy
+
+    def is_about(self, release: Release) -> bool:
+        # The controller may never have seen the release before it, and then gives this one its number.
+        return self.template == release.template and 0 <= release.attempt - self.after_attempt <= 1

@@ -8,7 +8,7 @@ another, so each copy names its Deployment and template, and is void anywhere el
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -16,9 +16,12 @@ from msgspec.structs import replace
 from controller.model import names, release_labels, release_message
 from controller.model.deployment import Deployment
 from controller.model.meta import annotations_fit
-from controller.model.release import Command, Release, Timestamp
+from controller.model.release import Command, Release, Request, Timestamp, Verb
 from controller.model.replica_set import ReplicaSet
+from controller.model.resources import Json
 from controller.model.writes import Patch
+
+T = TypeVar("T")
 
 _STATUS_FIELD = "rollout"
 _LONGEST_RECORD = 16 * 1024  # far above what we write; it bounds the memory of the caches below
@@ -66,21 +69,34 @@ def _read_replica_set(rs: ReplicaSet, subject: str, template: str | None) -> Rel
     return release_labels.apply(stored, rs) if stored else None
 
 
-read_command = release_labels.decode_command
+def read_command(rs: ReplicaSet) -> Command | None:
+    command = release_labels.decode_command(rs)
+    note = command and _decode_as(_CommandNote, rs.metadata.annotations.get(names.COMMAND_NOTE))
+    if command and note and note.verb is command.verb:
+        return command._replace(by=note.by, reason=note.reason)
+    return command
+
+
+def read_request(deployment: Deployment) -> Request | None:
+    request = _decode_as(Request, deployment.metadata.annotations.get(names.REQUEST))
+    return request if request and request.uid == deployment.metadata.uid else None
+
+
 stop_message = release_message.encode_stop
 
 
-def write_deployment(patch: Patch, deployment: Deployment, release: Release) -> None:
-    """Add it last to a status write. Through /status, an annotation does not raise the generation."""
+def write_deployment(patch: Patch, deployment: Deployment, release: Release, columns: Json) -> None:
+    """Add it last to a status write. Through /status, an annotation does not raise the generation.
+
+    `columns` are for `kubectl get`, and are never read back. Every definition with a record keeps them.
+    """
     if is_dropped(deployment) and not patch.changes:
         return  # Under an older CRD, this write would be repeated in every pass.
     stored = _encode(release, _subject(deployment))
     if deployment.has_extended_status:
-        patch.change(("status", _STATUS_FIELD), deployment.status.get(_STATUS_FIELD), stored)
+        patch.change(("status", _STATUS_FIELD), deployment.status.get(_STATUS_FIELD), stored | columns)
         return
-    annotation = {names.RELEASE: msgspec.json.encode(stored).decode()}
-    if annotations_fit(deployment.metadata.annotations | annotation):
-        patch.annotate(annotation)
+    _annotate_if_it_fits(patch, names.RELEASE, stored)
 
 
 def write_replica_set(
@@ -91,13 +107,24 @@ def write_replica_set(
     # A missing annotation is not worth a write of its own: admission may be removing it.
     if patch.changes or names.RELEASE in patch.seen.annotations:
         patch.annotate(_annotation(deployment, release))
+    if command is None:
+        patch.annotate({names.COMMAND_NOTE: None})
     patch.rely_on_labels(*names.RELEASE_LABELS, names.ISSUED_REVISION)
 
 
 def write_command(patch: Patch, rs: ReplicaSet, command: Command) -> None:
     patch.label(release_labels.encode_command(command, rs.claimed_revision))
+    if patch.changes or command.reason:
+        _annotate_if_it_fits(
+            patch, names.COMMAND_NOTE, _CommandNote(command.verb, command.by, command.reason)
+        )
     # The clock may start or stop meanwhile. Any other change would alter what the command means.
     patch.rely_on_labels(*names.RELEASE_LABELS - {names.HELD_SINCE}, names.ISSUED_REVISION, names.STABLE)
+
+
+def write_request(patch: Patch, request: Request) -> None:
+    """Add it to the write that changes the template, so that neither is stored without the other."""
+    _annotate_if_it_fits(patch, names.REQUEST, request)
 
 
 def for_create(
@@ -139,6 +166,24 @@ class _Header(msgspec.Struct):
     deployment: str
 
 
+class _CommandNote(msgspec.Struct, omit_defaults=True):
+    verb: Verb
+    by: str | None = None
+    reason: str | None = None
+
+
+def _annotate_if_it_fits(patch: Patch, key: str, value: object) -> None:
+    annotation = {key: msgspec.json.encode(value).decode()}
+    if annotations_fit(patch.seen.annotations | annotation):
+        patch.annotate(annotation)
+
+
+def _decode_as(type_: type[T], text: str | None) -> T | None:
+    with suppress(msgspec.DecodeError, RecursionError):
+        return msgspec.json.decode(text, type=type_) if text else None
+    return None
+
+
 def _subject(deployment: Deployment) -> str:
     # Not the uid, which a restore from a backup changes.
     return f"{deployment.metadata.namespace}/{deployment.name}"
@@ -150,12 +195,13 @@ def _annotation(deployment: Deployment, release: Release) -> dict[str, str]:
 
 @lru_cache(maxsize=1024)  # Every plan compares this with what is stored.
 def _encode_for_replica_set(release: Release, subject: str) -> str:
-    # The step and its clock are in the labels. The counts change too often to be kept here.
-    return msgspec.json.encode(_encode(replace(release.at_step_of(None), best=None), subject)).decode()
+    # The step and its clock are in the labels.
+    return msgspec.json.encode(_encode(release.at_step_of(None).without_counts(), subject)).decode()
 
 
-def _encode(release: Release, subject: str) -> dict[str, Any]:
-    fields: dict[str, Any] = msgspec.to_builtins(release, enc_hook=str)
+def _encode(release: Release, subject: str) -> Json:
+    # Through JSON, so that it compares equal to a stored copy, which has lists and no tuples.
+    fields = msgspec.json.decode(msgspec.json.encode(release, enc_hook=str), type=Json)
     return {"version": 2, "deployment": subject, **fields}
 
 

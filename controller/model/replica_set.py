@@ -1,12 +1,14 @@
 """A typed view of a ReplicaSet."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import msgspec
 
 from controller.model import names
 from controller.model.managed_fields import ownerships
-from controller.model.meta import Metadata, whole_number
+from controller.model.meta import Metadata, find_condition, whole_number
+from controller.model.pod import Cause, Pod
 from controller.model.resources import REPLICA_SETS, Json, Resource
 from controller.model.selector import Selector
 from controller.model.template import Template
@@ -117,6 +119,16 @@ class ReplicaSet:
         """No pod is wanted, and none is left but terminating ones."""
         # One that was created empty and never resized has no pods, even before its status says so.
         return not self.size and not self.status.replicas and (self.observed or self.metadata.generation == 1)
+
+    @property
+    def failure(self) -> Cause | None:
+        """Why it cannot create or delete pods, in the server's words."""
+        failure = find_condition(self.status.conditions, "ReplicaFailure") or {}
+        cause = Cause(failure.get("reason") or "Failed", failure.get("message") or self.name)
+        return cause if failure.get("status") == "True" else None
+
+    def own_pods(self, pods: Iterable[Pod] | None) -> list[Pod]:
+        return [pod for pod in pods or () if (pod.metadata.controller or {}).get("uid") == self.metadata.uid]
 
     @property
     def own_annotations(self) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """A pod template as the server sent it: kept as bytes, decoded and digested on demand."""
 
+import re
 from functools import cached_property
 from weakref import WeakValueDictionary
 
@@ -8,6 +9,9 @@ import msgspec
 import hashing
 from controller.model.nesting import DEEPEST_TEMPLATE, no_deeper_than
 from controller.model.resources import Json
+
+# kubectl, Argo CD, OpenShift and others all call their stamp restartedAt, each under its own prefix.
+_RESTART_STAMP = re.compile(r"(.*/)?restarted-?at|cattle\.io/timestamp", re.IGNORECASE)
 
 
 class Template:
@@ -36,6 +40,20 @@ class Template:
     @cached_property
     def digest(self) -> str:
         return hashing.template_digest(self.decode())
+
+    @cached_property
+    def unstamped_digest(self) -> str:
+        """The digest without the annotations that tools set only to restart the pods."""
+        others = {key: text for key, text in self.annotations.items() if not _RESTART_STAMP.fullmatch(key)}
+        if others == self.annotations:
+            return self.digest
+        template = self.decode()
+        template["metadata"]["annotations"] = others
+        return hashing.template_digest(template)
+
+    @cached_property
+    def annotations(self) -> dict[str, str]:
+        return dict((self.decode().get("metadata") or {}).get("annotations") or {})
 
     @cached_property
     def labels(self) -> dict[str, str]:

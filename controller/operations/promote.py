@@ -6,8 +6,9 @@ from functools import partial
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import Conflict, Refused
-from controller.model.release import Verb
+from controller.model.release import LONGEST_CAUSE, Verb, cut
 from controller.model.replica_set import ReplicaSet
+from controller.operations.author import user_name
 from controller.operations.update import Update, UpdateResult, update
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import commands
@@ -22,14 +23,35 @@ _BUILTIN = (
 )
 
 
-async def send_command(api: ApiClient, reference: Reference, verb: Verb, *, dry_run: bool) -> UpdateResult:
+async def send_command(
+    api: ApiClient,
+    reference: Reference,
+    verb: Verb,
+    *,
+    dry_run: bool,
+    revision: int | None = None,
+    reason: str | None = None,
+) -> UpdateResult:
+    """With `revision`, it refuses unless that is the one being released."""
     steps_seen: set[tuple[str, int]] = set()
+    reason = cut(" ".join((reason or "").split()), LONGEST_CAUSE) or None
 
     async def prepare(target: LiveDeployment) -> Update:
         context = await read_context(api, target)
-        patch = _BUILTIN if context.served_by_builtin else commands.give(context, verb)
+        cannot = f"cannot {verb.removesuffix('-fully')} {target}"
+        current = context.current
+        if revision and revision != (current and current.revision):
+            declared = _revision(current) if current else "a template that has no revision yet"
+            raise Refused(f"{cannot}: it is now at {declared}, not {revision}. See `rollwright history`.")
+        if verb in (Verb.PROMOTE, Verb.PROMOTE_FULLY) and commands.is_fully_out(context):
+            return Update(f"has nothing to promote: {_revision(current)} is fully out")
+        patch = (
+            _BUILTIN
+            if context.served_by_builtin
+            else commands.give(context, verb, await user_name(api), reason)
+        )
         if isinstance(patch, str):
-            raise Refused(f"cannot {verb.removesuffix('-fully')} {target}: {patch}")
+            raise Refused(f"{cannot}: {patch}")
         # Promote only the step that was seen first. After a lost race, the rollout may be at the next.
         steps_seen.add((_revision(context.current), context.release.steps_done))
         if verb is Verb.PROMOTE and len(steps_seen) > 1:
@@ -45,7 +67,7 @@ def _message(context: RolloutContext, verb: Verb) -> str:
     revision = _revision(context.current)
     match verb:
         case Verb.PROMOTE:
-            step = f"step {context.release.steps_done + 1} of {len(context.deployment.policy.steps)}"
+            step = f"step {context.release.steps_done + 1} of {len(context.steps)}"
             early = "" if decide(context).intent.awaits else ", which it had not yet reached"
             return f"promoted: {revision} goes past {step}{early}"
         case Verb.PROMOTE_FULLY:

@@ -1,21 +1,36 @@
 """`restart`: replaces every pod, by stamping the template as kubectl does."""
 
-from datetime import UTC, datetime
+import time
 
 from controller.kube.client import ApiClient
+from controller.kube.errors import Refused
+from controller.model import names
+from controller.model.release import Timestamp
+from controller.operations.author import sign
 from controller.operations.update import TEMPLATE, Update, UpdateResult, template_patch, update
+from controller.plan.policy.commands import how_it_stopped, is_stopped
+from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
-
-RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
 
 
 async def restart(api: ApiClient, reference: Reference, *, dry_run: bool) -> UpdateResult:
     async def prepare(target: LiveDeployment) -> Update:
-        # Include milliseconds. A second restart within the same second would change nothing.
-        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        patch, metadata = template_patch(target), target.deployment.template.decode().get("metadata", {})
-        metadata["annotations"] = {**metadata.get("annotations", {}), RESTARTED_AT: now}
+        patch, context = template_patch(target), await read_context(api, target)
+        if is_stopped(context):
+            raise Refused(
+                f"cannot restart {target}: its rollout {how_it_stopped(context)}, and that template is still "
+                "declared. To restart the stable pods, run `rollwright undo` and then `rollwright restart`. "
+                "To try that template again, run `rollwright retry`."
+            )
+        template = target.deployment.template.decode()
+        metadata = template.setdefault("metadata", {})
+        # With milliseconds, since a second restart within the same second would change nothing.
+        stamp = {names.RESTARTED_AT: str(Timestamp(time.time()))}
+        metadata["annotations"] = target.deployment.template.annotations | stamp
         patch.changes[*TEMPLATE, "metadata"] = metadata
-        return Update("restarted", patch)
+        await sign(api, patch, context, "restart", template)
+        in_canary = context.baseline and target.deployment.policy.steps
+        warning = f"{target} is in the middle of a release, which starts again at the first step"
+        return Update("restarted", patch, warnings=(warning,) if in_canary else ())
 
     return await update(api, reference, prepare, dry_run=dry_run)

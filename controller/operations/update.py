@@ -27,6 +27,7 @@ class Update(NamedTuple):
     message: str  # Follows the Deployment's name, as in "deploy/web paused".
     patch: Patch | None = None  # None if there is nothing to do.
     confirm: Callable[[], Awaitable[tuple[str, ...]]] | None = None  # Runs once stored; returns warnings.
+    warnings: tuple[str, ...] = ()
 
 
 async def update(
@@ -42,11 +43,11 @@ async def update(
     for _ in range(_MAX_TRIES):
         if target.deployment.metadata.deleting:
             raise Refused(f"{target} is being deleted")
-        message, patch, confirm = await prepare(target)
+        message, patch, confirm, warnings = await prepare(target)
         if patch and patch.seen.uid == target.deployment.metadata.uid:
             patch.relies_on[TEMPLATE] = _value_at(target.body, TEMPLATE)
         if not patch or await patcher.send(patch) or (patcher.in_doubt and await _took_effect(api, patch)):
-            warnings = await confirm() if confirm and not dry_run else ()
+            warnings += await confirm() if confirm and not dry_run else ()
             message = f"{target} {message}{' (dry run)' if dry_run else ''}"
             return UpdateResult(*identity(target.deployment), bool(patch), message, warnings=warnings)
         if patcher.in_doubt:

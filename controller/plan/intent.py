@@ -1,11 +1,12 @@
 """What the policy wants of the pods. A strategy works out how to get there."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from controller.model.actions import Obstacle
-from controller.model.policy import Step
 from controller.model.replica_set import ReplicaSet
+from controller.model.steps import Step
 
 
 class Awaited(StrEnum):
@@ -21,7 +22,7 @@ class Intent:
     """With 10 replicas:
 
     a plain rollout    Intent(new=10)
-    a step of 80%      Intent(new=2, kept=8, stable=v1, step=...)
+    a weight of 20     Intent(new=2, kept=8, stable=v1, step=...)
     an abort           Intent(new=0, kept=10, stable=v1, rolls_back=True)
     a pause            Intent(new=10, frozen=True, fallback=v1)
     """
@@ -35,8 +36,18 @@ class Intent:
     rolls_back: bool = False  # the declared template may not gain a pod
     frozen: bool = False  # no pod changes its revision; sizes only follow the replica count
     fallback: ReplicaSet | None = None  # gets the pods if the rollout cannot move and no ReplicaSet has any
+    stable_stuck: bool = False  # stable pods cannot start, so new ones may stand in for them
     obstacle: Obstacle | None = None
 
+    @property
+    def splits(self) -> bool:
+        """Whether a policy or a stop decides how the pods are shared with the stable revision."""
+        return self.stable is not None and bool(self.kept or self.step or self.rolls_back)
+
     def sizes(self, current: ReplicaSet | None) -> dict[ReplicaSet, int]:
-        """The stable revision comes first, and so gets room to grow first. All others are to be emptied."""
+        """The stable revision comes first. All others are to be emptied."""
         return {rs: size for rs, size in ((self.stable, self.kept), (current, self.new)) if rs and size}
+
+    def is_reached(self, owned: Iterable[ReplicaSet], current: ReplicaSet) -> bool:
+        sizes = self.sizes(current)
+        return all(rs.size == sizes.get(rs, 0) for rs in owned)

@@ -4,7 +4,7 @@ from controller.model import conditions
 from controller.model.actions import Action, Obstacle, Plan, Proposals, Reason
 from controller.plan.identity import annotations, cleanup, creation, labels, ownership, revisions, undo
 from controller.plan.identity.context import RolloutContext
-from controller.plan.policy import steps
+from controller.plan.policy import ending, pod_reads, steps
 from controller.plan.policy.decision import Decision, decide
 from controller.plan.snapshot import Snapshot
 from controller.plan.status.report import report
@@ -55,10 +55,12 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
         yield from _answer_undo(context)
         yield from scale_only.scale(context, intent, fallback=None, may_shrink=False)
         return
+    yield from ending.finish_predecessor(context)
     yield from labels.bring_up_to_date(context)
     yield from _answer_undo(context)
 
-    # Decide: store what commands, clocks and the deadline have done to the release.
+    # Decide: store what commands, clocks, pods and the deadline have done to the release.
+    yield from pod_reads.read_if_needed(context, decision)
     if context.current:
         yield steps.advance(context, context.current, decision)
     if intent.obstacle:

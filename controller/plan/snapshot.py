@@ -18,6 +18,8 @@ class Answers:
     admitted: str | None = None  # digest of what the server would store for the declared template
     dry_run_refusal: str | None = None
     pods: Sequence[Pod] | None = None
+    pods_are_fresh: bool = False  # nothing was written since they were listed
+    pods_obstacle: Obstacle | None = None  # why they cannot be listed
     created: dict[str, str] = field(default_factory=dict)  # by uid, the digest of what a create stored
     taken_names: set[str] = field(default_factory=set)
     refusals: dict[tuple[Reason, str], str] = field(default_factory=dict)  # the server's words, by action

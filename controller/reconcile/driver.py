@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, assert_never
 
-from controller.kube.errors import AlreadyExists, NotFound, Refused
-from controller.model.actions import Action, DryRun, ReadLive, ReadPods, Report
+from controller.errors import Failure
+from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
+from controller.model.actions import Action, DryRun, Obstacle, ReadLive, ReadPods, Report, Severity
 from controller.model.pod import Pod
 from controller.model.writes import Create
 from controller.plan.planner import plan
@@ -36,14 +37,17 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
             case Report() as report:
                 return report
             case list(actions):
-                answers.pods = None  # A write may start pods, so an earlier list of them is out of date.
+                answers.pods_are_fresh = False
                 for action in actions:
                     if not await backend.perform(action):
                         break
             case ReadLive():
                 answers.adoptable = await backend.read_live()
             case ReadPods():
-                answers.pods = await backend.read_pods()
+                try:
+                    answers.pods, answers.pods_are_fresh = await backend.read_pods(), True
+                except ApiError as error:  # Scaling, an abort and a rollback must go on without them.
+                    answers.pods_obstacle = obstacle_for(error)
             case DryRun(write):
                 try:
                     answers.admitted = await backend.dry_run(write)
@@ -52,3 +56,10 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
             case unknown:
                 assert_never(unknown)
     return None
+
+
+def obstacle_for(error: Failure) -> Obstacle:
+    if isinstance(error, Unanswered):
+        return Obstacle("ServerError", str(error), Severity.PASSING)
+    severity = Severity.BLOCKING if isinstance(error, Refused) else Severity.PASSING
+    return Obstacle("RequestRefused", str(error), severity)

@@ -1,11 +1,14 @@
 """Live reads, for when the cache may be behind. What they find goes into the cache."""
 
+import time
+
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
+from controller.kube.pods import read_pods
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import PODS, REPLICA_SETS, Resource
+from controller.model.resources import REPLICA_SETS, Resource
 from controller.reconcile.state import ClusterState
 from controller.runtime.cache import Source
 
@@ -43,4 +46,5 @@ async def refresh_with_replica_sets(
 
 
 async def list_pods(api: ApiClient, deployment: Deployment) -> list[Pod]:
-    return await api.list_as(Pod.decode, PODS, deployment.metadata.namespace, labels=str(deployment.selector))
+    # Any pod is unready for its first seconds, and needs no event to explain that.
+    return await read_pods(api, deployment, created_before=time.time() - 10)

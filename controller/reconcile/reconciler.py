@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from controller.errors import Failure
-from controller.kube.errors import Refused, Unanswered
+from controller.kube.errors import Unanswered
 from controller.model import release_codec
 from controller.model.actions import Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
-from controller.reconcile.driver import drive
+from controller.reconcile.driver import drive, obstacle_for
 from controller.reconcile.executor import (
     Carryover,
     Environment,
@@ -114,10 +114,8 @@ class Reconciler:
     def _obstacle_for(self, error: Exception, key: Key, unconfirmed: UnconfirmedWrite) -> Obstacle:
         if isinstance(error, Unanswered):
             self._limit_repeats(unconfirmed, error)
-            return Obstacle("ServerError", str(error), Severity.PASSING)
         if isinstance(error, Failure):
-            severity = Severity.BLOCKING if isinstance(error, Refused) else Severity.PASSING
-            return Obstacle("RequestRefused", str(error), severity)
+            return obstacle_for(error)
         log.exception("cannot reconcile", extra={"deployment": key})
         return Obstacle(
             "InternalError", f"rollwright failed with {type(error).__name__}; its log has the details"

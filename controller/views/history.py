@@ -11,7 +11,8 @@ from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import undo
 from controller.plan.identity.context import RolloutContext
 from controller.views.lookup import LiveDeployment, Reference, resolve, selected_replica_sets
-from controller.views.results import DeploymentResult, FieldChange, identity
+from controller.views.outcomes import commands_of, outcome_of
+from controller.views.results import CommandSummary, DeploymentResult, FieldChange, ReleaseOutcome, identity
 from controller.views.rollout import context_of, created
 from controller.views.templates import declared_template, field_changes, images
 
@@ -31,6 +32,8 @@ class Revision:
     changes: tuple[FieldChange, ...]  # to the declared template
     admission: tuple[FieldChange, ...]
     admission_is_complete: bool
+    outcome: ReleaseOutcome | None  # of its last release
+    commands: tuple[CommandSummary, ...]
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,7 @@ def _revisions(context: RolloutContext) -> Iterator[Revision]:
             # look changed if only one of the originals is known.
             stored = {each.field for each in field_changes(previous.template.decode(), rs.template.decode())}
             changes = tuple(change for change in changes if change.field in stored)
+        release = context.stored.on_replica_sets.get(rs)
         yield Revision(
             revision=rs.revision,
             former_revisions=undo.former_revisions(rs),
@@ -101,4 +105,6 @@ def _revisions(context: RolloutContext) -> Iterator[Revision]:
             changes=changes,
             admission=field_changes(declared[rs].template, rs.template.decode()),
             admission_is_complete=declared[rs].exact,
+            outcome=outcome_of(release),
+            commands=commands_of(release),
         )

@@ -72,6 +72,22 @@ class StepStatus:
 
 
 @dataclass(frozen=True)
+class ReleaseOutcome:
+    result: Literal["succeeded", "superseded", "aborted", "failed"]
+    time: datetime | None
+    by: str | None
+    reason: str | None
+    cause: str | None
+
+
+@dataclass(frozen=True)
+class CommandSummary:
+    command: str
+    time: datetime | None
+    by: str | None
+
+
+@dataclass(frozen=True)
 class PodSummary:
     name: str
     status: str
@@ -110,8 +126,17 @@ class RolloutSummary(DeploymentResult):
     step: StepStatus | None
     deadline: datetime | None
     causes: tuple[Cause, ...]
+    degraded: bool
+    outcome: ReleaseOutcome | None
+    commands: tuple[CommandSummary, ...]
     _: KW_ONLY
     created: datetime | None
+    ways_on: str | None  # what to do about a release that has failed
+
+    @property
+    def state_name(self) -> str:
+        """The state as people are shown it."""
+        return "degraded" if self.degraded else self.state
 
 
 @dataclass(frozen=True)

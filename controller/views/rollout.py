@@ -5,8 +5,8 @@ enough alone: a promotion or a retry raises no generation, and a status may lag.
 """
 
 import time
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from controller.model import conditions
 from controller.model.actions import Phase
@@ -16,11 +16,16 @@ from controller.model.pod import Cause, Pod
 from controller.model.release import PAST_THE_DEADLINE
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity.context import RolloutContext
-from controller.plan.policy.decision import decide, pods_kept
-from controller.plan.policy.steps import describe_stop
+from controller.plan.policy import causes
+from controller.plan.policy.decision import decide
+from controller.plan.policy.ending import describe_stop
+from controller.plan.policy.mistakes import likely_mistakes
 from controller.plan.snapshot import Answers, Snapshot
-from controller.plan.status.conditions import describe_hold
+from controller.plan.status.columns import has_lost_pods, is_finished
+from controller.plan.status.conditions import describe_hold, describe_probation, ways_on
 from controller.views import diagnosis, results
+from controller.views.lookup import Reference
+from controller.views.outcomes import commands_of, moment, outcome_of, recorded_cause
 from controller.views.results import State
 from controller.views.templates import declared_template, field_changes, images
 from controller.views.text import revision_name
@@ -96,6 +101,7 @@ class RolloutView:
 
     def summary(self) -> results.RolloutSummary:
         context, deployment, current = self._context, self.deployment, self._context.current
+        found = self._causes()
         return results.RolloutSummary(
             *results.identity(deployment),
             generation=deployment.metadata.generation,
@@ -104,15 +110,19 @@ class RolloutView:
             message=self._message(),
             awaits=self.awaits,
             paused=deployment.paused,
-            aborted=context.stopped,
+            aborted=context.rolled_back,
             replicas=results.ReplicaCounts(
                 deployment.replicas, self._available, current.available if current else 0
             ),
             step=self._step(),
-            deadline=_moment(self._progress.deadline_at) if self.state is State.PROGRESSING else None,
-            causes=self._causes(),
+            deadline=moment(self._progress.deadline_at) if self.state is State.PROGRESSING else None,
+            causes=found,
+            degraded=self._is_degraded(found),
+            outcome=outcome_of(context.release) if context.release_is_recorded or context.stopped else None,
+            commands=commands_of(context.release),
+            ways_on=ways_on(context) if self.state is State.FAILED else None,
             created=created(deployment.metadata),
-            warnings=(NO_PODS,) if self.pods is None else (),
+            warnings=tuple(self._warnings()),
         )
 
     def status(self) -> results.RolloutStatus:
@@ -129,8 +139,7 @@ class RolloutView:
         )
 
     def _pods_of(self, rs: ReplicaSet) -> list[Pod]:
-        owned = (p for p in self.pods or () if (p.metadata.controller or {}).get("uid") == rs.metadata.uid)
-        return sorted(owned, key=lambda pod: (pod.metadata.creation_timestamp or "", pod.metadata.name))
+        return sorted(rs.own_pods(self.pods), key=lambda pod: (pod.created, pod.metadata.name))
 
     def _replica_set_summary(self, rs: ReplicaSet) -> results.ReplicaSetSummary:
         return results.ReplicaSetSummary(
@@ -142,31 +151,51 @@ class RolloutView:
             desired=rs.size,
             available=rs.available,
             created=created(rs.metadata),
-            pods=tuple(map(_pod_summary, self._pods_of(rs))),
+            pods=tuple(_pod_summary(pod, self._context.now) for pod in self._pods_of(rs)),
         )
 
     def _causes(self) -> tuple[Cause, ...]:
-        causes = list(diagnosis.from_conditions(self._context))
+        context = self._context
+        found = list(diagnosis.from_conditions(context))
+        if current := context.current:
+            found += causes.of_pods(
+                current, self._pods_of(current), context.now, failed=self.state is State.FAILED
+            )
+        if recorded := recorded_cause(context.release):
+            # While the pods still show the same trouble, it is one cause and not two.
+            found = [recorded, *(cause for cause in found if cause.reason != recorded.reason)]
         for rs in self._replica_sets:
-            failed = self.state is State.FAILED and rs is self._context.current
-            causes += diagnosis.from_pods(rs, self._pods_of(rs), self._context.now, failed=failed)
-        return tuple(dict.fromkeys(causes))
+            if rs is not context.current:
+                found += causes.of_pods(rs, self._pods_of(rs), context.now, failed=False)
+        return tuple(dict.fromkeys(found))
+
+    def _is_degraded(self, found: tuple[Cause, ...]) -> bool:
+        context = self._context
+        if self.state not in (State.PROGRESSING, State.PAUSED) or not is_finished(context):
+            return False
+        return has_lost_pods(context, self._progress) or bool(found and self.lacks_pods)
+
+    def _warnings(self) -> Iterator[str]:
+        title = Reference(self.deployment.resource, self.deployment.name)
+        if self.pods is None:
+            yield NO_PODS
+        yield from (f"{title}: {mistake}" for mistake in likely_mistakes(self.deployment))
+        step, replicas = self._intent.step, self.deployment.replicas
+        if step and replicas and not self._intent.new and step.share(replicas) > 0:
+            way = "raise maxSurge" if step.partition is None else "use `weight`"
+            yield f"{title}: this step runs no new pod, so nothing is tried; {way} to try one"
 
     def _step(self) -> results.StepStatus | None:
-        release, steps, replicas = (
-            self._context.release,
-            self.deployment.policy.steps,
-            self.deployment.replicas,
-        )
+        release, steps = self._context.release, self._context.steps
         if self._intent.step is None:
             return None
         return results.StepStatus(
             number=release.steps_done + 1,
             of=len(steps),
             new_pods=self._intent.new,
-            held_since=_moment(release.held_since),
-            ends_at=_moment(self._intent.hold_ends_at),
-            all_steps=tuple((replicas - pods_kept(step.partition, replicas), step.hold) for step in steps),
+            held_since=moment(release.held_since),
+            ends_at=moment(self._intent.hold_ends_at),
+            all_steps=tuple((self.deployment.split(step).new, step.hold) for step in steps),
         )
 
     def _message(self) -> str:
@@ -181,8 +210,10 @@ class RolloutView:
                 return f"waiting for a controller to see generation {deployment.metadata.generation}"
             case State.COMPLETE:
                 pods = "every pod is up to date and available" if deployment.replicas else "scaled to zero"
+                if self._intent.step:
+                    pods += ", so nothing was tried; the steps begin when it has pods"
                 return pods + ("; paused, so a new template would wait" if deployment.paused else "")
-            case State.FAILED if context.stopped:
+            case State.FAILED if context.release.verdict:
                 return describe_stop(context, context.release)
             case State.FAILED:
                 return PAST_THE_DEADLINE
@@ -199,6 +230,10 @@ class RolloutView:
             return "waiting for the old pods to terminate"
         if current is None:
             return "its template has no ReplicaSet yet"
+        if has_lost_pods(self._context, self._progress):
+            return (
+                f"it has rolled out, but only {current.available} of {deployment.replicas} pods are available"
+            )
         if intent.step or intent.kept:
             purpose = f" for step {step.number} of {step.of}" if (step := self._step()) else ""
             return f"moving to {intent.new} new of {deployment.replicas} pods{purpose}"
@@ -208,25 +243,21 @@ class RolloutView:
             return "waiting for the old pods to terminate"
         if max(current.size, current.status.replicas) > deployment.replicas:
             return "waiting for the surplus pods to terminate"
-        return "waiting for the controller to report it complete"
+        return describe_probation(self._context) or "waiting for the controller to report it complete"
 
 
-def _pod_summary(pod: Pod) -> results.PodSummary:
+def _pod_summary(pod: Pod, now: float) -> results.PodSummary:
     return results.PodSummary(
         name=pod.metadata.name,
-        status=pod.short_status,
+        status=pod.short_status(now),
         ready=pod.ready,
         restarts=sum(container.restart_count for container in pod.containers),
         node=pod.spec.node_name,
         created=created(pod.metadata),
-        troubled=pod.trouble is not None,
-        ending=pod.metadata.deleting or not pod.may_be_running,
+        troubled=pod.trouble(now) is not None,
+        ending=not pod.live,
     )
 
 
 def created(metadata: Metadata) -> datetime | None:
-    return _moment(parse_time(metadata.creation_timestamp))
-
-
-def _moment(seconds: float | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+    return moment(parse_time(metadata.creation_timestamp))

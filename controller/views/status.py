@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
+from controller.kube.pods import read_pods
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import PODS, REPLICA_SETS
+from controller.model.resources import REPLICA_SETS
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
 from controller.views.lookup import LiveDeployment, Reference, resolve, select, selected_replica_sets
 from controller.views.results import RolloutList, RolloutStatus
@@ -61,8 +62,7 @@ async def list_rollouts(api: ApiClient, *, all_namespaces: bool, labels: str | N
 
 
 async def _pods(api: ApiClient, deployment: Deployment) -> list[Pod] | None:
-    namespace, labels = deployment.metadata.namespace, str(deployment.selector)
     try:
-        return await api.list_as(Pod.decode, PODS, namespace, labels=labels)
+        return await read_pods(api, deployment)
     except Refused:
         return None

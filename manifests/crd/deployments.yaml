@@ -35,6 +35,9 @@ spec:
         - {name: Up-to-date, type: integer, jsonPath: .status.updatedReplicas}
         - {name: Available, type: integer, jsonPath: .status.availableReplicas}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
+        # After Age, so that a script which counts columns goes on working.
+        - {name: State, type: string, jsonPath: .status.rollout.state}
+        - {name: Step, type: string, jsonPath: .status.rollout.step}
         - {name: Revision, type: string, priority: 1, jsonPath: .status.revision}
         - {name: Image, type: string, priority: 1, jsonPath: ".spec.template.spec.containers[0].image"}
         - {name: Selector, type: string, priority: 1, jsonPath: .status.selector}
@@ -229,16 +232,24 @@ spec:
                         - rule: "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^(100|[0-9]{1,2})%$')"
                           message: must be a count such as 3, or a percentage from 0% to 100%
                     steps:
-                      description: Partitions that each new template passes through, in order.
+                      description: The splits that each new template passes through, in order.
                       type: array
                       maxItems: 100
                       x-kubernetes-list-type: atomic
                       items:
                         type: object
-                        required: [partition]
+                        x-kubernetes-validations:
+                          - rule: has(self.weight) != has(self.partition)
+                            message: a step needs a weight or a partition, and not both
                         properties:
+                          weight:
+                            description: The new revision's share of the pods, in percent. It rounds up to at least one pod.
+                            type: integer
+                            format: int32
+                            minimum: 0
+                            maximum: 100
                           partition:
-                            description: The partition during this step; a count, or a percentage that is rounded up.
+                            description: In place of a weight, how many pods stay on the stable revision; a count, or a percentage that is rounded up.
                             x-kubernetes-int-or-string: true
                             # Not a rule: 1.30 prices one as if the text had no limit, and refuses the CRD.
                             pattern: ^(100|[0-9]{1,2})%$
@@ -252,8 +263,18 @@ spec:
                               - rule: self.matches('^([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h)){1,4}$')
                                 message: must be a duration such as 30s, 5m or 1h30m
                     autoRollback:
-                      description: Whether pods return to the stable revision when the progress deadline passes.
+                      description: Whether pods return to the stable revision when a release fails.
                       type: boolean
+                    failFast:
+                      description: >-
+                        Whether a release fails as soon as its pods show that they cannot work, and becomes
+                        stable only after they have run for 30 seconds without a restart.
+                      type: boolean
+                    rollbackWindow:
+                      description: A return to one of this many revisions that succeeded before the stable one skips the steps.
+                      type: integer
+                      format: int32
+                      minimum: 0
                 # Only what the rules above and merging by key need is spelled out. The rest is kept as
                 # it is, so new pod fields work, and a misspelt one is reported instead of dropped.
                 template:
@@ -425,6 +446,8 @@ spec:
                     attempt: {type: integer, format: int64, description: Counts the releases of this Deployment.}
                     started: {type: string, format: date-time, description: When the release began.}
                     retries: {type: integer, format: int64, description: How often `rollwright retry` started this template again.}
+                    state: {type: string, description: "What it is doing, in the words of `rollwright list`."}
+                    step: {type: string, description: "The present step, such as 2/3."}
                     stepsDone: {type: integer, format: int64, description: How many steps it has finished.}
                     heldSince: {type: string, format: date-time, description: When the clock of the present step started.}
                     fullyPromoted: {type: boolean, description: Whether the remaining steps are skipped.}

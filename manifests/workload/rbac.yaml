@@ -27,13 +27,14 @@ rules:
   - apiGroups: [apps]
     resources: [replicasets]
     verbs: [get, list, watch, create, patch, delete]
-  # Recreate waits for the old pods to be gone.
+  # Recreate waits for the old pods to be gone, and pods tell whether and why a release has failed.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list]
+  # Some troubles of a pod show only in its events.
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

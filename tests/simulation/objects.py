@@ -16,9 +16,12 @@ ROLLBACK_TO = "deprecated.deployment.rollback.to"
 OUR_PREFIX = "rollwright.dev/"
 MADE_FOR = OUR_PREFIX + "template"
 RELEASE = "state.rollwright.dev/release"
+REQUEST = "state.rollwright.dev/request"
 
 POD_DEFAULTS = {"restartPolicy": "Always", "terminationGracePeriodSeconds": 30}
-BROKEN_IMAGE = "bad"
+BROKEN_IMAGE = "bad"  # never ready
+FLAKY_IMAGE = "flaky"  # ready, and then it crashes
+RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
 
 
 def at(obj, *path):
@@ -88,6 +91,10 @@ def pod_template(image):
     return {"metadata": {"labels": LABELS}, "spec": {"containers": [{"name": "app", "image": image}]}}
 
 
+def image_of(template):
+    return at(template, "spec", "containers", 0, "image")
+
+
 def with_defaults(template):
     if POD_DEFAULTS.keys() <= template["spec"].keys():
         return template
@@ -117,6 +124,10 @@ def meaning(template):
 def _meaning(raw):
     fields = nodes(with_defaults(msgspec.json.decode(raw)))
     return frozenset((path, value) for path, value in fields if value is not None and path[-1] != f"f:{HASH}")
+
+
+def unstamped(fields):
+    return fields and frozenset((path, value) for path, value in fields if path[-1] != f"f:{RESTARTED_AT}")
 
 
 def template_of(obj):

@@ -4,19 +4,19 @@ from typing import NamedTuple
 from unittest import mock
 
 from controller.kube import writes
-from controller.model import release_codec, release_labels
+from controller.model import release_codec, release_labels, steps
 from controller.model.deployment import Deployment
-from controller.model.policy import Step
 from controller.model.replica_set import ReplicaSet
+from controller.model.steps import Step
 from controller.plan.identity import context as plan_context
-from controller.plan.identity import creation, matching, ownership, revisions
-from controller.plan.policy import decision
+from controller.plan.identity import creation, matching, new_release, ownership, position, revisions
+from controller.plan.policy import fail_fast
 from controller.plan.status import conditions, report
-from controller.plan.strategy import recreate, sizing
+from controller.plan.strategy import recreate, room, sizing
 from controller.reconcile.executor import Executor
 from controller.runtime.cache import Cache
 from controller.runtime.queue import WorkQueue
-from tests.simulation.oracles.evidence import PARTITION
+from tests.simulation.oracles.evidence import FLOOR, PARTITION
 
 
 class Bug(NamedTuple):
@@ -123,7 +123,7 @@ def conditions_get_a_new_time_on_every_pass(original, old, new, now):
     return original({} if new["type"] == "Available" else old, new, now)
 
 
-@bug(PARTITION, decision, "pods_kept")
+@bug(PARTITION, steps, "pods_kept")
 def the_partition_keeps_one_pod_too_few(original, *args):
     return max(0, original(*args) - 1)
 
@@ -150,8 +150,33 @@ def an_abort_is_lost_when_its_revision_is_renumbered(original, deployment, curre
     return (
         release
         if is_highest and not (current and current.claimed_revision < deployment.revision)
-        else release.retried(now)
+        else release.next_attempt(now)
     )
+
+
+@bug(8, new_release, "_stop_before_the_restart", only="set_image abort abort restart")
+def a_restart_stamp_lifts_an_abort(*_):
+    return None
+
+
+@bug(FLOOR, room, "_gap", only="set_policy set_image scale")
+def the_split_comes_before_availability(*_):
+    return 0
+
+
+@bug(FLOOR, room, "given_up", only="set_policy set_image set_image promote withdraw_image change_strategy")
+def pods_that_cannot_start_keep_their_room(*_):
+    return {}
+
+
+@bug(PARTITION, position, "find_position", only="set_policy set_policy set_image promote")
+def steps_are_counted_by_position_alone(_, deployment, release):
+    return release.at_step(deployment.policy.steps, release.steps_done)
+
+
+@bug(PARTITION, fail_fast, "is_on_probation", only="set_policy set_image")
+def pods_that_crash_soon_become_stable(*_):
+    return False
 
 
 @bug(PARTITION, release_labels, "_names_its_revision", only="set_policy set_image promote garble_revision")

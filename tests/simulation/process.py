@@ -188,7 +188,9 @@ class Process:
         if method == "GET" and object_name:
             return self._get(resource, object_name)
         if method == "GET":
-            if plural == "pods":
+            if plural == "events":
+                items = []
+            elif plural == "pods":
                 items = [pod.as_object() for pod in world.workloads.everything()]
             else:
                 items = list(filter(selected, server.replica_sets.values()))

@@ -19,7 +19,13 @@ _STOPS = (
     *("set_policy", "set_image", "set_image", "retry", "scale", "pause", "resume", "resume"),
     *("add_replica_set", "garble_revision", "delete_replica_set", "strip_labels", "tamper_with_template"),
     *("kubectl_replace", "kubectl_undo", "delete_and_recreate", "garble_messages"),
-    *("crash_after_write", "lose_reply", "stale_cache"),
+    *("restart", "restart", "crash_after_write", "lose_reply", "stale_cache"),
+)
+# Nor does it often have pods fail while a policy holds a split.
+_INCIDENTS = (
+    *("set_policy", "set_image") * 3,
+    *("promote", "promote", "abort", "retry", "restart", "undo_by_command", "change_strategy"),
+    *("scale", "autoscale", "evict", "pods_fail", "withdraw_image", "crash_after_write", "stale_cache"),
 )
 
 
@@ -83,7 +89,7 @@ def generate(seed, only=()):
         kind.weight * rng.choice((1, 2) if kind.weight > 4 else (0, 0, 1, 1, 4)) * emphasis.get(kind.group, 1)
         for kind in kinds
     ]
-    if only := only or {3: _STOPS, 7: _CANARIES}.get(seed % 8):
+    if only := only or {3: _STOPS, 5: _INCIDENTS, 7: _CANARIES}.get(seed % 8):
         weights = [only.count(kind.name) for kind in kinds]
     steps = []
     for kind in rng.choices(kinds, weights, k=STEP_COUNT):

@@ -39,7 +39,15 @@ def test_the_quick_run_hits_every_step_fault_ending_and_answer_to_a_create():
     hit = {what for _, what in sum((result.tally for result in quick_results().values()), Counter())}
     faults = {"crash_after_write": "crash", "lose_reply": "lost reply", "delay_write": "late write"}
     assert {faults.get(step, step.replace("_", " ")) for step in STEPS} <= hit
-    assert {"rolled out", "paused", "held", "rolled back", "past the deadline", *CREATE_TABLE} <= hit
+    assert {
+        "rolled out",
+        "paused",
+        "held",
+        "rolled back",
+        "past the deadline",
+        "degraded",
+        *CREATE_TABLE,
+    } <= hit
 
 
 @pytest.mark.xdist_group("simulation")

@@ -1,45 +1,27 @@
 """The rest of the cluster: a ReplicaSet controller that lags, pods, and a garbage collector."""
 
-import math
 from dataclasses import dataclass
 from itertools import count
 
 from controller.model.resources import REPLICA_SETS
 from tests.simulation.objects import (
     BROKEN_IMAGE,
+    FLAKY_IMAGE,
     US,
-    at,
     controller_uid,
     deleting,
+    image_of,
     name,
     put,
     size,
     uid,
     version,
 )
+from tests.simulation.pods import Pod
 
+_BACK_OFFS = (0.5, 10, 20)  # After these, a flaky pod stays down, so that the cluster comes to rest.
 REPLICA_SET_CONTROLLER = "replicaset-controller"
 GARBAGE_COLLECTOR = "garbage-collector"
-
-
-@dataclass(slots=True, eq=False)
-class Pod:
-    name: str
-    owner_name: str
-    owner_uid: str
-    template: dict
-    ready_since: float | None = None
-    counted: bool = False  # it has been reported as available, and has been ready ever since
-    terminating: bool = False
-    in_cache_until: float = math.inf  # until then, the ReplicaSet controller takes it for alive
-
-    @property
-    def broken(self):
-        return at(self.template, "spec", "containers", 0, "image").endswith(BROKEN_IMAGE)
-
-    def as_object(self):
-        owner = {"kind": "ReplicaSet", "name": self.owner_name, "uid": self.owner_uid, "controller": True}
-        return {"metadata": {"name": self.name, "ownerReferences": [owner]}, "status": {"phase": "Running"}}
 
 
 @dataclass(slots=True)
@@ -54,6 +36,8 @@ class Workloads:
     def __init__(self, server, loop, rng, setup):
         self.pods = {}  # by the uid of their ReplicaSet
         self.losses = []
+        self.had_troubled_pods = set()  # uids of ReplicaSets
+        self.withdrawn = set()  # images that running pods keep, and new ones cannot pull
         self.acting_on = {}  # the version of each ReplicaSet that a sync under way has read
         self.stalled_until = 0.0
         self._server, self._loop, self._rng, self._setup = server, loop, rng, setup
@@ -69,11 +53,24 @@ class Workloads:
     def everything(self):
         return [pod for pods in self.pods.values() for pod in pods]
 
+    def works(self, rs):
+        """Whether the pods that it has, and any more, get ready and stay so."""
+        image = image_of(rs["spec"]["template"])
+        is_broken = image in self.withdrawn or image.endswith((BROKEN_IMAGE, FLAKY_IMAGE))
+        return not is_broken and not any(pod.broken for pod in self.live(rs))
+
     def fail(self, pod, seconds):
         if pod.counted:
             self.losses.append(Loss(pod))
-        pod.ready_since, pod.counted = None, False
-        self._loop.call_later(seconds, self._become_ready, pod)
+        pod.ready_since, pod.unready_since, pod.counted = None, self._loop.time(), False
+        if seconds is not None:
+            self._loop.call_later(seconds, self._become_ready, pod)
+        self._wake(pod.owner_name)
+
+    def evict(self, pod):
+        if pod.counted:
+            self.losses.append(Loss(pod))
+        self._terminate(pod)
         self._wake(pod.owner_name)
 
     def _notice(self, change):
@@ -155,14 +152,25 @@ class Workloads:
         return status
 
     def _start(self, rs):
-        pod = Pod(f"pod-{next(self._numbers)}", name(rs), uid(rs), rs["spec"]["template"])
+        template, now = rs["spec"]["template"], self._loop.time()
+        unpullable = image_of(template) in self.withdrawn
+        pod = Pod(f"pod-{next(self._numbers)}", name(rs), uid(rs), template, now, unpullable)
         self.pods.setdefault(uid(rs), []).append(pod)
+        if pod.unpullable or pod.flaky:
+            self.had_troubled_pods.add(uid(rs))
         self._loop.call_later(self._rng.choice((0.5, 0.5, 0.5, 1.5)), self._become_ready, pod)
 
     def _become_ready(self, pod):
-        if not pod.terminating and not pod.broken and pod.ready_since is None:
-            pod.ready_since = self._loop.time()
+        if not pod.terminating and not pod.never_ready and pod.ready_since is None:
+            pod.ready_since, pod.restarts, pod.crashed = self._loop.time(), pod.restarts + pod.crashed, False
             self._wake(pod.owner_name)
+            if pod.flaky:
+                self._loop.call_later(3, self._crash, pod)
+
+    def _crash(self, pod):
+        if not pod.terminating and pod.ready_since is not None:
+            pod.crashed = True
+            self.fail(pod, _BACK_OFFS[pod.restarts] if pod.restarts < len(_BACK_OFFS) else None)
 
     def _terminate(self, pod):
         if not pod.terminating:

@@ -135,6 +135,7 @@ class Scene:
                     self._perform(planned.status, known, done)
                 return done
             if isinstance(planned, list):
+                known.pods_are_fresh = False
                 for action in planned:
                     self._perform(action, known, done)
             else:
@@ -250,6 +251,7 @@ class Scene:
                 known.adoptable = frozenset(rs.uid for rs in self.sets.values() if not rs.controller_uid)
             case ReadPods():
                 known.pods = [msgspec.json.decode(_encode(pod), type=Pod) for pod in self.pods]
+                known.pods_are_fresh = True
             case DryRun(write) if self.refuses(write):
                 known.dry_run_refusal = "denied"
             case DryRun(write):

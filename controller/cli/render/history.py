@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from controller.cli.render.changes import change_line
-from controller.cli.render.terminal import age, printable
+from controller.cli.render.terminal import age, one_line, printable
 from controller.views.history import Comparison, History, Revision
-from controller.views.results import FieldChange
+from controller.views.results import CommandSummary, FieldChange, ReleaseOutcome
 from controller.views.text import counted, revision_name
 
 _MAX_CHANGES = 12
@@ -25,12 +25,24 @@ def comparison_text(comparison: Comparison) -> str:
     return "\n  ".join([heading, *(change_line(change, whole=True) for change in comparison.changes)])
 
 
+def command_line(given: CommandSummary) -> str:
+    return printable(f"{given.by or 'someone'} ran {given.command} {age(given.time)} ago")
+
+
+def _outcome_line(outcome: ReleaseOutcome) -> str:
+    when = f" {age(outcome.time)} ago" if outcome.time else ""
+    return one_line(": ".join(filter(None, (outcome.result + when, outcome.reason, outcome.cause))))
+
+
 def _revision_lines(previous: Revision | None, this: Revision) -> Iterator[str]:
     notes = ["current"] * this.current + ["stable"] * this.stable
     notes += [counted(this.desired, "pod")] if this.desired else []
     notes += [f"formerly {', '.join(map(str, this.former_revisions))}"] if this.former_revisions else []
     notes += [f"created {age(this.created)} ago"]
     yield f"Revision {this.revision or '?'}  {this.replica_set}  ({'; '.join(notes)})"
+    if this.outcome:
+        yield f"  Outcome: {_outcome_line(this.outcome)}"
+    yield from (f"  By: {command_line(each)}" for each in this.commands)
     if this.cause:
         yield printable(f"  Cause: {this.cause}")
     if previous is None:

@@ -7,12 +7,13 @@ from rich.console import Console
 from rich.text import Text
 
 from controller.cli.render.changes import change_line
+from controller.cli.render.history import command_line
 from controller.cli.render.terminal import one_line
 from controller.cli.render.tree import RevisionTree
-from controller.views.results import RolloutStatus, State, StepStatus
+from controller.views.results import RolloutStatus, StepStatus
 from controller.views.text import counted, duration
 
-_COLOURS = {State.PROGRESSING: "cyan", State.COMPLETE: "green", State.FAILED: "red", State.DELETING: "red"}
+_COLOURS = {"progressing": "cyan", "complete": "green", "failed": "red", "degraded": "red", "deleting": "red"}
 # Each glyph, and its replacement in a pipe or a terminal without Unicode.
 _PLAIN = {"█": "#", "▒": "+", "▓": "=", "░": ".", "✓": "x", "▸": ">", "·": "-", "●": "*", "○": "o", "✗": "!"}
 _PLAIN |= {"├": "|", "└": "`", "│": "|", "─": "-"}
@@ -34,6 +35,7 @@ class StatusScreen:
         lines = [*self._headline().wrap(self._screen, self._screen.width), Text()]
         lines += self._section("Status", [Text(one_line(self._message()))])
         lines += self._section("Why", self._why())
+        lines += self._section("By", (Text(command_line(each)) for each in self._status.commands))
         lines += self._section("Change", self._changes())
         lines += self._section("Pods", [self._bar()])
         lines += self._section("Steps", self._steps())
@@ -55,15 +57,15 @@ class StatusScreen:
         return Text.assemble(
             (status.title, "bold"),
             (f" in {status.namespace}{revision}  ", "dim"),
-            (status.state.capitalize(), f"bold {_COLOURS.get(status.state, 'yellow')}"),
+            (status.state_name.capitalize(), f"bold {_COLOURS.get(status.state_name, 'yellow')}"),
         )
 
     def _message(self) -> str:
         status, step, text = self._status, self._status.step, self._status.message
         if step and status.awaits == "time":  # Leave out the end time. The step's own line counts down.
             text = f"at step {step.number} of {step.of}, with {counted(step.new_pods, 'new pod')}"
-        elif status.state is State.FAILED:
-            text += "; change the template, or run `rollwright retry`"
+        elif status.ways_on:
+            text += f"; {status.ways_on}"
         elif status.deadline:
             text += f"; deadline in {duration(status.deadline.timestamp() - time.time())}"
         return text[0].upper() + text[1:]

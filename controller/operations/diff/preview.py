@@ -17,6 +17,7 @@ from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
 from controller.operations.diff.simulate import Hold, Scale, Simulation
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy.decision import decide
+from controller.plan.policy.mistakes import likely_mistakes
 from controller.views.lookup import LiveDeployment
 from controller.views.results import DeploymentResult, FieldChange, identity
 from controller.views.rollout import context_of
@@ -97,6 +98,7 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
         replica_set = PreviewReplicaSet(current.name, current.revision, use)
     admission = field_changes(template, current.template.decode()) if current else ()
     warnings = list(_warnings(manifest, live, stored, options)) if live else []
+    warnings += (f"{stored}: {mistake}" for mistake in likely_mistakes(deployment))
     if before.served_by_builtin:
         warnings.append(f"the built-in controller serves {live}; its names and steps differ from these")
     if not simulation.admission_checked:

@@ -19,7 +19,7 @@ from controller.model.resources import Json
 from controller.model.writes import Create, Delete, Patch
 from controller.operations.diff.cluster_copy import ClusterCopy
 from controller.plan.identity.context import RolloutContext
-from controller.plan.policy import commands
+from controller.plan.policy import commands, fail_fast
 from controller.plan.policy.decision import decide
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.driver import drive
@@ -64,7 +64,7 @@ class Simulation:
         while report := await drive(self, lambda: self._now):
             if report.status and isinstance(report.status.write, Patch):
                 self._cluster.patch(report.status.write)
-            if not (self._move_pods() or self._pass_hold()):
+            if not (self._move_pods() or self._pass_hold() or self._pass_probation()):
                 break
         return report
 
@@ -77,7 +77,7 @@ class Simulation:
         return frozenset(rs.metadata.uid for rs in self._cluster.by_name.values())
 
     async def read_pods(self) -> list[Pod]:
-        return []  # The planner asks once the old ReplicaSets are drained. In the copy their pods are gone.
+        return []  # In the copy no pod lingers, and none has a trouble.
 
     async def dry_run(self, write: Create) -> str | None:
         body = await self._as_stored(write)
@@ -130,6 +130,13 @@ class Simulation:
         if isinstance(promotion, Patch):
             self._cluster.patch(promotion)
         return isinstance(promotion, Patch)
+
+    def _pass_probation(self) -> bool:
+        context = self.context
+        if not (context.rolled_out and fail_fast.is_on_probation(context)):
+            return False
+        self._now += fail_fast.PROBATION
+        return True
 
     async def _as_stored(self, write: Create) -> Json | None:
         """The ReplicaSet as the server would store it; None if its name is taken."""

@@ -16,6 +16,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Resource
 from controller.model.template import Template
 from controller.model.writes import Patch
+from controller.operations.deploy_tool import HELM
 from controller.operations.migrate import labels, steps
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.selection import is_part_of_rollwright
@@ -212,7 +213,7 @@ def tool_warnings(migration: Migration) -> list[str]:
     if not (tool := migration.tool):
         return []
     warnings = [f"{migration.source} stays, paused and without pods, for {tool} to prune"]
-    if tool == labels.HELM:
+    if tool == HELM:
         warnings.append(
             "change only the apiVersion in the next upgrade: Helm 3 drops any other change with it"
         )

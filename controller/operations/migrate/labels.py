@@ -1,9 +1,9 @@
-"""What a Deployment's metadata says: its role in a migration, and which tool deploys it."""
+"""What a Deployment's metadata says: its role in a migration, and the labels that a copy must not have."""
 
 from controller.model import names
 from controller.model.deployment import Deployment
-from controller.model.managed_fields import entries
 from controller.model.meta import Metadata
+from controller.operations.deploy_tool import ARGO_ANNOTATION, ARGO_CD, ARGO_LABEL, deploy_tool
 
 # These tell a second run what the first did. They are labels, because controllers copy a Deployment's
 # annotations to its ReplicaSets.
@@ -16,12 +16,6 @@ ALL = (ROLE, COPY_OF, STAYS_PAUSED)
 SOURCE = "source"
 COPY = "copy"  # a target that the migration created
 TWIN = "twin"  # a target that the user had already created
-
-ARGO_CD, FLUX, HELM = "Argo CD", "Flux", "Helm"
-_ARGO_ANNOTATION = "argocd.argoproj.io/tracking-id"
-_ARGO_LABEL = "argocd.argoproj.io/instance"
-_FLUX_LABELS = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name")
-_HELM_ANNOTATION = "meta.helm.sh/release-name"
 
 
 def role(deployment: Deployment) -> str | None:
@@ -37,24 +31,11 @@ def for_role(new_role: str, deployment: Deployment) -> dict[str, str | None]:
     return {ROLE: new_role, COPY_OF: None, STAYS_PAUSED: "true" if paused_by_user(deployment) else None}
 
 
-def deploy_tool(metadata: Metadata) -> str | None:
-    """The tool that would create this Deployment again if it were deleted."""
-    if (
-        _ARGO_ANNOTATION in metadata.annotations
-        or _ARGO_LABEL in metadata.labels
-        or any(entry.manager.startswith("argocd") for entry in entries(metadata))
-    ):
-        return ARGO_CD
-    if any(label in metadata.labels for label in _FLUX_LABELS):
-        return FLUX
-    return HELM if _HELM_ANNOTATION in metadata.annotations else None
-
-
 def argo_tracking_labels(metadata: Metadata) -> list[str]:
     """A copy must not have these: Argo CD would prune it, as it is not in Git. A sync puts them back.
 
     The tracking annotation is harmless. It names the kind, so Argo CD ignores it on a copy.
     """
-    if deploy_tool(metadata) != ARGO_CD or _ARGO_ANNOTATION in metadata.annotations:
+    if deploy_tool(metadata) != ARGO_CD or ARGO_ANNOTATION in metadata.annotations:
         return []
-    return [label for label in ("app.kubernetes.io/instance", _ARGO_LABEL) if label in metadata.labels]
+    return [label for label in ("app.kubernetes.io/instance", ARGO_LABEL) if label in metadata.labels]

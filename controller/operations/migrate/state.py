@@ -11,6 +11,7 @@ from controller.kube.retry import retrying
 from controller.model.deployment import Deployment, Key
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
+from controller.operations.deploy_tool import deploy_tool
 from controller.operations.migrate import labels
 from controller.views.lookup import LiveDeployment, selected_replica_sets
 
@@ -66,7 +67,7 @@ class Migration:
     def tool(self) -> str | None:
         """The tool that will prune the source. No tool knows of a copy whose migration is being undone."""
         source = self.source.deployment
-        return None if labels.role(source) == labels.COPY else labels.deploy_tool(source.metadata)
+        return None if labels.role(source) == labels.COPY else deploy_tool(source.metadata)
 
     @property
     def undo_command(self) -> str:

@@ -2,10 +2,10 @@
 
 from controller.model import release_codec
 from controller.model.builtin import last_builtin_write
-from controller.model.release import Release, Result, Timestamp
+from controller.model.release import Release, Result
 from controller.model.replica_set import ReplicaSet
-from controller.plan.identity import matching
-from controller.plan.identity.release import find_release
+from controller.plan.identity import matching, new_release, position
+from controller.plan.identity.release import find_release, is_same_release
 from controller.plan.identity.stable import find_stable
 from controller.plan.snapshot import Snapshot
 
@@ -42,9 +42,17 @@ class RolloutContext:
         # Another controller may have finished this release, or replaced it, without writing a record.
         succeeded = self.release.result is Result.SUCCEEDED
         if stable is current and not succeeded and self.rolled_out:
-            self.release = self.release.ended(Result.SUCCEEDED, now)
+            self.release = self.release.ended_as(Result.SUCCEEDED, now)
         elif self.baseline and succeeded:
-            self.release = Release(self.release.template, self.release.attempt + 1, Timestamp(now))
+            self.release = self.release.next_attempt(now)
+
+        if not self.release_is_recorded and not self.release.stopped:
+            self.release = new_release.with_request(deployment, self.release)
+            if self.baseline or stable is None:
+                self.release = new_release.begin(deployment, self.release, self.owned, stable, self.stored)
+        if self.baseline and not self.release.outcome and not deployment.policy.problem:
+            self.release = position.find_position(deployment, self.release)
+        self.steps = position.steps_in_force(deployment, self.release)
         self.command = release_codec.read_command(current) if current and self.release_is_recorded else None
 
     @property
@@ -77,9 +85,20 @@ class RolloutContext:
         return own is not None and own.attempt == self.release.attempt
 
     @property
+    def reported(self) -> Release | None:
+        """The Deployment's copy, if it is of this release."""
+        copy = self.stored.on_deployment
+        return copy if copy and is_same_release(copy, self.release) else None
+
+    @property
     def stopped(self) -> bool:
-        """The release was aborted or rolled back, and its template has not become stable since."""
+        """The release was aborted or has failed for good, and its template has not become stable since."""
         return self.release.stopped and (self.baseline is not None or self.stable is None)
+
+    @property
+    def rolled_back(self) -> bool:
+        """It is stopped, and its pods are to return to the stable revision."""
+        return self.stopped and not (self.release.outcome and self.release.outcome.pods_stay)
 
     @property
     def rolled_out(self) -> bool:

@@ -1,7 +1,7 @@
 """Keeping what we write on ReplicaSets up to date: revisions, digests, releases and the stable mark."""
 
 from controller.model import names, release_codec
-from controller.model.actions import Action, Proposals, Reason
+from controller.model.actions import Action, Event, Proposals, Reason
 from controller.model.policy import NO_POLICY
 from controller.model.release import Result
 from controller.model.replica_set import ReplicaSet
@@ -10,7 +10,7 @@ from controller.plan.identity import matching, revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.patches import actions_for, patch_of, size_annotations
 
-FORMERLY_STABLE = {names.STABLE: "formerly"}
+_FORMERLY_STABLE = {names.STABLE: "formerly"}
 
 
 def bring_up_to_date(context: RolloutContext) -> Proposals:
@@ -44,12 +44,16 @@ def mark_stable(patch: Patch, context: RolloutContext, rs: ReplicaSet) -> None:
         patch.label({names.STABLE: str(highest + 1)})
 
 
+def completion_event(revision: int | None) -> Event:
+    return Event("RolloutCompleted", f"Revision {revision} has rolled out, and is now stable")
+
+
 def end_superseded(context: RolloutContext) -> list[Action]:
     """Give an outcome to each release that a later one cut short."""
     actions = []
     for rs, release in context.stored.on_replica_sets.items() if context.release_is_recorded else ():
         if 0 < release.attempt < context.release.attempt and release.outcome is None:
-            patch, superseded = patch_of(rs), release.ended(Result.SUPERSEDED, context.now)
+            patch, superseded = patch_of(rs), release.ended_as(Result.SUPERSEDED, context.now)
             release_codec.write_replica_set(patch, context.deployment, superseded, rs.claimed_revision)
             actions += actions_for(rs, patch, Reason.NOTE, f"record ReplicaSet {rs.name} as superseded")
     return actions
@@ -80,7 +84,17 @@ def _record_current(context: RolloutContext, current: ReplicaSet, number: int | 
     revision = number or current.claimed_revision
     release_codec.write_replica_set(patch, deployment, context.release, revision, context.command)
     summary = f"record ReplicaSet {current.name} as revision {number or current.revision}"
-    return actions_for(current, patch, Reason.RECORD, summary)
+    events = [completion_event(number or current.revision)] if _return_has_ended(context, current) else []
+    return actions_for(current, patch, Reason.RECORD, summary, *events)
+
+
+def _return_has_ended(context: RolloutContext, current: ReplicaSet) -> bool:
+    """A return to the stable revision needs no new mark, so this write is the first with its outcome."""
+    own, release = context.stored.on_replica_sets.get(current), context.release
+    is_known = any(
+        copy and copy.attempt == release.attempt and copy.outcome for copy in (own, context.reported)
+    )
+    return release.result is Result.SUCCEEDED and own is not None and not is_known
 
 
 def _keep_stable_mark(context: RolloutContext, stable: ReplicaSet) -> list[Action]:
@@ -93,7 +107,7 @@ def _keep_stable_mark(context: RolloutContext, stable: ReplicaSet) -> list[Actio
     for rs in _others(context, stable):
         if rs.stable_mark:
             patch = patch_of(rs)
-            patch.label(FORMERLY_STABLE)
+            patch.label(_FORMERLY_STABLE)
             actions += actions_for(rs, patch, Reason.MARK, f"mark ReplicaSet {rs.name} as formerly stable")
     return actions
 

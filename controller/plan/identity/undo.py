@@ -10,6 +10,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Patch
 from controller.plan.identity import annotations, matching
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.successes import failure_of, may_have_succeeded
 
 
 def choose_revision(
@@ -22,6 +23,16 @@ def choose_revision(
         found = [rs for rs in among if rs.revision == revision]
         found = found or [rs for rs in among if renumbered and revision in former_revisions(rs)]
     return max(found, key=lambda rs: (rs.revision or 0, rs.age_order), default=None)
+
+
+def last_that_worked(context: RolloutContext) -> ReplicaSet | None:
+    """The last revision that succeeded or, if none is kept, the last that has not failed."""
+    copies = context.stored
+    return max(
+        (rs for rs in context.owned if not is_declared(context, rs) and not failure_of(rs, copies)),
+        key=lambda rs: (rs is context.stable, may_have_succeeded(rs, copies), rs.revision or 0, rs.age_order),
+        default=None,
+    )
 
 
 def is_declared(context: RolloutContext, rs: ReplicaSet) -> bool:

@@ -2,7 +2,7 @@
 
 from controller.model import conditions, release_codec
 from controller.model.actions import Phase
-from controller.model.release import Command, Verb
+from controller.model.release import Command, Result, Verb
 from controller.model.writes import Patch
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.patches import patch_of
@@ -11,7 +11,9 @@ from controller.plan.policy.decision import decide
 _VERDICTS = {conditions.TIMED_OUT: Phase.FAILED, conditions.HELD: Phase.HOLDING}
 
 
-def give(context: RolloutContext, verb: Verb) -> Patch | str:
+def give(
+    context: RolloutContext, verb: Verb, by: str | None = None, reason: str | None = None
+) -> Patch | str:
     """The write that leaves the command for the controller, or the reason why it is refused."""
     current = context.current
     if current is None or not context.release_is_recorded:
@@ -19,8 +21,25 @@ def give(context: RolloutContext, verb: Verb) -> Patch | str:
     if refusal := _refusal(context, verb):
         return refusal
     patch = patch_of(current)
-    release_codec.write_command(patch, current, Command(verb, context.release.steps_done))
+    release_codec.write_command(patch, current, Command(verb, context.release.steps_done, by, reason))
     return patch
+
+
+def is_fully_out(context: RolloutContext) -> bool:
+    """Whether nothing is left to promote: the declared template is stable, or has every pod for good."""
+    current = context.current
+    if current is None or is_stopped(context):
+        return False
+    return current is context.stable or (context.rolled_out and not decide(context).intent.splits)
+
+
+def is_stopped(context: RolloutContext) -> bool:
+    """It is stopped, or will be once a controller carries out the command."""
+    return context.stopped or bool(context.command and context.command.verb is Verb.ABORT)
+
+
+def how_it_stopped(context: RolloutContext) -> str:
+    return "has failed" if context.release.result is Result.FAILED else "was aborted"
 
 
 def is_carried_out(context: RolloutContext) -> bool:
@@ -32,7 +51,7 @@ def is_carried_out(context: RolloutContext) -> bool:
 
 def _refusal(context: RolloutContext, verb: Verb) -> str | None:
     deployment, (intent, progress) = context.deployment, decide(context)
-    stopped = context.stopped or bool(context.command and context.command.verb is Verb.ABORT)
+    stopped = is_stopped(context)
     if verb is Verb.RETRY:
         failed = stopped or progress.phase is Phase.FAILED
         return None if failed else "its rollout has neither failed nor been aborted"
@@ -44,7 +63,7 @@ def _refusal(context: RolloutContext, verb: Verb) -> str | None:
     if verb is Verb.ABORT:
         return None
     if stopped:
-        return "its rollout was aborted; use `retry` to start it again"
+        return f"its rollout {how_it_stopped(context)}; use `retry` to start it again"
     if deployment.policy.problem:
         return deployment.policy.problem
     if deployment.paused:

@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from controller.model import conditions
-from controller.model.actions import Obstacle
-from controller.model.deployment import resolve_amount
+from controller.model.actions import Obstacle, Severity
 from controller.model.replica_set import ReplicaSet
+from controller.model.steps import Split, Step
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Awaited, Intent
+from controller.plan.policy import stable_pods
 from controller.plan.policy.progress import Progress, assess
 
 _NO_STABLE_REVISION = Obstacle(
@@ -32,41 +33,44 @@ def decide(context: RolloutContext) -> Decision:
     return Decision(intent, progress)
 
 
-def pods_kept(partition: int | str, replicas: int) -> int:
-    """75% of 10 keeps 8. 95% of 10 keeps only 9, so that there is a canary. 50% of 1 keeps it."""
-    kept = min(replicas, resolve_amount(partition, replicas, round_up=True))
-    if isinstance(partition, str) and partition != "100%" and replicas > 1:
-        return min(kept, replicas - 1)
-    return kept
-
-
 def _roll_back(context: RolloutContext) -> Intent:
     """This needs no policy, and goes on during a pause."""
     if context.baseline is None:
         return Intent(new=0, rolls_back=True, frozen=True, obstacle=_NO_STABLE_REVISION)
-    replicas, obstacle = context.deployment.replicas, _policy_mistake(context)
-    return Intent(new=0, kept=replicas, stable=context.baseline, rolls_back=True, obstacle=obstacle)
+    deployment, stable = context.deployment, context.baseline
+    new, kept = 0, deployment.replicas
+    if context.stopped and not context.rolled_back and context.current:
+        # The pods stay where they are. Only the stable revision grows, and the new one shrinks first.
+        new = min(context.current.size, deployment.replicas)
+        kept = max(deployment.replicas - new, min(stable.size, deployment.replicas))
+        new = min(new, deployment.max_pods - kept)
+    return Intent(new, kept, stable, rolls_back=True, obstacle=_policy_mistake(context))
 
 
 def _roll_forward(context: RolloutContext) -> Intent:
     deployment, release, stable = context.deployment, context.release, context.baseline
     policy, mistake = deployment.policy, _policy_mistake(context)
-    step, kept = None, 0
+    step, split = None, Split(new=deployment.replicas, kept=0)
     if stable and not release.fully_promoted:
-        step = policy.steps[release.steps_done] if release.steps_done < len(policy.steps) else None
-        kept = pods_kept(step.partition if step else policy.partition or 0, deployment.replicas)
+        step = context.steps[release.steps_done] if release.steps_done < len(context.steps) else None
+        split = deployment.split(step or Step(policy.partition or 0))
     seconds, since = step.seconds if step else None, release.held_since
     intent = Intent(
-        new=deployment.replicas - kept,
-        kept=kept,
+        new=split.new,
+        kept=split.kept,
         stable=stable,
         step=step,
         hold_ends_at=None if seconds is None or since is None else since + seconds,
         # A policy that cannot be read was surely not meant to replace every pod.
         frozen=deployment.paused or bool(stable and mistake),
-        fallback=_fallback(context, held_back=bool(kept or mistake)),
+        fallback=_fallback(context, held_back=bool(split.kept or mistake)),
         obstacle=mistake,
     )
+    if stable and stable_pods.are_stuck(context, intent):
+        message = f"pods of revision {stable.revision} do not start, so newer pods stand in for them"
+        intent = replace(
+            intent, stable_stuck=True, obstacle=Obstacle("StablePodsNotStarting", message, Severity.PASSING)
+        )
     if not _is_holding(context, intent):
         return intent
     awaits = Awaited.PARTITION if step is None else Awaited.PROMOTION if step.hold is None else Awaited.TIME
@@ -89,7 +93,8 @@ def _fallback(context: RolloutContext, *, held_back: bool) -> ReplicaSet | None:
 
 def _is_holding(context: RolloutContext, intent: Intent) -> bool:
     current = context.current
-    if not (intent.kept or intent.step) or intent.frozen or not current or not context.deployment.replicas:
+    if not intent.splits or intent.frozen or not current or not context.deployment.replicas:
         return False
-    sizes = intent.sizes(current)
-    return current.available == intent.new and all(rs.size == sizes.get(rs, 0) for rs in context.owned)
+    return intent.stable_stuck or (
+        current.available == intent.new and intent.is_reached(context.owned, current)
+    )

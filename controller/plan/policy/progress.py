@@ -1,4 +1,4 @@
-"""How far a release has come, and whether it has missed its deadline.
+"""How far a release has come, and whether it has failed.
 
 Progress is a new best: the ReplicaSet exists, or more of its pods are ready or available than ever
 before, or fewer pods of an earlier canary are left. A pod that flaps, or an old pod that recovers, is
@@ -7,18 +7,18 @@ controller's does.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from controller.model.actions import Phase
 from controller.model.conditions import FINISHED, HELD, INVALID_POLICY, PAUSED, RESUMED, TIMED_OUT
 from controller.model.deployment import Deployment
 from controller.model.meta import parse_time
-from controller.model.release import Best, Verb
+from controller.model.release import Best, Outcome, Timestamp, Verb
 from controller.model.resources import Json
 from controller.plan.identity.context import RolloutContext
-from controller.plan.identity.release import is_same_release
 from controller.plan.intent import Intent
+from controller.plan.policy import causes, fail_fast
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +29,16 @@ class Progress:
     since: float  # the last progress
     deadline_at: float | None = None  # set while the deadline runs
     just_resumed: bool = False
+    failure: Outcome | None = None  # one that is yet to be stored, or to be answered with a rollback
     must_roll_back: bool = False
+    full_since: Timestamp | None = None  # when the probation of `failFast` began
 
 
 def assess(context: RolloutContext, intent: Intent) -> Progress:
+    return replace(_assess(context, intent), full_since=fail_fast.full_since(context))
+
+
+def _assess(context: RolloutContext, intent: Intent) -> Progress:
     deployment, now = context.deployment, context.now
     stored = deployment.condition("Progressing") or {}
     since = parse_time(stored.get("lastUpdateTime")) or now
@@ -40,10 +46,12 @@ def assess(context: RolloutContext, intent: Intent) -> Progress:
     # The stored reason says nothing about a release that began after it.
     reason = None if is_new else stored.get("reason")
     if context.stopped:
-        return Progress(Phase.FAILED, False, best, since)
+        return _failed(context, intent, best, since, context.release.outcome)
 
     complete = _is_complete(context, intent)
     advanced = advanced or _policy_was_mended(deployment)
+    if not complete and (failure := _fast_failure(context)):
+        return _failed(context, intent, best, since, failure)
     timed_out = reason == TIMED_OUT and not advanced
     if deployment.paused and (complete or not timed_out):
         return Progress(Phase.PAUSED, complete, best, since if reason == PAUSED else now)
@@ -55,13 +63,39 @@ def assess(context: RolloutContext, intent: Intent) -> Progress:
     if intent.awaits:
         return Progress(Phase.HOLDING, False, best, since)
     if reason == HELD:
-        since = min(now, since + _time_not_counted(context, best, stored))
-    deadline_at = deadline_from(deployment, since)
+        since = min(now, since + _time_not_counted(context, stored))
+    probation = fail_fast.full_since(context)
+    deadline_at = deadline_from(
+        deployment, max(since, probation + fail_fast.PROBATION) if probation else since
+    )
     if timed_out or (deadline_at is not None and now >= deadline_at):
-        rolls_back = deployment.policy.auto_rollback and intent.stable is not None and not intent.frozen
-        return Progress(Phase.FAILED, False, best, since, must_roll_back=rolls_back)
+        failure = context.release.failure or Outcome.failed(now, causes.of_failure(context), fail_fast=False)
+        return _failed(context, intent, best, since, failure)
     just_resumed = reason in (PAUSED, RESUMED) and not advanced
     return Progress(Phase.PROGRESSING, False, best, since, deadline_at, just_resumed)
+
+
+def _fast_failure(context: RolloutContext) -> Outcome | None:
+    """Unlike a missed deadline, it is not undone by a pod that gets ready."""
+    if fault := fail_fast.find_fault(context):
+        return Outcome.failed(context.now, fault, fail_fast=True)
+    known = context.release.failure
+    return known if known and known.fail_fast else None
+
+
+def _failed(
+    context: RolloutContext, intent: Intent, best: Best | None, since: float, failure: Outcome | None
+) -> Progress:
+    may_return = intent.stable is not None and not intent.frozen and not context.rolled_back
+    rolls_back = context.deployment.policy.auto_rollback and may_return
+    to_store = failure if rolls_back or failure != context.release.verdict else None
+    return Progress(Phase.FAILED, False, best, since, failure=to_store, must_roll_back=rolls_back)
+
+
+def lost_a_pod_while_held(context: RolloutContext) -> bool:
+    current, best = context.current, context.reported and context.reported.best
+    was_held = (context.deployment.condition("Progressing") or {}).get("reason") == HELD
+    return bool(was_held and current and best and current.available < current.size <= best.available)
 
 
 def deadline_from(deployment: Deployment, since: float) -> float | None:
@@ -71,8 +105,10 @@ def deadline_from(deployment: Deployment, since: float) -> float | None:
 
 def _is_complete(context: RolloutContext, intent: Intent) -> bool:
     """A step can hold with every pod replaced, and so may a policy that cannot be read."""
-    if not context.rolled_out or intent.stable is None:
-        return context.rolled_out
+    if not context.rolled_out or fail_fast.is_on_probation(context):
+        return False
+    if intent.stable is None:
+        return True
     steps_left = (intent.step or context.deployment.policy.problem) and context.deployment.replicas
     return not steps_left and not (context.command and context.command.verb is Verb.ABORT)
 
@@ -89,16 +125,19 @@ def _policy_was_mended(deployment: Deployment) -> bool:
     return failure.get("reason") == INVALID_POLICY and not deployment.policy.problem
 
 
-def _time_not_counted(context: RolloutContext, best: Best | None, hold: Json) -> float:
+def _time_not_counted(context: RolloutContext, hold: Json) -> float:
     """The deadline starts again after a hold, unless a new pod failed during a short one.
 
     Then it only skips the time of that hold. Otherwise a pod that crashes every few minutes would
-    never finish its step, and never fail either.
+    never finish its step, and never fail either. A pod that was evicted has not failed.
     """
     current, deadline = context.current, context.deployment.deadline
-    held_for = context.now - (parse_time(hold.get("lastTransitionTime")) or 0)
-    lost_a_pod = current and best and current.available < current.size <= best.available
-    return held_for if lost_a_pod and deadline and held_for < deadline else math.inf
+    began = parse_time(hold.get("lastTransitionTime")) or 0
+    if not (current and deadline and context.now - began < deadline and lost_a_pod_while_held(context)):
+        return math.inf
+    pods = current.own_pods(context.answers.pods)
+    has_failed = any(pod.live and not pod.ready and pod.created < began for pod in pods)
+    return context.now - began if has_failed else math.inf
 
 
 class _Comparison(NamedTuple):
@@ -108,12 +147,12 @@ class _Comparison(NamedTuple):
 
 
 def _compare_with_status(context: RolloutContext, intent: Intent, since: float) -> _Comparison:
-    current, reported, present = context.current, context.stored.on_deployment, None
+    current, reported, present = context.current, context.reported, None
     if current:
         # Stable pods replace most of an earlier canary's, so the new ReplicaSet does not show that work.
         leftovers = sum(rs.size for rs in context.old if rs is not intent.stable) if intent.kept else 0
         present = Best(min(current.status.ready_replicas, current.size), current.available, leftovers)
-    if reported is None or not is_same_release(reported, context.release):
+    if reported is None:
         return _Comparison(present, not _is_reported_without_record(context, since), _gained_pods(context))
     if current is None or present is None or (earlier := reported.best) is None:
         return _Comparison(present, False, present is not None)

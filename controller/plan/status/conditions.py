@@ -4,14 +4,15 @@ import math
 
 from controller.model import conditions, release_codec
 from controller.model.actions import Obstacle, Phase, Severity
-from controller.model.meta import find_condition, format_time
+from controller.model.meta import format_time
 from controller.model.release import PAST_THE_DEADLINE
 from controller.model.resources import Json
 from controller.plan.identity import creation, revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Intent
+from controller.plan.policy import fail_fast
 from controller.plan.policy.decision import Decision
-from controller.plan.policy.steps import describe_stop
+from controller.plan.policy.ending import explain_stop
 
 UNDER_WAY = _CREATED, _FOUND, _UPDATED = "NewReplicaSetCreated", "FoundNewReplicaSet", "ReplicaSetUpdated"
 _LONGEST_MESSAGE = 2000
@@ -48,11 +49,27 @@ def describe_hold(context: RolloutContext, intent: Intent) -> str:
     assert intent.stable
     deployment, stable = context.deployment, intent.stable.revision
     pods = f"{intent.new} of {deployment.replicas} pods are new, and revision {stable} stays stable"
+    if not intent.new:
+        pods = f"no pod is new, so nothing was tried, and revision {stable} stays stable"
+    elif intent.new + intent.kept > deployment.replicas:
+        pods = f"1 new pod runs beside that of revision {stable}, which stays stable"
     if intent.step is None:
         return f"{pods} until the partition is lowered"
     ends_at = intent.hold_ends_at
     until = "`rollwright promote`" if ends_at is None else format_time(math.ceil(ends_at))
-    return f"at step {context.release.steps_done + 1} of {len(deployment.policy.steps)}, {pods} until {until}"
+    return f"at step {context.release.steps_done + 1} of {len(context.steps)}, {pods} until {until}"
+
+
+def describe_probation(context: RolloutContext) -> str | None:
+    if context.rolled_out and fail_fast.applies(context):
+        return f"waiting for its pods to run for {fail_fast.PROBATION:.0f}s without a restart"
+    return None
+
+
+def ways_on(context: RolloutContext) -> str:
+    """What an operator can do about a release that has failed."""
+    back = "`rollwright abort` or " if context.baseline and not context.rolled_back else ""
+    return f"change the template, or run {back}`rollwright retry`"
 
 
 def _progressing(context: RolloutContext, decision: Decision, obstacle: Obstacle | None) -> Json:
@@ -60,7 +77,11 @@ def _progressing(context: RolloutContext, decision: Decision, obstacle: Obstacle
     revision, deployment = revisions.of_declared(context), context.deployment
     name = current.name if current else creation.name_for(deployment, deployment.template)
     subject = f"Revision {revision} ({name})"
-    waiting = obstacle.message if obstacle else "waiting for pods to become available"
+    waiting = (
+        obstacle.message
+        if obstacle
+        else describe_probation(context) or "waiting for pods to become available"
+    )
     match progress.phase:
         case Phase.COMPLETE:
             return _condition("True", conditions.FINISHED, f"{subject} has rolled out")
@@ -73,12 +94,18 @@ def _progressing(context: RolloutContext, decision: Decision, obstacle: Obstacle
         case Phase.FAILED if context.stopped:
             # ReplicaFailure does not show a routine obstacle, so it is named here.
             detail = f"; {waiting}" if obstacle and obstacle.severity is Severity.ROUTINE else ""
-            way_on = "change the template, or run `rollwright retry`"
-            detail = f"{describe_stop(context, context.release)}{detail}; {way_on}"
+            detail = f"{explain_stop(context, context.release)}{detail}; {ways_on(context)}"
             message = release_codec.stop_message(revision, name, context.release, detail)
             return _condition("False", conditions.TIMED_OUT, message)
         case Phase.FAILED:
-            return _condition("False", conditions.TIMED_OUT, f"{subject} made {PAST_THE_DEADLINE}: {waiting}")
+            failure = context.release.failure
+            verdict = (
+                f"has failed, as {failure.summary}"
+                if failure and failure.fail_fast
+                else f"made {PAST_THE_DEADLINE}"
+            )
+            detail = failure.detail if failure and not obstacle else ""
+            return _condition("False", conditions.TIMED_OUT, f"{subject} {verdict}: {detail or waiting}")
         case Phase.PROGRESSING:
             message = f"{subject} is rolling out: {waiting}"
             if obstacle and obstacle.reason == conditions.CREATE_ERROR:
@@ -96,9 +123,8 @@ def _replica_failure(context: RolloutContext, obstacle: Obstacle | None) -> Json
     if obstacle and obstacle.severity > Severity.ROUTINE:
         return _condition("True", obstacle.reason, obstacle.message)
     for rs in sorted(context.owned, key=lambda rs: rs is not context.current):
-        failure = find_condition(rs.status.conditions, "ReplicaFailure")
-        if failure and failure.get("status") == "True":
-            return _condition("True", failure.get("reason") or "Failed", failure.get("message") or rs.name)
+        if failure := rs.failure:
+            return _condition("True", failure.reason, failure.message)
     return None
 
 

@@ -9,14 +9,17 @@ from controller.model import names, release_codec
 from controller.model.actions import Action, Event, Obstacle, Phase, Reason, Report, Severity
 from controller.model.conditions import HELD, TIMED_OUT
 from controller.model.meta import annotations_fit, find_condition
-from controller.model.release import Result
+from controller.model.release import Release
 from controller.model.resources import Json
 from controller.model.writes import Patch
 from controller.plan.identity import revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.release import is_same_release
+from controller.plan.policy import pod_reads
 from controller.plan.policy.decision import Decision
+from controller.plan.policy.mistakes import likely_mistakes
 from controller.plan.policy.progress import deadline_from
+from controller.plan.status.columns import columns
 from controller.plan.status.conditions import UNDER_WAY, updated_conditions
 from controller.plan.status.counts import count_pods
 from controller.plan.strategy.recreate import WAITING_FOR_PODS
@@ -36,8 +39,11 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
     counts = count_pods(context)
     conditions = updated_conditions(context, decision, counts["availableReplicas"], obstacle)
     patch = _status_patch(context, counts, conditions)
+    release = replace(
+        context.release, best=progress.best, full_since=progress.full_since, stable_stuck=intent.stable_stuck
+    )
     if not deployment.metadata.deleting:
-        release_codec.write_deployment(patch, deployment, replace(context.release, best=progress.best))
+        release_codec.write_deployment(patch, deployment, release, columns(context, decision))
     events = _events(context, conditions, obstacle)
     only_counts = (
         deployment.observed
@@ -45,7 +51,7 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         and not events
         and not progress.complete
         and _verdicts(deployment.status.get("conditions") or []) == _verdicts(conditions)
-        and not _outcome_is_unreported(context)
+        and not _has_news(context.stored.on_deployment, release)
     )
     return Report(
         phase=progress.phase,
@@ -78,10 +84,12 @@ def _status_patch(context: RolloutContext, counts: Json, conditions: list[Json])
     return patch
 
 
-def _outcome_is_unreported(context: RolloutContext) -> bool:
-    """Whether the Deployment's copy lacks the outcome. That write must not be delayed."""
-    reported = context.stored.on_deployment
-    return reported is not None and reported.result != context.release.result
+def _has_news(reported: Release | None, release: Release) -> bool:
+    """Whether the Deployment's copy lacks the outcome or the probation. That write must not be delayed."""
+    return reported is not None and (reported.result, reported.full_since) != (
+        release.result,
+        release.full_since,
+    )
 
 
 def _verdicts(conditions: list[Json]) -> set[tuple[object, ...]]:
@@ -93,16 +101,20 @@ def _verdicts(conditions: list[Json]) -> set[tuple[object, ...]]:
 
 
 def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle | None) -> tuple[Event, ...]:
-    """One for each obstacle, missed deadline and hold, when the status of a release first shows it."""
+    """One for each mistake, obstacle, missed deadline and hold, when a release first shows it."""
     deployment, release, events = context.deployment, context.release, []
     reported = context.stored.on_deployment or release
     is_another_release = not is_same_release(reported, release)
+    if is_another_release or not deployment.status.get("observedGeneration"):
+        events += [Event("RolloutPolicyWarning", text, warning=True) for text in likely_mistakes(deployment)]
     known = None if is_another_release else (deployment.condition("ReplicaFailure") or {}).get("reason")
     if obstacle and obstacle.severity > Severity.ROUTINE and obstacle.reason != known:
         events.append(Event(obstacle.reason, obstacle.message, warning=True))
     before, after = deployment.condition("Progressing") or {}, find_condition(conditions, "Progressing") or {}
     reason, is_news = after.get("reason"), after.get("reason") != before.get("reason")
-    if reason == TIMED_OUT and is_news and release.result is not Result.ABORTED:
+    # A stop, and a failure by `failFast`, had their event when they were stored.
+    has_an_event = context.stopped or (release.failure and release.failure.fail_fast)
+    if reason == TIMED_OUT and is_news and not has_an_event:
         events.append(Event(TIMED_OUT, after["message"], warning=True))
     # Two steps with the same split have no other reason between them.
     is_another_step = is_another_release or reported.steps_done != release.steps_done
@@ -116,6 +128,8 @@ def _wake_at(context: RolloutContext, decision: Decision, obstacles: Sequence[Ob
     times = [] if progress.deadline_at is None else [progress.deadline_at]
     if intent.awaits and intent.hold_ends_at is not None and intent.hold_ends_at > now:
         times.append(intent.hold_ends_at)
+    if interval := pod_reads.interval(context, decision):
+        times.append(now + interval)
     if any(obstacle.reason == WAITING_FOR_PODS for obstacle in obstacles):
         # Pods are not watched, so poll. Every moment of this wait is downtime, so poll often at first.
         times.append(now + min(3.0, max(0.25, (now - progress.since) / 8)))

@@ -20,7 +20,7 @@ def move(context: RolloutContext, intent: Intent) -> Proposals:
     elif context.deployment.recreates:
         yield from recreate.replace_with(context, target)
     else:
-        yield from rolling.roll(context, intent.sizes(current) or {target: 0})
+        yield from rolling.roll(context, intent, target)
 
 
 def _begin(context: RolloutContext, intent: Intent) -> Proposals:

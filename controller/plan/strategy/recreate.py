@@ -35,7 +35,10 @@ def old_pods_are_gone(context: RolloutContext, target: ReplicaSet | None) -> Che
     if target and target.size and target is context.stable:
         return True  # This only scales a finished rollout.
     # A ReplicaSet's status leaves out terminating pods, so the pods themselves must be read.
-    if context.answers.pods is None:
+    if context.answers.pods_obstacle:
+        yield context.answers.pods_obstacle
+        return False
+    if not context.answers.pods_are_fresh:
         yield ReadPods()
     running = sorted(pod.metadata.name for pod in context.answers.pods or () if _blocks(context, pod, target))
     if running:

@@ -3,13 +3,15 @@
 from controller.model.actions import Proposals
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity.context import RolloutContext
-from controller.plan.strategy import proportional, sizing
+from controller.plan.intent import Intent
+from controller.plan.strategy import proportional, room, sizing
 from controller.plan.strategy.sizing import Sizes
 
 
-def roll(context: RolloutContext, targets: Sizes) -> Proposals:
-    """A ReplicaSet that is not in `targets` is to be emptied."""
+def roll(context: RolloutContext, intent: Intent, target: ReplicaSet) -> Proposals:
     deployment = context.deployment
+    targets = room.targets(context, intent) or {target: 0}  # All others are to be emptied.
+    shares = room.shares(context, intent, targets)
     alone = len(targets) == 1 and all(rs in targets for rs in context.active)
     if alone or not deployment.replicas:
         # With one ReplicaSet there is no choice of which pods go, so no count is needed.
@@ -20,7 +22,8 @@ def roll(context: RolloutContext, targets: Sizes) -> Proposals:
         if sizing.counts_are_current(context):
             # The grow waits for these writes, and then also has the room that they made.
             yield sizing.resize(deployment, shrunk(context, targets))
-    yield sizing.resize(deployment, grown(context, targets))
+            yield sizing.resize(deployment, room.given_up(context, shares) if intent.splits else {})
+    yield sizing.resize(deployment, grown(context, shares))
     if context.total <= deployment.max_pods and all(map(sizing.may_grow, context.active)):
         yield sizing.note_replica_count(context)
 
@@ -30,13 +33,13 @@ def first_size(context: RolloutContext, target: int) -> int:
 
 
 def grown(context: RolloutContext, targets: Sizes) -> Sizes:
-    room = context.deployment.max_pods - context.total
+    free = context.deployment.max_pods - context.total
     sizes = {}
     for rs, target in targets.items():
-        growth = min(room, target - rs.size)
+        growth = min(free, target - rs.size)
         if growth > 0 and sizing.may_grow(rs):
             sizes[rs] = rs.size + growth
-            room -= growth
+            free -= growth
     return sizes
 
 

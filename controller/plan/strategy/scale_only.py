@@ -53,7 +53,7 @@ def _keep_split(context: RolloutContext, intent: Intent) -> Sizes:
     deployment, active, current = context.deployment, context.active, context.current
     replicas = deployment.replicas
     # Scaling down can make a canary as large as the Deployment. That does not promote it.
-    is_canary = intent.new < replicas or (intent.stable and deployment.policy.problem)
+    is_canary = intent.kept or intent.rolls_back or (intent.stable and deployment.policy.problem)
     if current and not is_canary and current.size == current.available == current.sized_for == replicas:
         return {rs: 0 for rs in active if rs is not current}
 

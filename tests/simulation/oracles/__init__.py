@@ -29,6 +29,7 @@ _OF_REPLICA_SETS = (
     stops.a_stopped_release_gains_no_pod,
     canary.within_partition,
     canary.records_move_for_a_reason,
+    canary.only_broken_pods_fail_fast,
     canary.only_a_finished_rollout_is_stable,
 )
 _OF_DEPLOYMENTS = (

@@ -1,11 +1,22 @@
 """New pods never exceed what the partition allows, and what moves the partition has a cause."""
 
-from tests.simulation.objects import MADE_FOR, labels, name, size, uid
+from tests.simulation.objects import (
+    FLAKY_IMAGE,
+    MADE_FOR,
+    REQUEST,
+    annotations,
+    image_of,
+    labels,
+    name,
+    size,
+    uid,
+    unstamped,
+)
 from tests.simulation.oracles.evidence import PARTITION, Violation
+from tests.simulation.oracles.floor import stable_pods_are_stuck
 from tests.simulation.oracles.policy import (
     label,
     names_its_revision,
-    new_pods_allowed,
     read_record,
     stable_mark,
     step_at,
@@ -22,35 +33,69 @@ def within_partition(write):
         if (write.growth > 0 and not scales) or (write.growth < 0 and write.total < write.replicas):
             raise Violation(PARTITION, f"{name(rs)} is resized under a malformed policy")
     elif write.growth > 0 and uid(rs) != uid(write.stable) and write.surely_matches(rs):
-        allowed = new_pods_allowed(policy, read_record(rs), write.replicas)
+        allowed = write.split(read_record(rs))[0]
+        if allowed and stable_pods_are_stuck(write, write.stable):
+            allowed = max(allowed, write.bounds[0])
         if size(rs) > allowed:
             raise Violation(PARTITION, f"{name(rs)} grows to {size(rs)} new pods, of {allowed} allowed")
 
 
 def records_move_for_a_reason(write):
-    if not write.old or not write.new:
+    if not write.new:
         return
     before, after, rs = read_record(write.old), read_record(write.new), write.new
-    verb, revision, step_number = (label(write.old, "order") or "..").split(".")
-    verb = verb if names_its_revision(write.old, revision) else None
+    verb, revision, step_number = ((write.old and label(write.old, "order")) or "..").split(".")
+    verb = verb if verb and names_its_revision(write.old, revision) else None
     step = step_at(write.policy, before)
-    if after.steps_done > before.steps_done:
+    promoted = verb == "promote" and int(step_number) == before.steps_done
+    goes_on = write.old and before.attempt == after.attempt and not after.outcome and not after.promoted
+    if goes_on and _is_manual(step) and not promoted and not _is_manual(step_at(write.policy, after)):
+        raise Violation(PARTITION, f"{name(rs)} passes a manual hold, though nobody asked")
+    # After an edit of the list, the same step may have another number.
+    was_edited = before.noted_step and write.policy.steps[before.steps_done :][:1] != (before.noted_step,)
+    if after.steps_done > before.steps_done and not (was_edited and after.noted_step):
         timed = step and "hold" in step and before.held_since
         served = timed and write.world.loop.wall() + 0.001 >= before.held_since + int(step["hold"][:-1])
-        promoted = verb == "promote" and int(step_number) == before.steps_done
         if after.steps_done > before.steps_done + 1 or not (served or promoted):
             raise Violation(PARTITION, f"{name(rs)} leaves a step before its time")
-    if after.promoted > before.promoted and verb != "promote-fully":
+    if after.promoted > before.promoted and verb != "promote-fully" and not _may_skip_the_steps(write):
         raise Violation(PARTITION, f"{name(rs)} is promoted, though nobody asked")
     # An abort is written again on a ReplicaSet that lost its labels, or that took another's place.
-    restores = write.declared in write.world.oracles.stops.ever_stopped
-    if after.aborted > before.aborted and verb != "abort" and not write.policy.auto_rollback and not restores:
+    restores = unstamped(write.declared) in write.world.oracles.stops.ever_stopped
+    may_fail = write.policy.auto_rollback or write.policy.fail_fast
+    if after.aborted > before.aborted and verb != "abort" and not may_fail and not restores:
         raise Violation(PARTITION, f"{name(rs)} is aborted, though nobody asked")
-    if verb != "retry" and _carries_the_same_release(write):
+    if write.old and verb != "retry" and _carries_the_same_release(write):
         if after.aborted < before.aborted:
             raise Violation(8, f"{name(rs)} loses its abort, though nobody asked")
-        if after.steps_done < before.steps_done or after.promoted < before.promoted:
+        if (after.steps_done < before.steps_done and not was_edited) or after.promoted < before.promoted:
             raise Violation(PARTITION, f"{name(rs)} goes back to an earlier step")
+
+
+def _is_manual(step):
+    return bool(step) and "hold" not in step
+
+
+def _may_skip_the_steps(write):
+    """An undo, a restart of the stable revision, or a return within the window."""
+    essence = write.world.server.admission.essence
+    declared = unstamped(essence(write.declared))
+    for rs in filter(None, (write.old, *write.others)):
+        was_stable = label(rs, "stable") if write.policy.rollback_window else stable_mark(rs)
+        is_inferred = MADE_FOR not in labels(rs)
+        templates = (unstamped(essence(each)) for each in write.lineage[uid(rs)].templates)
+        if (was_stable or is_inferred) and declared in templates:
+            return True
+    return REQUEST in annotations(write.deployment)
+
+
+def only_broken_pods_fail_fast(write):
+    """An eviction, an autoscaler or a pod that is unready for a while is no fault of the template."""
+    before, after = read_record(write.old).outcome or {}, read_record(write.new).outcome or {}
+    has_just_failed = after.get("failFast") and not before.get("failFast") and write.old
+    is_restored = unstamped(write.declared) in write.world.oracles.stops.ever_stopped
+    if has_just_failed and not is_restored and uid(write.new) not in write.world.workloads.had_troubled_pods:
+        raise Violation(PARTITION, f"{name(write.new)} fails fast, though its pods work")
 
 
 def _carries_the_same_release(write):
@@ -65,6 +110,12 @@ def only_a_finished_rollout_is_stable(write):
     rs = write.new
     if not rs or not write.old or stable_mark(rs) <= stable_mark(write.old) or MADE_FOR not in labels(rs):
         return
-    reported = write.basis.target["status"].get("availableReplicas", 0)
-    if write.has_bounds and (any(map(size, write.others)) or min(size(rs), reported) < write.replicas):
+    reported = min(size(rs), write.basis.target["status"].get("availableReplicas", 0))
+    # One that has replaced every pod, and mostly works, becomes stable when the next release begins.
+    needed = write.replicas if write.surely_matches(rs) else size(rs) // 2 + 1
+    if write.has_bounds and (
+        any(map(size, write.others)) or reported < min(needed, write.replicas or needed)
+    ):
         raise Violation(PARTITION, f"{name(rs)} is marked as stable before it has every pod")
+    if write.policy.fail_fast and image_of(rs["spec"]["template"]).endswith(FLAKY_IMAGE) and write.has_bounds:
+        raise Violation(PARTITION, f"{name(rs)} is marked as stable, though its pods crash")

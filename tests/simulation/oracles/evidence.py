@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tests.simulation.objects import controller_uid, deleting, selected, size, template_of, uid
-from tests.simulation.oracles.policy import read_policy, stable_mark
+from tests.simulation.oracles.policy import read_policy, split, stable_mark
 
 PARTITION = "of the canary"  # its rules are checked like the numbered invariants
+FLOOR = "3, the floor"
 
 
 class Violation(Exception):
@@ -93,6 +94,9 @@ class View:
         surge = amount(limits["maxSurge"], self.replicas, round_up=True)
         unavailable = amount(limits["maxUnavailable"], self.replicas, round_up=False)
         return self.replicas - (unavailable if surge or unavailable else 1), self.replicas + surge
+
+    def split(self, record):
+        return split(self.policy, record, self.replicas, self.bounds[1] - self.replicas)
 
     def available(self, rs):
         """Its available pods, without those that the ReplicaSet controller has been told to stop."""

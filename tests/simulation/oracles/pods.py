@@ -2,7 +2,7 @@
 
 from tests.simulation.objects import MADE_FOR, labels, meaning, name, selected, size, template_of, uid
 from tests.simulation.oracles.evidence import Violation
-from tests.simulation.oracles.policy import new_pods_allowed, read_record, stable_mark
+from tests.simulation.oracles.policy import read_record, stable_mark, step_at
 
 
 def no_restart_without_cause(write):
@@ -11,14 +11,26 @@ def no_restart_without_cause(write):
     rs, wanted = write.new or write.old, write.replicas
     if write.growth > 0:
         for other in write.others:
-            is_full = size(other) >= wanted == _share(write, other)
+            is_full = size(other) >= wanted == _share(write, other) and not _is_at_a_step(write, other)
             if is_full and write.surely_matches(other) and not write.may_match(rs):
                 raise Violation(1, f"{name(rs)} starts pods, though {name(other)} has all that are declared")
     elif size(write.new) < _share(write, rs) and write.surely_matches(rs) and not write.outlived:
         merged = any(map(write.may_match, write.others))
         scales_down = write.total >= (wanted if write.was_rescaled else write.bounds[1])
-        if not merged and not scales_down:
+        if not merged and not scales_down and not _gives_room_to_stable_pods(write):
             raise Violation(1, f"{name(rs)} loses pods, though it stands for the declared template")
+
+
+def _is_at_a_step(write, rs):
+    return step_at(write.policy, read_record(rs)) is not None
+
+
+def _gives_room_to_stable_pods(write):
+    """Only pods that are not available go, and only while there are too few without them."""
+    known = write.basis.target["status"].get("availableReplicas", 0)
+    others = [rs for rs in write.others if stable_mark(rs) or MADE_FOR not in labels(rs)]
+    is_needed = any(known + size(rs) < write.bounds[0] for rs in others)
+    return is_needed and size(write.new) >= min(known, size(write.old))
 
 
 def _share(write, rs):
@@ -27,7 +39,7 @@ def _share(write, rs):
     held_back = any(
         stable_mark(other) or MADE_FOR not in labels(other) for other in write.owned if uid(other) != uid(rs)
     )
-    return new_pods_allowed(write.policy, read_record(rs), write.replicas) if held_back else write.replicas
+    return write.split(read_record(rs))[0] if held_back else write.replicas
 
 
 def no_needless_replica_set(write):

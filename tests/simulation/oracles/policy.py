@@ -1,17 +1,26 @@
 """The rollout policy and the records of a rollout, read without the controller's help."""
 
 import json
+import math
 from typing import NamedTuple
 
-from tests.simulation.objects import OUR_PREFIX, REVISION, annotations, labels
+from tests.simulation.objects import OUR_PREFIX, RELEASE, REVISION, annotations, labels
 
-_FIELDS = {"partition": "partition", "steps": "steps", "auto-rollback": "autoRollback"}
+_FIELDS = {
+    "partition": "partition",
+    "steps": "steps",
+    "auto-rollback": "autoRollback",
+    "fail-fast": "failFast",
+    "rollback-window": "rollbackWindow",
+}
 
 
 class Policy(NamedTuple):
     partition: int | str | None = None
     steps: tuple = ()
     auto_rollback: bool = False
+    fail_fast: bool = False
+    rollback_window: int = 0
     malformed: bool = False
 
 
@@ -29,7 +38,11 @@ def read_policy(deployment):
     splits = ("partition" in values) + ("steps" in values)
     if splits + (deployment["spec"]["strategy"]["type"] == "Recreate") > 1:
         return Policy(malformed=True)
-    return Policy(values.get("partition"), tuple(values.get("steps", ())), values.get("autoRollback", False))
+    return Policy(
+        values.get("partition"),
+        tuple(values.get("steps", ())),
+        *(values.get(field, False) for field in ("autoRollback", "failFast", "rollbackWindow")),
+    )
 
 
 def label(rs, key):
@@ -46,6 +59,9 @@ class Record(NamedTuple):
     held_since: float | None = None
     promoted: bool = False
     aborted: bool = False
+    noted_step: dict | None = None  # the step that it is at, as the list had it
+    attempt: int = 0
+    outcome: dict | None = None
 
 
 def issued_revision(rs):
@@ -58,27 +74,48 @@ def names_its_revision(rs, text):
 
 
 def read_record(rs):
-    if rs is None or not names_its_revision(rs, label(rs, "rollout-of")):
+    if rs is None:
         return Record()
-    held_since = label(rs, "held-since")
-    return Record(
-        int(label(rs, "steps-done") or 0),
-        held_since and int(held_since) / 1000,
-        bool(label(rs, "fully-promoted")),
-        bool(label(rs, "aborted")),
+    stored = json.loads(annotations(rs).get(RELEASE, "{}"))
+    record = Record(attempt=stored.get("attempt", 0), outcome=stored.get("outcome") or stored.get("failure"))
+    if names_its_revision(rs, label(rs, "rollout-of")):
+        held_since = label(rs, "held-since")
+        record = record._replace(
+            steps_done=int(label(rs, "steps-done") or 0),
+            held_since=held_since and int(held_since) / 1000,
+            promoted=bool(label(rs, "fully-promoted")),
+            aborted=bool(label(rs, "aborted")),
+        )
+    position = stored.get("position") or {}
+    return (
+        record._replace(noted_step=position["step"]) if position.get("index") == record.steps_done else record
     )
 
 
+def pods_stay(record):
+    return record.aborted and bool((record.outcome or {}).get("podsStay"))
+
+
 def step_at(policy, record):
-    going = not record.promoted and not record.aborted and record.steps_done < len(policy.steps)
-    return policy.steps[record.steps_done] if going else None
+    if record.promoted or record.aborted or not policy.steps:
+        return None
+    if record.noted_step and "hold" not in record.noted_step:
+        return record.noted_step
+    return policy.steps[record.steps_done] if record.steps_done < len(policy.steps) else None
 
 
-def new_pods_allowed(policy, record, replicas):
+def split(policy, record, replicas, surge):
+    """The new pods that are allowed, and the stable ones that are kept."""
     if record.aborted or record.promoted:
-        return 0 if record.aborted else replicas
-    partition = (step_at(policy, record) or {"partition": policy.partition or 0})["partition"]
-    if isinstance(partition, int):
-        return max(0, replicas - partition)
-    share = 100 - int(partition[:-1])
-    return max(share * replicas // 100, int(share > 0 and replicas > 1))
+        return (0, replicas) if record.aborted else (replicas, 0)
+    step = step_at(policy, record) or {"partition": policy.partition or 0}
+    if "weight" in step and replicas == 1 and step["weight"] < 100:
+        return int(surge > 0), 1
+    if "weight" in step:
+        new = min(math.ceil(step["weight"] * replicas / 100), max(0, replicas - (step["weight"] < 100)))
+    elif isinstance(step["partition"], int):
+        new = max(0, replicas - step["partition"])
+    else:
+        share = 100 - int(step["partition"][:-1])
+        new = max(share * replicas // 100, int(share > 0 and replicas > 1))
+    return new, replicas - new

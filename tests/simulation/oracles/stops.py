@@ -1,4 +1,7 @@
-"""Invariant 8: a stopped release stays stopped, until `retry` or another template."""
+"""Invariant 8: a stopped release stays stopped, until `retry` or another template.
+
+A restart stamp does not make another template.
+"""
 
 from controller.model.resources import REPLICA_SETS
 from tests.simulation.objects import (
@@ -14,9 +17,10 @@ from tests.simulation.objects import (
     size,
     template_of,
     uid,
+    unstamped,
     version,
 )
-from tests.simulation.oracles.evidence import Violation
+from tests.simulation.oracles.evidence import View, Violation
 from tests.simulation.oracles.policy import label, stable_mark
 
 
@@ -25,7 +29,7 @@ class Stops:
 
     def __init__(self, world):
         self.stopped = False
-        self.ever_stopped = set()  # templates
+        self.ever_stopped = set()  # templates, without their restart stamps
         self.template_changed_in = 0  # a resource version
         self._world = world
         self._declared = None
@@ -34,12 +38,20 @@ class Stops:
 
     def notice(self, change, basis):
         of_deployment = change.resource != REPLICA_SETS
+        if (
+            of_deployment
+            and change.actor != US
+            and (not change.new or _record(change.new) != _record(change.old))
+        ):
+            self._reported = False
+        if change.new and not of_deployment and (label(change.new, "order") or "").startswith("abort."):
+            self.ever_stopped.add(unstamped(self._declared))
         if of_deployment and change.new and template_of(change.new) != self._declared:
+            is_a_restart = unstamped(template_of(change.new)) == unstamped(self._declared)
             self._declared, self.template_changed_in = template_of(change.new), change.version
-            self.stopped = False
+            view = View(self._world, self._world.oracles.lineage, change.new)
+            self.stopped = self.stopped and is_a_restart and self._has_a_copy() and not _is_stable(view)
         elif change.actor != US:
-            if of_deployment and (not change.new or _record(change.new) != _record(change.old)):
-                self._reported = False
             # Nothing can be asked once others have destroyed both copies.
             self.stopped = self.stopped and self._has_a_copy()
         elif of_deployment:
@@ -49,7 +61,7 @@ class Stops:
                 self.stopped = self.stopped and bool(label(change.new, "aborted"))
             elif label(change.new, "aborted") and not label(change.old, "aborted"):
                 self._reported = self._reported and self.stopped
-                self.ever_stopped.add(template_of(basis.deployment))
+                self.ever_stopped.add(unstamped(template_of(basis.deployment)))
                 self._digest = label(change.new, "template") or ""
                 self.stopped = version(basis.deployment) >= self.template_changed_in and self._has_a_copy()
 
@@ -61,7 +73,7 @@ class Stops:
         return any(
             label(rs, "aborted") and selected(rs) and not deleting(rs) and controller_uid(rs) != "foreign"
             for rs in world.server.replica_sets.values()
-            if world.oracles.lineage[uid(rs)].accepted_for == self._declared
+            if unstamped(world.oracles.lineage[uid(rs)].accepted_for) == unstamped(self._declared)
         )
 
 
@@ -73,10 +85,13 @@ def _reads_as_failed(deployment):
     return condition(deployment, "Progressing").get("reason") == "ProgressDeadlineExceeded"
 
 
+def _is_stable(view):
+    """Under admission too, the stable ReplicaSet can come to stand for the declared template."""
+    return any(stable_mark(each) and view.may_match(each) for each in view.owned)
+
+
 def _is_of_the_stopped_release(view, rs):
-    # Under admission, the stable ReplicaSet can come to stand for the declared template too.
-    is_stable = any(stable_mark(each) and view.may_match(each) for each in view.owned)
-    return view.world.oracles.stops.stopped and view.surely_matches(rs) and not is_stable
+    return view.world.oracles.stops.stopped and view.surely_matches(rs) and not _is_stable(view)
 
 
 def a_stopped_release_gains_no_pod(write):

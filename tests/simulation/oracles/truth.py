@@ -1,11 +1,22 @@
 """Invariant 6: status claims no more than is true, and nothing is stuck in silence."""
 
-from tests.simulation.objects import BROKEN_IMAGE, at, condition, meaning, name, size, template_of, uid
+from tests.simulation.objects import (
+    BROKEN_IMAGE,
+    condition,
+    image_of,
+    meaning,
+    name,
+    size,
+    template_of,
+    uid,
+    unstamped,
+)
+from tests.simulation.oracles import floor
 from tests.simulation.oracles.evidence import Violation
 from tests.simulation.oracles.policy import (
     Record,
     issued_revision,
-    new_pods_allowed,
+    pods_stay,
     read_record,
     stable_mark,
     step_at,
@@ -47,7 +58,11 @@ def converged_or_explained(view):
     deployment = view.deployment
     if deployment["status"].get("observedGeneration") != deployment["metadata"]["generation"]:
         raise Violation(6, "the last generation is never observed")
-    if failure := condition(deployment, "ReplicaFailure"):
+    failure = condition(deployment, "ReplicaFailure")
+    if failure.get("reason") == "StablePodsNotStarting":
+        if all(map(view.world.workloads.works, filter(stable_mark, view.owned))):
+            raise Violation(6, f"the stable revision works, and yet: {failure['message']}")
+    elif failure:
         if not _is_justified(view, failure):
             raise Violation(6, f"nothing is in the way, and yet: {failure['message']}")
         view.world.tally["end", "blocked, with a condition"] += 1
@@ -77,7 +92,9 @@ def _is_contested(view):
 
 
 def _has_no_way_back(view):
-    return view.declared in view.world.oracles.stops.ever_stopped and not any(map(stable_mark, view.owned))
+    return unstamped(view.declared) in view.world.oracles.stops.ever_stopped and not any(
+        map(stable_mark, view.owned)
+    )
 
 
 def _ending(view):
@@ -93,12 +110,24 @@ def _ending(view):
             raise Violation(6, f"paused with {view.total} of {view.replicas} pods")
         return "paused", ("DeploymentPaused", _FAILED)
 
-    new = new_pods_allowed(view.policy, record, view.replicas) if stable else view.replicas
-    shortfall = _shortfall(view, newest, new, stable)
+    new, kept = view.split(record) if stable else (view.replicas, 0)
+    step = stable and step_at(view.policy, record)
+    if stable and (step or kept) and not view.recreates and view.replicas:
+        floor.is_kept(view, stable, newest, new, stopped=record.aborted)
+    if pods_stay(record):
+        if view.policy.auto_rollback or view.total < view.replicas:
+            raise Violation(6, "the pods of a failed release neither return nor follow the replica count")
+        return "stopped where it was", (_FAILED,)
+    shortfall = _shortfall(view, newest, new, stable, kept)
     if shortfall is None and record.aborted:
         return "rolled back", (_FAILED,)
-    step = stable and step_at(view.policy, record)
-    if shortfall is None and view.replicas and (step or new < view.replicas):
+    lacks_stable_pods = stable and kept and not view.world.workloads.works(stable)
+    if lacks_stable_pods and record.aborted:
+        return "rolled back", (_FAILED,)
+    if lacks_stable_pods and shortfall and not new:  # No pod is there to stand in.
+        return "past the deadline", (_FAILED, "RolloutHeld")
+    is_held = shortfall is None or (lacks_stable_pods and view.world.workloads.works(newest))
+    if is_held and view.replicas and (step or kept):
         if step and "hold" in step:
             raise Violation(6, "a timed step never ends")
         return "held", ("RolloutHeld",)
@@ -106,13 +135,17 @@ def _ending(view):
         return "rolled out", ("NewReplicaSetAvailable",)
     if record.aborted or not _cannot_get_ready(view):
         raise Violation(6, f"it does not converge: {shortfall}")
+    if stable_mark(newest) and not stable:
+        return "degraded", ("NewReplicaSetAvailable", _FAILED)
+    if lacks_stable_pods and view.available(newest) >= new:
+        return "held", (_FAILED, "RolloutHeld")
     if view.stable and view.policy.auto_rollback:
         raise Violation(6, f"it is never rolled back: {shortfall}")
     return "past the deadline", (_FAILED,)
 
 
 def _cannot_get_ready(view):
-    declares_it = at(view.spec, "template", "spec", "containers", 0, "image").endswith(BROKEN_IMAGE)
+    declares_it = image_of(view.spec["template"]).endswith(BROKEN_IMAGE)
     pods = (pod for rs in view.owned if view.may_match(rs) for pod in view.world.workloads.live(rs))
     return declares_it or any(pod.broken for pod in pods)
 
@@ -122,11 +155,11 @@ def _has_what_is_declared(view, rs):
     return view.may_match(rs) and essence(view.declared) <= essence(template_of(rs))
 
 
-def _shortfall(view, newest, new, stable):
+def _shortfall(view, newest, new, stable, kept):
     if newest is None:
         return "there is no ReplicaSet"
     for rs in view.owned:
-        due = new if rs is newest else view.replicas - new if rs is stable else 0
+        due = new if rs is newest else kept if rs is stable else 0
         if size(rs) != due or view.available(rs) != due:
             return f"{name(rs)} has {view.available(rs)} of {size(rs)} pods available, and should have {due}"
     essence, life = view.world.server.admission.essence, view.lineage[uid(newest)]

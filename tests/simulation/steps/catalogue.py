@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tests.simulation.objects import (
     BROKEN_IMAGE,
+    FLAKY_IMAGE,
     REVISION,
     annotations,
     controller_uid,
@@ -18,7 +19,7 @@ OTHER = "someone-else"
 MAKER = "another-tool"
 DEADLINE = 30
 
-IMAGES = ("v1", "v2", "v3", "v4", BROKEN_IMAGE)
+IMAGES = (*("v1", "v2", "v3", "v4", BROKEN_IMAGE) * 2, FLAKY_IMAGE)
 IMAGE = ("spec", "containers", 0, "image")
 FIELDS = {
     "image": (IMAGE, ("patched", "v2")),

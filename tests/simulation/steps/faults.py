@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from controller.model.resources import REPLICA_SETS
-from tests.simulation.objects import put
-from tests.simulation.steps.catalogue import OTHER, step
+from tests.simulation.objects import image_of, put
+from tests.simulation.steps.catalogue import OTHER, pick, step
 
 
 @step("fault", 2, count=(1, 1, 3), seconds=(0.5, 10))
@@ -13,6 +13,24 @@ def pods_fail(world, count, seconds):
     for pod in world.rng.sample(ready, min(count, len(ready))):
         world.workloads.fail(pod, seconds)
     return ready
+
+
+@step("fault", 2, times=(1, 4), every=(1, 10))
+def evict(world, times, every):
+    """A drain, or a node under pressure. Each pod's replacement is healthy."""
+    if live := [pod for pod in world.workloads.everything() if not pod.terminating]:
+        world.workloads.evict(world.rng.choice(live))
+    if times > 1:
+        world.loop.call_later(every, evict, world, times - 1, every)
+    return live
+
+
+@step("fault", 1, which=(0, 1, 1, 1))
+def withdraw_image(world, which):
+    """Its pods go on running, but no new one starts."""
+    if rs := pick(world, which):
+        world.workloads.withdrawn.add(image_of(rs["spec"]["template"]))
+    return rs
 
 
 _TARGETS = ("any", "replicaset", "replicaset", "create")

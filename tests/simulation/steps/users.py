@@ -6,18 +6,23 @@ import msgspec
 
 from controller.kube.writes import json_patch
 from controller.model.deployment import Deployment
-from controller.model.release import Verb
+from controller.model.policy import ANNOTATIONS
+from controller.model.release import Request, Verb
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, REPLICA_SETS
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.undo import last_that_worked
 from controller.plan.policy import commands
 from controller.plan.snapshot import Snapshot
+from hashing import template_digest
 from tests.simulation.objects import (
     HASH,
     LABELS,
     NAME,
     OUR_PREFIX,
     RELEASE,
+    REQUEST,
+    RESTARTED_AT,
     REVISION,
     ROLLBACK_TO,
     SHARED_PREFIX,
@@ -26,6 +31,7 @@ from tests.simulation.objects import (
     deleting,
     pod_template,
     put,
+    uid,
 )
 from tests.simulation.steps.catalogue import DEADLINE, FIELDS, IMAGE, IMAGES, USER, pick, step
 
@@ -62,6 +68,19 @@ def edit_template(world, field, choice):
 @step("action", 6, replicas=(0, 1, 2, 3, 4, 5, 8))
 def scale(world, replicas):
     return declare(world, ("spec", "replicas"), replicas)
+
+
+@step("action", 1, counts=((3, 5, 8), (8, 4, 2), (2, 6, 2, 6)), every=(0.3, 5))
+def autoscale(world, counts, every):
+    if counts[1:]:
+        world.loop.call_later(every, autoscale, world, counts[1:], every)
+    world.oracles.disturbed()
+    return scale(world, counts[0])
+
+
+@step("action", 2, stamp=("noon", "night"))
+def restart(world, stamp):
+    return declare(world, ("spec", "template", "metadata", "annotations", RESTARTED_AT), stamp)
 
 
 @step("action", 1)
@@ -153,6 +172,12 @@ _POLICIES = (
     {"steps": [{"partition": "80%", "hold": "2s"}, {"partition": 1, "hold": "5s"}]},
     {"steps": [{"partition": "60%"}, {"partition": 0, "hold": "1s"}], "autoRollback": True},
     {"steps": [{"partition": "50%", "hold": "1s"}, {"partition": "75%"}, {"partition": 0}]},
+    {"steps": [{"weight": 10, "hold": "2s"}, {"weight": 50}, {"weight": 90, "hold": "1s"}]},
+    {"steps": [{"weight": 50}, {"weight": 90, "hold": "1s"}], "rollbackWindow": 2},
+    {"steps": [{"weight": 10, "hold": "2s"}, {"weight": 50, "hold": "1s"}], "failFast": True},
+    {"steps": [{"weight": 80}, {"weight": 100}], "failFast": True, "autoRollback": True},
+    {"failFast": True},
+    {"failFast": True, "autoRollback": True},
 )
 
 
@@ -166,8 +191,8 @@ def set_policy(world, policy):
     asked = world.deployment
     if world.server.kind == NATIVE:
         for field, value in policy.items():
-            notes[OUR_PREFIX + field.replace("R", "-r")] = json.dumps(value).strip('"')
-    elif asked["spec"]["strategy"]["type"] == "Recreate" and policy.keys() - {"autoRollback"}:
+            notes[ANNOTATIONS[field]] = json.dumps(value).strip('"')
+    elif asked["spec"]["strategy"]["type"] == "Recreate" and policy.keys() & {"partition", "steps"}:
         return None  # The definition refuses it.
     else:
         asked = put(asked, ("spec", "rollout"), policy or None)
@@ -179,17 +204,31 @@ def mistype_policy(world, key):
     return declare(world, ("metadata", "annotations", OUR_PREFIX + key), "half")
 
 
-def _command(world, verb):
-    """As the command line does it."""
+def _context(world):
+    """As the command line sees it."""
     server, encode = world.server, msgspec.json.encode
-    if world.deployment is None:
-        return None
     replica_sets = {key: ReplicaSet.decode(encode(rs)) for key, rs in server.replica_sets.items()}
     deployment = Deployment.decode(server.kind, encode(world.deployment))
-    context = RolloutContext(
-        Snapshot(deployment, list(replica_sets.values()), replica_sets), world.loop.wall()
+    return RolloutContext(Snapshot(deployment, list(replica_sets.values()), replica_sets), world.loop.wall())
+
+
+@step("policy", 2)
+def undo_by_command(world):
+    if not (world.deployment and (chosen := last_that_worked(context := _context(world)))):
+        return None
+    template = chosen.template.declared_form()
+    request = Request(
+        "undo", uid(world.deployment), template_digest(template), context.release.attempt, "ada", True
     )
-    patch = commands.give(context, verb)
+    asked = put(world.deployment, ("metadata", "annotations", REQUEST), msgspec.json.encode(request).decode())
+    return world.server.update(world.server.kind, put(asked, ("spec", "template"), template), USER)
+
+
+def _command(world, verb):
+    if world.deployment is None:
+        return None
+    server, context = world.server, _context(world)
+    patch = commands.give(context, verb, "ada")
     return not isinstance(patch, str) and server.patch(REPLICA_SETS, patch.name, json_patch(patch), USER)
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from controller.model import names
-from controller.model.policy import NO_POLICY, Policy, Step
-from controller.plan.policy.decision import pods_kept
+from controller.model.policy import NO_POLICY, Policy
+from controller.model.steps import Step, pods_kept
 
 TWO_STEPS = Policy(steps=(Step("80%", "1h30m"), Step(2)))
 

@@ -1,0 +1,62 @@
+"""A step of a canary, and how it splits the pods."""
+
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from controller.model.duration import parse_duration
+
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+_Percentage = Annotated[str, msgspec.Meta(pattern="^[0-9]{1,3}%$")]
+
+
+class Split(NamedTuple):
+    new: int  # pods of the declared template
+    kept: int  # pods of the stable revision
+
+
+class Step(msgspec.Struct, frozen=True, omit_defaults=True):
+    """It has a weight or a partition, never both."""
+
+    partition: _Count | _Percentage | None = None  # what stays on the stable revision
+    hold: str | None = None  # a duration such as "5m"; None lasts until a promotion
+    weight: _Count | None = None  # the new revision's share, in percent
+
+    @property
+    def seconds(self) -> float | None:
+        return None if self.hold is None else parse_duration(self.hold)
+
+    def share(self, replicas: int) -> float:
+        """The new revision's share in percent, before it is rounded to whole pods."""
+        if isinstance(self.partition, int):
+            return 100 - 100 * self.partition / max(1, replicas)
+        return 100 - int(self.partition[:-1]) if self.partition else self.weight or 0
+
+    def split(self, replicas: int, *, can_surge: bool) -> Split:
+        """A weight rounds up, but below 100 it leaves a stable pod.
+
+        Of 10 pods, 25 gives 3 new ones and 95 gives 9. A single pod stays, and the new one runs beside it.
+        """
+        if self.weight is None:
+            kept = pods_kept(self.partition or 0, replicas)
+            return Split(replicas - kept, kept)
+        new = min(replicas, (self.weight * replicas + 99) // 100)
+        if not replicas or new < replicas or self.weight >= 100:
+            return Split(new, replicas - new)
+        return Split(replicas - 1 or int(can_surge), 1)
+
+
+class Position(msgspec.Struct, frozen=True):
+    """The step that a release is at, as the list then had it. It tells the step again after an edit."""
+
+    index: _Count
+    of: _Count
+    step: Step
+
+
+def pods_kept(partition: int | str, replicas: int) -> int:
+    """75% of 10 keeps 8. 95% of 10 keeps only 9, so that there is a canary. 50% of 1 keeps it."""
+    if isinstance(partition, int):
+        return min(replicas, partition)
+    kept = min(replicas, (int(partition[:-1]) * replicas + 99) // 100)
+    return min(kept, replicas - 1) if partition != "100%" and replicas > 1 else kept

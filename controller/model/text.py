@@ -1,0 +1,22 @@
+"""Durations, counts and revisions, as messages spell them."""
+
+_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
+
+
+def duration(seconds: float, *, units: int = 2) -> str:
+    """Such as `4m05s`, or `4m` in one unit."""
+    left = max(0, int(seconds))
+    first = next((index for index, (_, size) in enumerate(_UNITS) if left >= size), len(_UNITS) - 1)
+    text = ""
+    for unit, size in _UNITS[first : first + units]:
+        number, left = divmod(left, size)
+        text += f"{number:02}{unit}" if text else f"{number}{unit}"
+    return text
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def revision_name(revision: int | None, replica_set: str) -> str:
+    return f"revision {revision}" if revision else f"ReplicaSet {replica_set}"

@@ -1,0 +1,82 @@
+"""How a release begins: at the first step, past the steps, or stopped like the one before it."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from controller.model import release_codec
+from controller.model.deployment import Deployment
+from controller.model.release import Outcome, Release, Request, Verb
+from controller.model.release_codec import Copies
+from controller.model.replica_set import ReplicaSet
+from controller.plan.identity.successes import has_succeeded
+
+
+def begin(
+    deployment: Deployment,
+    release: Release,
+    owned: Sequence[ReplicaSet],
+    stable: ReplicaSet | None,
+    copies: Copies,
+) -> Release:
+    """This is worked out in every pass, until the release is stored with its ReplicaSet."""
+    if stop := _stop_before_the_restart(deployment, release, stable, copies):
+        return release.ended(stop)
+    if stable is None or not deployment.policy.splits:
+        return release
+    request = _request_for(deployment, release)
+    if request and request.skip_steps is not None:
+        return replace(release, fully_promoted=request.skip_steps)
+    return replace(release, fully_promoted=_is_known_to_work(deployment, owned, stable, copies))
+
+
+def with_request(deployment: Deployment, release: Release) -> Release:
+    """With the command that declared its template, if it was one of ours."""
+    request = _request_for(deployment, release)
+    if request is None or release.commands:
+        return release
+    return release.after(request.command, request.by, release.started or 0)
+
+
+def is_declared_but_for_a_stamp(deployment: Deployment, rs: ReplicaSet, copies: Copies) -> bool:
+    """Whether it has the declared template, if restart stamps are left out."""
+    release = copies.on_replica_sets.get(rs)
+    recorded = release and (release.unstamped or release.template)
+    return deployment.template.unstamped_digest in (recorded, rs.template.unstamped_digest)
+
+
+def _request_for(deployment: Deployment, release: Release) -> Request | None:
+    request = release_codec.read_request(deployment)
+    return request if request and request.is_about(release) else None
+
+
+def _stop_before_the_restart(
+    deployment: Deployment, release: Release, stable: ReplicaSet | None, copies: Copies
+) -> Outcome | None:
+    """A restart stamp does not make another template, so a stopped release stays stopped."""
+    places: list[tuple[ReplicaSet | None, Release]] = [*copies.on_replica_sets.items()]
+    if copies.on_deployment and copies.on_deployment.begun:
+        places.append((None, copies.on_deployment))
+    last = max((copy.attempt for _, copy in places if copy.attempt < release.attempt), default=0)
+    for rs, copy in places:
+        if not last or copy.attempt != last or (rs and rs is stable):
+            continue
+        is_the_same = deployment.template.unstamped_digest == (copy.unstamped or copy.template)
+        if not (is_the_same or (rs and is_declared_but_for_a_stamp(deployment, rs, copies))):
+            continue
+        command = release_codec.read_command(rs) if rs else None
+        if command and command.verb is Verb.ABORT:  # No controller has carried it out yet.
+            return command.as_abort(release.started or 0)
+        if copy.stopped:
+            return copy.outcome
+    return None
+
+
+def _is_known_to_work(
+    deployment: Deployment, owned: Sequence[ReplicaSet], stable: ReplicaSet, copies: Copies
+) -> bool:
+    """True for a restart of the stable revision, and for a return within `rollbackWindow`."""
+    latest_first = sorted(owned, key=lambda rs: rs.claimed_revision, reverse=True)
+    earlier = [rs for rs in latest_first if rs is not stable and has_succeeded(rs, copies)]
+    last_use = next((rs for rs in latest_first if is_declared_but_for_a_stamp(deployment, rs, copies)), None)
+    return last_use is stable or last_use in earlier[: deployment.policy.rollback_window]

@@ -1,0 +1,26 @@
+"""What in a policy is valid, but probably not what its author meant."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from controller.model import names
+from controller.model.deployment import Deployment
+
+
+def likely_mistakes(deployment: Deployment) -> Iterator[str]:
+    for number, (one, following) in enumerate(pairwise(deployment.policy.steps), 1):
+        if following.share(deployment.replicas) < one.share(deployment.replicas):
+            steps = f"from step {number} to step {number + 1}"
+            if following.partition is None:
+                yield f"the weight falls {steps}, so pods move back to the stable revision"
+            else:
+                yield (
+                    f"the partition rises {steps}, so pods move back to the stable revision. A partition "
+                    "counts the pods that stay old; for the share of new pods, write `weight`"
+                )
+            break
+    if misplaced := sorted(key for key in deployment.template.annotations if key.startswith(names.PREFIX)):
+        yield (
+            f"{', '.join(misplaced)} has no effect on the pod template; "
+            "move it to the Deployment's own metadata.annotations"
+        )

@@ -1,0 +1,39 @@
+"""Whether the stable revision can still start pods. If it cannot, a split must not wait for them."""
+
+from controller.plan.identity.context import RolloutContext
+from controller.plan.intent import Intent
+from controller.plan.policy.causes import is_outdone
+from controller.plan.policy.fail_fast import GRACE
+
+_LONGEST_START = 300.0
+
+
+def are_awaited(context: RolloutContext, intent: Intent) -> bool:
+    """The new pods work, and only stable pods are missing for the split or for the minimum."""
+    stable, current = intent.stable, context.current
+    if not (stable and current and intent.splits) or intent.frozen or intent.rolls_back:
+        return False
+    has_enough = sum(rs.available for rs in context.owned) >= context.deployment.min_available
+    is_settled = has_enough and intent.is_reached(context.owned, current)
+    return 0 < intent.new <= current.available and stable.available < stable.size and not is_settled
+
+
+def are_stuck(context: RolloutContext, intent: Intent) -> bool:
+    """A stable pod has taken far longer than the new ones did, and no later one has started."""
+    stable, current, pods = intent.stable, context.current, context.answers.pods
+    if not (stable and current and are_awaited(context, intent)):
+        return False
+    if stable.failure:
+        return "exceeded quota" not in stable.failure.message  # A quota refuses new pods as well.
+    if pods is None:
+        return bool(context.reported and context.reported.stable_stuck)
+    new, old = current.own_pods(pods), stable.own_pods(pods)
+    start = min([_LONGEST_START, *(pod.since - pod.created for pod in new if pod.ready)])
+    return any(
+        context.now - pod.since >= GRACE + 2 * start
+        and not is_outdone(pod, old)
+        # In a full cluster, a new pod would find no node either.
+        and (pod.scheduled or is_outdone(pod, new))
+        for pod in old
+        if pod.live and not pod.ready
+    )

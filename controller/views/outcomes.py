@@ -1,0 +1,32 @@
+"""What a release's record says of how it ended, and of who steered it."""
+
+from datetime import UTC, datetime
+
+from controller.model.pod import Cause
+from controller.model.release import Release, Result
+from controller.views.results import CommandSummary, ReleaseOutcome
+
+
+def outcome_of(release: Release | None) -> ReleaseOutcome | None:
+    if release is None or (verdict := release.verdict) is None:
+        return None
+    return ReleaseOutcome(
+        verdict.result.value, moment(verdict.time), verdict.by, verdict.reason or None, verdict.cause or None
+    )
+
+
+def commands_of(release: Release | None) -> tuple[CommandSummary, ...]:
+    given = release.commands if release else ()
+    return tuple(CommandSummary(each.command, moment(each.time), each.by) for each in given)
+
+
+def recorded_cause(release: Release) -> Cause | None:
+    """Why it failed or was aborted. This outlives the pods that showed it."""
+    verdict = release.verdict
+    if verdict is None or verdict.result not in (Result.ABORTED, Result.FAILED) or not verdict.detail:
+        return None
+    return Cause(verdict.reason or "Aborted", verdict.cause)
+
+
+def moment(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
