@@ -9,7 +9,7 @@ import logging
 import random
 import sys
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -20,10 +20,10 @@ from controller.kube.errors import ApiError, Conflict, NotFound, Unanswered
 from controller.kube.options import ConnectionOptions
 from controller.kube.retry import pause_after
 from controller.kube.watch import Watch
-from controller.model.meta import format_time
-from controller.model.resources import PODS
+from controller.model.resources import EVENTS, PODS, Json
 from controller.sandbox import pods
-from controller.sandbox.pods import AT_ONCE, NEVER, Delay, Health, SimulatedPod, pod_status
+from controller.sandbox.pods import AT_ONCE, NEVER, Delay, SimulatedPod, Trouble
+from controller.sandbox.timeline import PodState, Report, timeline
 
 log = logging.getLogger(__name__)
 
@@ -35,18 +35,21 @@ _PodWrite = Callable[[], Awaitable[object]]
 
 
 class _Goal(NamedTuple):
-    states: tuple[Health, ...] | None  # None if the pod is to be removed
+    troubles: tuple[Trouble | None, ...]  # empty if the pod is to be removed
     delay: Delay
+    never_ready: bool = False
 
 
 class Kubelet:
-    """Receives the events of a pod watch. Each pod has one goal, which a task writes after its delay."""
+    """Receives the events of a pod watch. Each pod has one goal, which a task plays after its delay."""
 
     def __init__(self, api: ApiClient, ready_after: Delay, stop_after: Delay) -> None:
         self._api = api
         self._ready_after = ready_after
         self._stop_after = stop_after
         self._goals: dict[str, _Goal] = {}
+        self._states: dict[str, PodState] = {}
+        self._evicting_since: dict[str, float] = {}  # by the uid of the pods' owner
         self._bound: set[str] = set()
         self._random = random.Random(0)  # Every run of a benchmark draws the same delays.
         self._tasks = asyncio.TaskGroup()
@@ -74,24 +77,28 @@ class Kubelet:
         stop_after = _delay(pod, pods.STOP_AFTER, self._stop_after)
         if pod.metadata.deleting:
             if pod.spec.node_name:
-                self._set_goal(pod, _Goal(None, stop_after))
+                self._set_goal(pod, _Goal((), stop_after))
             return
-        if stop_after != AT_ONCE and not pod.spec.node_name and uid not in self._bound:
+        goal = self._running_goal(pod)
+        unbound = not pod.spec.node_name and uid not in self._bound
+        if stop_after != AT_ONCE and unbound and Trouble.UNSCHEDULABLE not in goal.troubles:
             self._bound.add(uid)
             self._tasks.create_task(self._write(uid, partial(self._bind, pod), lambda: uid in self._bound))
-        self._set_goal(pod, self._running_goal(pod))
+        self._set_goal(pod, goal)
 
     def remove(self, pod: SimulatedPod, /) -> None:
         self._forget(pod.metadata.uid)
 
     def _running_goal(self, pod: SimulatedPod) -> _Goal:
         delay = _delay(pod, pods.READY_AFTER, self._ready_after)
-        states = tuple(container.health() for container in pod.spec.containers)
         if pod.metadata.annotations.get(pods.HEALED) == "true":
-            return _Goal((Health.READY,) * len(states), AT_ONCE)
-        if delay == NEVER:
-            states = tuple(Health.UNREADY if state is Health.READY else state for state in states)
-        return _Goal(states, delay if all(state is Health.READY for state in states) else AT_ONCE)
+            return _Goal((None,) * len(pod.spec.containers), AT_ONCE)
+        if (word := pod.metadata.annotations.get(pods.TROUBLE)) and word not in pods.TROUBLE_BY_WORD:
+            message = "pod %s/%s: %r is not a trouble: write one of %s"
+            log.warning(message, pod.metadata.namespace, pod.metadata.name, word, ", ".join(Trouble))
+        troubles = pod.troubles()
+        gets_ready = delay != NEVER and set(troubles) <= {None, Trouble.FLAKY}
+        return _Goal(troubles, delay if gets_ready else AT_ONCE, never_ready=delay == NEVER)
 
     def _set_goal(self, pod: SimulatedPod, goal: _Goal) -> None:
         if self._goals.get(pod.metadata.uid) != goal:
@@ -101,13 +108,39 @@ class Kubelet:
 
     def _forget(self, uid: str) -> None:
         self._goals.pop(uid, None)
+        self._states.pop(uid, None)
         self._bound.discard(uid)
 
     async def _reach(self, pod: SimulatedPod, goal: _Goal) -> None:
         uid = pod.metadata.uid
+
+        def is_wanted() -> bool:
+            return self._goals.get(uid) is goal
+
         await asyncio.sleep(self._random.uniform(*goal.delay))
-        write = partial(self._report, pod, goal.states) if goal.states else partial(self._delete, pod)
-        await self._write(uid, write, lambda: self._goals.get(uid) is goal)
+        if not goal.troubles:
+            await self._write(uid, partial(self._delete, pod), is_wanted)
+            return
+        status = None
+        for report in self._timeline(pod, goal):
+            await asyncio.sleep(report.at - time.time())
+            if not is_wanted():
+                return
+            # Write the events first. The status of an evicted pod ends its goal.
+            for event in report.events:
+                await self._write(uid, partial(self._record, pod, event), is_wanted)
+            if report.status != status:
+                status = report.status
+                await self._write(uid, partial(self._report, pod, report), is_wanted)
+
+    def _timeline(self, pod: SimulatedPod, goal: _Goal) -> Iterator[Report]:
+        since = now = time.time()
+        if Trouble.EVICTED in goal.troubles and (owner := pod.metadata.controller):
+            since = self._evicting_since.setdefault(owner["uid"], now)
+        before = self._states.get(pod.metadata.uid)
+        return timeline(
+            pod, goal.troubles, now, before, never_ready=goal.never_ready, evicting_for=now - since
+        )
 
     async def _write(self, uid: str, write: _PodWrite, is_wanted: Callable[[], bool]) -> None:
         async with self._lanes[hash(uid) % LANES]:
@@ -121,9 +154,16 @@ class Kubelet:
         body = {"metadata": {"name": meta.name, "uid": meta.uid}, "target": {"name": NODE}}
         await self._api.request("POST", PODS.path(meta.namespace, meta.name, "binding"), body=body)
 
-    async def _report(self, pod: SimulatedPod, states: tuple[Health, ...]) -> None:
-        meta, now = pod.metadata, format_time(time.time())
-        patch = {"metadata": {"uid": meta.uid}, "status": pod_status(pod, states, now)}
+    async def _record(self, pod: SimulatedPod, event: Json) -> None:
+        # A PUT creates an event too, so a repeat needs no other request, even if the first has expired.
+        path = EVENTS.path(pod.metadata.namespace, event["metadata"]["name"])
+        await self._api.request("PUT", path, params=_AS_KUBELET, body=event)
+
+    async def _report(self, pod: SimulatedPod, report: Report) -> None:
+        meta = pod.metadata
+        # Note the state before it is sent. A new goal must go on from a write that is still under way.
+        self._states[meta.uid] = report.state
+        patch = {"metadata": {"uid": meta.uid}, "status": report.status}
         path = PODS.path(meta.namespace, meta.name, "status")
         await self._api.request("PATCH", path, params=_AS_KUBELET, body=patch, content_type=MERGE_PATCH)
 

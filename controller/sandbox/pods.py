@@ -1,4 +1,4 @@
-"""How a simulated pod behaves, and the status that a real kubelet would report for it."""
+"""What picks a simulated pod's behaviour: its annotations, and the tags of its images."""
 
 import enum
 import math
@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 import msgspec
 
 from controller.model.pod import Placement, Pod
-from controller.model.resources import Json
 
 READY_AFTER = "sandbox.rollwright.dev/ready-after"
 STOP_AFTER = "sandbox.rollwright.dev/stop-after"
 HEALED = "sandbox.rollwright.dev/healed"
+TROUBLE = "sandbox.rollwright.dev/trouble"
 
 
 class Delay(NamedTuple):
@@ -38,25 +38,31 @@ AT_ONCE = Delay(0, 0)
 NEVER = Delay(math.inf, math.inf)
 
 
-class Health(enum.Enum):
-    READY = enum.auto()
-    UNREADY = enum.auto()
-    CRASHING = enum.auto()
-    UNPULLABLE = enum.auto()
+class Trouble(enum.StrEnum):
+    BAD = enum.auto()
+    MISSING = enum.auto()
+    CRASH = enum.auto()
+    FLAKY = enum.auto()
+    PROBE = enum.auto()
+    NOEXEC = enum.auto()
+    UNCONFIGURED = enum.auto()
+    UNSCHEDULABLE = enum.auto()
+    UNMOUNTED = enum.auto()
+    EVICTED = enum.auto()
 
 
-_STATE_BY_TAG_WORD = {"bad": Health.UNREADY, "crash": Health.CRASHING, "missing": Health.UNPULLABLE}
+TROUBLE_BY_WORD = {trouble.value: trouble for trouble in Trouble}
+_OF_THE_WHOLE_POD = (Trouble.UNSCHEDULABLE, Trouble.UNMOUNTED, Trouble.EVICTED)
 
 
 class SimulatedContainer(msgspec.Struct):
     name: str
     image: str = ""
 
-    def health(self) -> Health:
+    def trouble(self) -> Trouble | None:
         """The image's tag decides: `web:bad` and `web:2.0-bad` never get ready."""
         tag = self.image.rpartition("/")[2].partition(":")[2]
-        states = (_STATE_BY_TAG_WORD.get(word) for word in re.split(r"[-_.]", tag))
-        return next(filter(None, states), Health.READY)
+        return next(filter(None, map(TROUBLE_BY_WORD.get, re.split(r"[-_.]", tag))), None)
 
 
 class _SimulatedSpec(Placement):
@@ -66,40 +72,9 @@ class _SimulatedSpec(Placement):
 class SimulatedPod(Pod):
     spec: _SimulatedSpec = msgspec.field(default_factory=_SimulatedSpec)
 
-
-def pod_status(pod: SimulatedPod, states: tuple[Health, ...], now: str) -> Json:
-    """The status of a pod whose containers are in these states."""
-    containers = list(zip(pod.spec.containers, states, strict=True))
-    ready: Json = {"status": "True", "lastTransitionTime": now}
-    if unready := [container.name for container, state in containers if state is not Health.READY]:
-        message = f"containers with unready status: [{' '.join(unready)}]"
-        ready |= {"status": "False", "reason": "ContainersNotReady", "message": message}
-    return {
-        "phase": "Pending" if Health.UNPULLABLE in states else "Running",
-        "startTime": pod.metadata.creation_timestamp,
-        "conditions": [{"type": "Ready", **ready}],
-        "containerStatuses": [_container_status(container, state, now) for container, state in containers],
-    }
-
-
-def _container_status(container: SimulatedContainer, state: Health, now: str) -> Json:
-    status: Json = {
-        "name": container.name,
-        "image": container.image,
-        "imageID": "",
-        "ready": state is Health.READY,
-        "started": state in (Health.READY, Health.UNREADY),
-        "restartCount": 0,
-        "state": {"running": {"startedAt": now}},
-    }
-    if state is Health.UNPULLABLE:
-        message = f'Back-off pulling image "{container.image}"'
-        status["state"] = {"waiting": {"reason": "ImagePullBackOff", "message": message}}
-    elif state is Health.CRASHING:
-        message = f"back-off 40s restarting failed container={container.name}"
-        status["state"] = {"waiting": {"reason": "CrashLoopBackOff", "message": message}}
-        status["restartCount"] = 3
-        status["lastState"] = {
-            "terminated": {"exitCode": 1, "reason": "Error", "startedAt": now, "finishedAt": now}
-        }
-    return status
+    def troubles(self) -> tuple[Trouble | None, ...]:
+        """One for each container. The annotation wins over the images."""
+        troubles = tuple(container.trouble() for container in self.spec.containers)
+        annotated = TROUBLE_BY_WORD.get(self.metadata.annotations.get(TROUBLE, ""))
+        shared = annotated or next((each for each in _OF_THE_WHOLE_POD if each in troubles), None)
+        return (shared,) * len(troubles) if shared else troubles

@@ -98,7 +98,9 @@ def sandbox(controller: str, as_json: bool, **options: Any) -> None:
 
     It has a real etcd, API server, ReplicaSet controller and garbage collector, on loopback. No
     container runs: a simulated kubelet reports pods as ready, unless the tag of their image holds
-    the word bad (never ready), crash (CrashLoopBackOff) or missing (ImagePullBackOff).
+    one of these words: bad (never ready), crash (CrashLoopBackOff), missing (ImagePullBackOff),
+    flaky (ready, then exits), probe (fails its startup probe), noexec (no executable), unconfigured
+    (no Secret), unmounted (no ConfigMap), unschedulable or evicted.
     """
     with _started(**options) as cluster:
         cluster.start_deployment_controller(controller)

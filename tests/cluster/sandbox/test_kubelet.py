@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from controller.model.resources import PODS
-from controller.sandbox.pods import HEALED, READY_AFTER, STOP_AFTER
+from controller.model.resources import EVENTS, PODS
+from controller.sandbox.pods import HEALED, READY_AFTER, STOP_AFTER, TROUBLE
 from tests.support import manifests
 from tests.support.objects import Object
 from tests.support.waiting import wait_for
@@ -20,10 +20,19 @@ class Pods:
         pod = manifests.template(name, image, **delays)
         pod["metadata"]["name"] = name
         self.api.create(PODS, self.namespace, pod)
-        return wait_for(lambda: self.get(name).condition("Ready") and self.get(name), "a status")
+        return wait_for(lambda: self.get(name).status.get("conditions") and self.get(name), "a status")
 
     def get(self, name):
         return Object(self.api.find(PODS, self.namespace, name) or {})
+
+    def container(self, name):
+        return self.get(name).status["containerStatuses"][0]
+
+    def events(self, name):
+        selector = f"involvedObject.uid={self.get(name).uid}"
+        return {
+            each["reason"]: each for each in self.api.list(EVENTS, self.namespace, fieldSelector=selector)
+        }
 
     def annotate(self, name, annotations):
         self.api.patch(PODS, self.namespace, name, {"metadata": {"annotations": annotations}})
@@ -57,6 +66,7 @@ def test_a_pod_gets_ready_no_sooner_than_its_delay(pods, audit):
         ("bad", "Running", None),
         ("2.0-crash", "Running", "CrashLoopBackOff"),
         ("missing", "Pending", "ImagePullBackOff"),
+        ("unmounted", "Pending", "ContainerCreating"),
     ],
 )
 def test_a_broken_image_is_reported_as_on_a_node_until_the_pod_is_healed(pods, image, phase, waiting):
@@ -65,6 +75,34 @@ def test_a_broken_image_is_reported_as_on_a_node_until_the_pod_is_healed(pods, i
     assert (pod.ready, pod.status["phase"], state.get("waiting", {}).get("reason")) == (False, phase, waiting)
     pods.annotate("broken", {HEALED: "true"})
     wait_for(lambda: pods.get("broken").ready)
+
+
+def test_a_live_pod_is_given_a_trouble_and_keeps_its_restarts_when_healed(pods):
+    assert pods.start("web").ready
+    pods.annotate("web", {TROUBLE: "probe"})
+    wait_for(lambda: pods.container("web")["restartCount"])
+    events = pods.events("web")
+    assert events["Unhealthy"]["count"] >= 3
+    assert events["Killing"]["involvedObject"]["fieldPath"] == "spec.containers{app}"
+    pods.annotate("web", {HEALED: "true"})
+    wait_for(lambda: pods.get("web").ready)
+    assert pods.container("web")["restartCount"] >= 1
+
+
+def test_an_evicted_pod_fails_with_an_event(pods):
+    pods.start("full", "evicted")
+    wait_for(lambda: pods.get("full").finished)
+    assert pods.get("full").status["message"] == pods.events("full")["Evicted"]["message"]
+
+
+def test_an_unschedulable_pod_is_bound_only_when_healed(pods):
+    pod = pods.start("large", "unschedulable", stop_after=0.1)
+    assert (pod.condition("PodScheduled")["status"], pod["spec"].get("nodeName")) == ("False", None)
+    pods.annotate("large", {HEALED: "true"})
+    wait_for(lambda: pods.get("large").ready)
+    assert pods.get("large")["spec"]["nodeName"]
+    pods.annotate("large", {HEALED: None})
+    wait_for(lambda: not pods.get("large").status.keys() & {"containerStatuses", "startTime"})
 
 
 def test_a_ready_pod_can_be_made_unready(pods):
