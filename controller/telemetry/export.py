@@ -13,7 +13,7 @@ from opentelemetry.sdk.metrics import Histogram, ObservableCounter
 from opentelemetry.sdk.metrics.export import AggregationTemporality, PeriodicExportingMetricReader
 
 from controller.errors import BadInput
-from controller.telemetry.meter import HistogramReader
+from controller.telemetry.meter import MeterReader
 from controller.telemetry.metrics import Metrics
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def exporting(metrics: Metrics) -> Iterator["Tracer | None"]:
         _shut_down(shutdowns)
 
 
-class _OtlpReader(HistogramReader, PeriodicExportingMetricReader):
+class _OtlpReader(MeterReader, PeriodicExportingMetricReader):
     pass
 
 

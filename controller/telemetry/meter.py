@@ -34,6 +34,30 @@ class Gauge:
     read: Callable[[], Readings] = dict
 
 
+class TransientGauge(Gauge):
+    """A gauge whose label values come and go. The readers add its points, and the SDK never sees them.
+
+    The SDK keeps every label set for ever, and after 2,000 merges all new ones into one overflow series.
+    """
+
+    def __init__(self, name: str, meaning: str, labels: Labels) -> None:
+        super().__init__()
+        self._name = name
+        self._meaning = meaning
+        self._labels = labels
+
+    def add_series(self, metrics: dict[str, otel.Metric]) -> None:
+        now = time.time_ns()
+        points = [
+            otel.NumberDataPoint(_attributes(self._labels, key), 0, now, float(value))
+            for key, value in self.read().items()
+        ]
+        if points:
+            metrics[self._name] = otel.Metric(
+                self._name, self._meaning, _unit(self._name), otel.Gauge(points)
+            )
+
+
 class Counter:
     """Read like a gauge. The SDK's own counter would cost 11 microseconds for each increase."""
 
@@ -88,10 +112,11 @@ class Histogram:
             metrics[self._name] = otel.Metric(self._name, self._meaning, "s", data)
 
 
-class HistogramReader(otel.MetricReader):
-    """Mix it into a reader, to have it report the histograms' pending values and empty series."""
+class MeterReader(otel.MetricReader):
+    """Mix it into a reader, to add what the SDK lacks: pending values, empty series and transient gauges."""
 
     histograms: Sequence[Histogram] = ()
+    gauges: Sequence[TransientGauge] = ()
 
     def collect(self, timeout_millis: float = 10_000) -> None:  # type: ignore[misc]
         for histogram in self.histograms:
@@ -104,11 +129,13 @@ class HistogramReader(otel.MetricReader):
         metrics = {metric.name: metric for metric in ours.metrics}
         for histogram in self.histograms:
             histogram.add_empty_series(metrics)
+        for gauge in self.gauges:
+            gauge.add_series(metrics)
         complete = replace(collected, scope_metrics=[replace(ours, metrics=list(metrics.values()))])
         super()._receive_metrics(otel.MetricsData([complete]), *args, **kwargs)  # type: ignore[safe-super]
 
 
-class _PrometheusReader(HistogramReader, PrometheusMetricReader):
+class _PrometheusReader(MeterReader, PrometheusMetricReader):
     pass
 
 
@@ -118,6 +145,7 @@ class Meter:
         self._provider = _enabled_provider(self.resource)
         self._meter = self._provider.get_meter(_SCOPE)
         self._histograms: list[Histogram] = []
+        self._transient_gauges: list[TransientGauge] = []
         self._registry = CollectorRegistry()
         self._scraping = threading.Lock()
         self.add_reader(
@@ -128,9 +156,9 @@ class Meter:
             read = partial(_process_reading, process, family.name)
             self._observe(family.type, family.name, family.documentation, (), read)
 
-    def add_reader(self, reader: HistogramReader) -> None:
+    def add_reader(self, reader: MeterReader) -> None:
         """It sees the histograms' values from this call on."""
-        reader.histograms = self._histograms
+        reader.histograms, reader.gauges = self._histograms, self._transient_gauges
         self._provider.add_metric_reader(reader)
 
     def prometheus_text(self) -> bytes:
@@ -148,6 +176,10 @@ class Meter:
         self._observe("gauge", f"rollwright_{name}", meaning, labels, lambda: gauge.read())
         return gauge
 
+    def _transient_gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        self._transient_gauges.append(TransientGauge(f"rollwright_{name}", meaning, labels))
+        return self._transient_gauges[-1]
+
     def _histogram(self, name: str, meaning: str, buckets: Sequence[float], *labels: str) -> Histogram:
         self._histograms.append(Histogram(self._meter, f"rollwright_{name}", meaning, buckets, labels))
         return self._histograms[-1]
@@ -160,7 +192,11 @@ class Meter:
 
         meter = self._meter
         create: Any = meter.create_observable_counter if kind == "counter" else meter.create_observable_gauge
-        create(name, [observe], {"seconds": "s", "bytes": "By"}.get(name.rpartition("_")[2], ""), meaning)
+        create(name, [observe], _unit(name), meaning)
+
+
+def _unit(name: str) -> str:
+    return {"seconds": "s", "bytes": "By"}.get(name.rpartition("_")[2], "")
 
 
 def _attributes(names: Labels, values: Labels) -> dict[str, str]:
