@@ -20,6 +20,7 @@ from controller.reconcile.executor import Environment
 from controller.reconcile.instruments import InstrumentedExecutor, Instruments
 from controller.reconcile.observer import Observer
 from controller.reconcile.reconciler import Clock, Reconciler
+from controller.reconcile.release_gauges import connect_release_gauges
 from controller.reconcile.state import ClusterState
 from controller.runtime.heartbeat import Heartbeat
 from controller.runtime.workers import Workers
@@ -163,6 +164,7 @@ class Manager:
         metrics.leader.read = lambda: {(scope.lease_name,): self._working}
         metrics.native_standing_by.read = lambda: {(): scope.native and served() == [CUSTOM]}
         metrics.deployments.read = lambda: self._instruments.phases(served())
+        connect_release_gauges(metrics, self._instruments.rollouts.latest, served)
 
     def _note_response(self, verb: str, resource: str, code: int, seconds: float) -> None:
         self._instruments.responded(verb, resource, code, seconds)

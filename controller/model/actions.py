@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+from controller.model.release import Release
 from controller.model.writes import Create, Write
 
 
@@ -102,6 +103,8 @@ class Report:
     complete: bool  # stricter than the phase, which stays complete through scaling and pod loss
     revision: int
     started: float | None  # when the release began
+    release: Release  # as the status records it
+    awaits: str | None  # what ends a hold: a value of `Awaited`
     status: Action | None  # None if the stored status is right
     only_counts: bool  # nobody waits for this status write, so it may be delayed
     obstacle: Obstacle | None

@@ -1,6 +1,7 @@
 """Metrics and spans for what the controller does. See docs/reference/telemetry.md."""
 
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import product
@@ -14,11 +15,13 @@ from controller.model.actions import (
 )
 from controller.model.deployment import Deployment, Key
 from controller.model.pod import Pod
+from controller.model.release import Release
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
 from controller.model.writes import Create
 from controller.plan.identity import revisions
 from controller.plan.identity.context import RolloutContext
 from controller.reconcile.executor import Carryover, Environment, Executor, WriteResult
+from controller.reconcile.release_gauges import KIND_NAMES
 from controller.reconcile.state import ClusterState
 from controller.reconcile.tracker import Ending, RolloutTracker, TrackedRollout
 from controller.runtime.queue import Turn
@@ -29,8 +32,6 @@ if TYPE_CHECKING:
     from opentelemetry.trace import Span
 
     from controller.telemetry.traces import Tracer
-
-_KIND_NAMES = {kind: name for name, kind in KINDS.items()}
 
 
 class Instruments:
@@ -67,32 +68,32 @@ class Instruments:
             self.tracer.request(f"{verb} {resource}", attributes, seconds, error=error)
 
     def phases(self, served: list[Resource]) -> Readings:
-        counts = self.rollouts.count_phases()
-        return {(_KIND_NAMES[kind], phase): counts[kind, phase] for kind, phase in product(served, Phase)}
+        counts = Counter((key.resource, seen.phase) for key, seen in self.rollouts.latest().items())
+        return {(KIND_NAMES[kind], phase): counts[kind, phase] for kind, phase in product(served, Phase)}
 
     def span(self, executor: Executor, name: str) -> AbstractContextManager["Span | None"]:
         if self.tracer is None:
             return nullcontext()
         deployment = executor.deployment
-        revision = _next_revision(
-            RolloutContext(self._state.snapshot(deployment, executor.answers), time.time())
-        )
+        context = RolloutContext(self._state.snapshot(deployment, executor.answers), time.time())
+        release, revision = context.release, _next_revision(context)
         # A finished rollout's trace gets no more spans, or an autoscaler would add to it for ever.
-        inside = revision != self.rollouts.last_seen(deployment).last_completed
-        attributes, trace_name = _attributes(deployment, revision), _trace_name(deployment, revision)
+        inside = not self.rollouts.has_ended(deployment, release, revision)
+        attributes, trace_name = _attributes(deployment, revision), _trace_name(deployment, release, revision)
         return self.tracer.span(name, attributes, trace_name=trace_name, inside=inside)
 
     def _rollout_ended(self, deployment: Deployment, rollout: TrackedRollout, ending: Ending) -> None:
-        if rollout.started is None:
-            return  # Another controller began it.
-        seconds = max(0.0, time.time() - rollout.started)
-        self.metrics.rollout_duration.record(seconds, _KIND_NAMES[deployment.resource], ending)
+        started = rollout.release.started
+        if started is None:
+            return  # Its record is damaged, so it has no duration.
+        seconds = max(0.0, time.time() - started)
+        self.metrics.rollout_duration.record(seconds, KIND_NAMES[deployment.resource], ending)
         if self.tracer:
             self.tracer.end_trace(
-                _trace_name(deployment, rollout.revision),
+                _trace_name(deployment, rollout.release, rollout.revision),
                 "rollout",
                 _attributes(deployment, rollout.revision) | {"rollwright.outcome": ending.value},
-                rollout.started,
+                started,
                 error="aborted, or past its deadline" if ending is Ending.FAILED else None,
             )
 
@@ -151,8 +152,10 @@ def _next_revision(context: RolloutContext) -> int:
     return number or revisions.highest(context) + (context.current is None)
 
 
-def _trace_name(deployment: Deployment, revision: int) -> str:
-    return f"{deployment.metadata.uid}/{revision}"
+def _trace_name(deployment: Deployment, release: Release, revision: int) -> str:
+    """A retry has a trace of its own. It keeps the revision, whose trace ended with the failure."""
+    name = f"{deployment.metadata.uid}/{revision}"
+    return f"{name}/{release.retries}" if release.retries else name
 
 
 def _attributes(deployment: Deployment, revision: int) -> dict[str, str | int]:
@@ -160,6 +163,6 @@ def _attributes(deployment: Deployment, revision: int) -> dict[str, str | int]:
         "k8s.namespace.name": deployment.metadata.namespace,
         "k8s.deployment.name": deployment.name,
         "k8s.deployment.uid": deployment.metadata.uid,
-        "rollwright.kind": _KIND_NAMES[deployment.resource],
+        "rollwright.kind": KIND_NAMES[deployment.resource],
         "rollwright.revision": revision,
     }

@@ -1,4 +1,8 @@
-"""Every metric. Names and labels are public, and no label may grow with the number of Deployments."""
+"""Every metric. Names and labels are public.
+
+Only the `release_*` gauges name Deployments: those that are releasing, held or failed, up to a cap.
+No other label may grow with the number of Deployments.
+"""
 
 from importlib.metadata import version
 
@@ -7,6 +11,8 @@ from controller.telemetry.meter import Meter, Readings
 # Floats, since the text of the `le` label is public too.
 _SHORT = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0)
 _LONG = tuple(map(float, (1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21600, 86400)))
+# Not `namespace`: Prometheus gives that label to the scraped pod, and would rename ours.
+_DEPLOYMENT = ("deployment_namespace", "deployment", "kind")
 
 
 class Metrics(Meter):
@@ -22,6 +28,18 @@ class Metrics(Meter):
         self.deployments = self._gauge("deployments", "Deployments that are served.", "kind", "phase")
         self.rollout_duration = self._histogram(
             "rollout_duration_seconds", "Rollouts that have ended.", _LONG, "kind", "outcome"
+        )
+        self.release_phase = self._transient_gauge(
+            "release_phase", "1 while it is releasing, held or failed.", *_DEPLOYMENT, "phase", "awaits"
+        )
+        self.release_phase_start = self._transient_gauge(
+            "release_phase_start_time_seconds", "When the release entered its phase.", *_DEPLOYMENT
+        )
+        self.release_start = self._transient_gauge(
+            "release_start_time_seconds", "When the release began.", *_DEPLOYMENT
+        )
+        self.releases_omitted = self._gauge(
+            "releases_omitted", "Deployments that the cap leaves out of the release gauges.", "kind", "phase"
         )
         self.actions = self._counter("actions", "Writes that were decided on.", "action", "result")
         self.collisions = self._counter("collisions", "Names of new ReplicaSets that were taken.")

@@ -71,7 +71,7 @@ class Collector:
                 self.spans += [_span(span, batch.resource) for s in batch.scope_spans for span in s.spans]
         elif path == "/v1/metrics":
             for batch in ExportMetricsServiceRequest.FromString(body).resource_metrics:
-                self.metrics |= {metric.name: metric for s in batch.scope_metrics for metric in s.metrics}
+                self.metrics = {metric.name: metric for s in batch.scope_metrics for metric in s.metrics}
 
 
 def attributes_of(message):

@@ -58,6 +58,8 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         complete=progress.complete,
         revision=revisions.of_declared(context),
         started=context.release.started,
+        release=replace(context.release, best=progress.best),
+        awaits=intent.awaits,
         status=Action(Reason.STATUS, patch, f"report {progress.phase}", events) if patch.changes else None,
         only_counts=only_counts,
         obstacle=obstacle,

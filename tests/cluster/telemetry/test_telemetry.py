@@ -116,7 +116,9 @@ def test_a_busy_port_is_an_error_only_if_it_was_asked_for(own_controllers):
 
 
 @pytest.mark.native_only
-def test_metrics_count_what_happened_and_name_no_deployment(link, own_controllers, deploy, admin, namespace):
+def test_metrics_count_what_happened_and_name_no_deployment_at_rest(
+    link, own_controllers, deploy, admin, namespace
+):
     create_ready(admin, namespace, manifests.replica_set("orphan"))
     link.answer("POST", "/replicasets$", code=429, where=lambda request: request.is_write)
     process = own_controllers.start(*ANY_PORT, kubeconfig=link.kubeconfig)
@@ -125,6 +127,8 @@ def test_metrics_count_what_happened_and_name_no_deployment(link, own_controller
     web.update("bad").wait_sizes(v1=2, bad=1)
     web.update(progressDeadlineSeconds=1)
     eventually(lambda: reading(process, "deployments", kind="native", phase="failed"), 1)
+    assert reading(process, ENDED, outcome="failed") == 1
+    while_failed = scrape(process)
     web.update("v1", progressDeadlineSeconds=600).wait_complete()
     web.update(paused=True).wait_observed().scale(3).wait_complete().update(paused=False).wait_complete()
     web.update("bad").wait_sizes(v1=3, bad=1).update("v2").wait_complete()
@@ -143,7 +147,7 @@ def test_metrics_count_what_happened_and_name_no_deployment(link, own_controller
     assert not any("web" in value or namespace in value for value in values)
 
     manual = (Path(__file__).parents[3] / "docs/reference/telemetry.md").read_text()
-    served = {family.name + "_total" * (family.type == "counter") for family in families}
+    served = {family.name + "_total" * (family.type == "counter") for family in families + while_failed}
     assert set(re.findall(r"^\| `(rollwright_\w+)`", manual, re.MULTILINE)) == {
         name for name in served if not name.startswith("process_")
     }
@@ -169,7 +173,15 @@ def test_prometheus_scrapes_the_metrics_and_each_alert_sees_its_trouble(
         deploy(image="bad", progressDeadlineSeconds=1)
 
         rules = yaml.safe_load((MANIFESTS / "monitoring/alerts.yaml").read_text())["groups"][0]["rules"]
-        eventually(prometheus.alerts, {rule["alert"] for rule in rules})
+        out_of_reach = {
+            "RollwrightManyRolloutsStalled",
+            "RollwrightPromotionOverdue",
+        }  # See tests/alerts.yaml.
+        eventually(prometheus.alerts, {rule["alert"] for rule in rules} - out_of_reach)
+        assert prometheus.query(
+            f'ALERTS{{deployment_namespace="{namespace}", deployment="web", kind="custom"}}'
+        )
+        assert reading(standby, "release_phase") == 0
         assert reading(leader, "collisions_total") == 3
 
 
@@ -254,22 +266,36 @@ def test_a_rollback_has_a_trace_of_its_own_and_a_refusal_is_an_error(
 
 
 @custom_only
-def test_the_steps_of_a_canary_and_its_abort_are_spans_of_its_trace(
-    sandbox, own_controllers, collector, deploy
+def test_a_canary_is_named_while_held_and_ends_with_its_abort(
+    sandbox, own_controllers, collector, deploy, namespace
 ):
-    own_controllers.start(env=collector.env)
+    process = own_controllers.start(env=collector.env | {"OTEL_METRIC_EXPORT_INTERVAL": "200"})
     steps = [{"partition": 2, "hold": "0s"}, {"partition": 1}]
     web = set_policy(deploy(replicas=3).wait_complete(), steps=steps)
     wait_held(web.update("v2"), "step 2 of 2", v1=1, v2=2)
+    named = {"deployment_namespace": namespace, "deployment": "web", "kind": "custom"}
+
+    def spans(trace):
+        return {span.name: span for span in collector.spans if span.trace == trace_of(web, trace)}
+
+    def exported():
+        metric = collector.metrics.get("rollwright_release_phase")
+        return [attributes_of(point) for point in metric.gauge.data_points] if metric else []
+
+    eventually(exported, [named | {"phase": "holding", "awaits": "promotion"}])
     steer(sandbox, web, "abort")
-    wait_failed(web, v1=3, v2=0).roll("v1")
-
-    def spans():
-        return {span.name: span for span in collector.spans if span.trace == trace_of(web, 2)}
-
-    root = wait_for(lambda: spans().get("rollout"), "the trace to end")
-    assert {"step", "abort"} <= spans().keys()
+    wait_failed(web, v1=3, v2=0)
+    root = wait_for(lambda: spans(2).get("rollout"), "the trace to end")
+    assert {"step", "abort"} <= spans(2).keys()
     assert (root.attributes["rollwright.outcome"], root.error) == ("failed", "aborted, or past its deadline")
+    assert reading(process, "release_phase", **named, phase="failed") == 1
+
+    steer(sandbox, set_policy(web, steps=None), "retry")
+    root = wait_for(lambda: spans("2/1").get("rollout"), "the retry's trace to end")
+    assert (root.attributes["rollwright.outcome"], "grow" in spans("2/1")) == ("completed", True)
+    assert [reading(process, ENDED, outcome=outcome) for outcome in ("failed", "completed")] == [1, 2]
+    assert reading(process, "release_phase") == 0
+    eventually(exported, [])
 
 
 @pytest.mark.native_only

@@ -1,5 +1,6 @@
 """The text of /metrics."""
 
+import gc
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -44,6 +45,19 @@ def test_a_gauges_series_ends_with_its_reading():
     assert series(metrics)['leader{lease="lease"}'] == "1.0"
     metrics.leader.read = dict
     assert 'leader{lease="lease"}' not in series(metrics)
+
+
+def test_deployments_that_come_and_go_leave_no_series_and_no_memory():
+    def name_500(batch):
+        metrics.release_start.read = lambda: {("shop", f"web-{batch}-{n}", "native"): 1 for n in range(500)}
+        named = [name for name in series(metrics) if name.startswith("release_start_time_seconds{")]
+        assert [f'"web-{batch}-' in name for name in named] == [True] * 500
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    metrics = Metrics()
+    blocks = [name_500(batch) for batch in range(6)]  # The SDK's own limit is 2,000 label sets.
+    assert blocks[-1] - blocks[1] < 500
 
 
 def test_disabling_the_sdk_leaves_the_metrics_served(monkeypatch):
