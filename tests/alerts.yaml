@@ -27,20 +27,76 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: *no-leader
 
-  - name: A failed rollout is stalled, and a slow one is not
+  - name: Each failed rollout is stalled, across a change of leader, and a slow one is not
     interval: 1m
     input_series:
-      - {series: 'rollwright_deployments{kind="custom", phase="failed"}', values: 0x9 2x20}
-      - {series: 'rollwright_deployments{kind="native", phase="progressing"}', values: 3x30}
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="web", kind="custom", phase="failed", instance="a"}'
+        values: _x10 1x2 stale
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="web", kind="custom", phase="failed", instance="b"}'
+        values: _x13 1x6 stale
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="web", kind="native", phase="failed"}'
+        values: _x10 1x9 stale
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="slow", kind="native", phase="progressing"}'
+        values: 1x30
     alert_rule_test:
       - {alertname: RollwrightRolloutStalled, eval_time: 12m}
       - alertname: RollwrightRolloutStalled
         eval_time: 16m
         exp_alerts:
+          - exp_labels: {severity: warning, kind: custom, deployment_namespace: shop, deployment: web}
+            exp_annotations:
+              summary: The rollout of shop/web is aborted or past its deadline.
+              description: Run `rollwright status rwd/web -n shop` for the cause. The runbook has the ways out.
+          - exp_labels: {severity: warning, kind: native, deployment_namespace: shop, deployment: web}
+            exp_annotations:
+              summary: The rollout of shop/web is aborted or past its deadline.
+              description: Run `rollwright status deploy/web -n shop` for the cause. The runbook has the ways out.
+      - {alertname: RollwrightRolloutStalled, eval_time: 21m}
+
+  - name: Failures beyond the cap are an alert, and holds beyond it are not
+    interval: 1m
+    input_series:
+      - {series: 'rollwright_releases_omitted{kind="custom", phase="failed"}', values: 0x9 2x20}
+      - {series: 'rollwright_releases_omitted{kind="native", phase="holding"}', values: 3x30}
+    alert_rule_test:
+      - {alertname: RollwrightManyRolloutsStalled, eval_time: 12m}
+      - alertname: RollwrightManyRolloutsStalled
+        eval_time: 16m
+        exp_alerts:
           - exp_labels: {severity: warning, kind: custom}
             exp_annotations:
-              summary: "Deployments of the custom kind are aborted or past their deadline: 2."
-              description: "`rollwright list` names them, and `rollwright status NAME` gives the cause."
+              summary: "Failed Deployments of the custom kind that have no alert of their own: 2."
+              description: Too many have failed for the metrics to name them all. Run `rollwright list -A`.
+
+  - name: Four hours at one manual step is an alert, and a partition or a timed step is not
+    interval: 1m
+    input_series:
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="web", kind="custom", phase="holding", awaits="promotion"}'
+        values: 1x300
+      - series: 'rollwright_release_phase_start_time_seconds{deployment_namespace="shop", deployment="web", kind="custom"}'
+        values: 0x300
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="promoted", kind="custom", phase="holding", awaits="promotion"}'
+        values: 1x300
+      - series: 'rollwright_release_phase_start_time_seconds{deployment_namespace="shop", deployment="promoted", kind="custom"}'
+        values: 0x119 7200x180
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="split", kind="custom", phase="holding", awaits="partition"}'
+        values: 1x300
+      - series: 'rollwright_release_phase_start_time_seconds{deployment_namespace="shop", deployment="split", kind="custom"}'
+        values: 0x300
+      - series: 'rollwright_release_phase{deployment_namespace="shop", deployment="timed", kind="custom", phase="holding", awaits="time"}'
+        values: 1x300
+      - series: 'rollwright_release_phase_start_time_seconds{deployment_namespace="shop", deployment="timed", kind="custom"}'
+        values: 0x300
+    alert_rule_test:
+      - {alertname: RollwrightPromotionOverdue, eval_time: 239m}
+      - alertname: RollwrightPromotionOverdue
+        eval_time: 245m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: custom, deployment_namespace: shop, deployment: web}
+            exp_annotations:
+              summary: The rollout of shop/web has waited 4h 5m 0s for a promotion.
+              description: >-
+                Run `rollwright promote rwd/web -n shop` to go on, or `rollwright abort rwd/web -n shop` to go back.
 
   - name: Standing by is an alert only once a handover should be over
     interval: 1m

@@ -12,14 +12,47 @@ groups:
           description: >-
             Check that rollwright runs and is scraped. A standby logs who holds the Lease that it waits for.
 
+      # Aggregate `instance` away, so that a change of leader does not make a new alert.
       - alert: RollwrightRolloutStalled
-        expr: sum by (kind) (rollwright_deployments{phase="failed"}) > 0
+        expr: max by (deployment_namespace, deployment, kind) (rollwright_release_phase{phase="failed"})
         for: 5m
         labels:
           severity: warning
         annotations:
-          summary: "Deployments of the {{ $labels.kind }} kind are aborted or past their deadline: {{ $value }}."
-          description: "`rollwright list` names them, and `rollwright status NAME` gives the cause."
+          summary: >-
+            The rollout of {{ $labels.deployment_namespace }}/{{ $labels.deployment }} is aborted or past its deadline.
+          description: >-
+            Run `rollwright status
+            {{ if eq $labels.kind "native" }}deploy{{ else }}rwd{{ end }}/{{ $labels.deployment }}
+            -n {{ $labels.deployment_namespace }}` for the cause. The runbook has the ways out.
+
+      - alert: RollwrightManyRolloutsStalled
+        expr: sum by (kind) (rollwright_releases_omitted{phase="failed"}) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Failed Deployments of the {{ $labels.kind }} kind that have no alert of their own: {{ $value }}."
+          description: Too many have failed for the metrics to name them all. Run `rollwright list -A`.
+
+      # The wait is read from the release, not timed with `for`, so that no restart sets it back.
+      - alert: RollwrightPromotionOverdue
+        expr: >-
+          time() - max by (deployment_namespace, deployment, kind) (rollwright_release_phase_start_time_seconds) > 4 * 3600
+          and on (deployment_namespace, deployment, kind) rollwright_release_phase{awaits="promotion"}
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            The rollout of {{ $labels.deployment_namespace }}/{{ $labels.deployment }} has waited
+            {{ $value | humanizeDuration }} for a promotion.
+          description: >-
+            Run `rollwright promote
+            {{ if eq $labels.kind "native" }}deploy{{ else }}rwd{{ end }}/{{ $labels.deployment }}
+            -n {{ $labels.deployment_namespace }}` to go on, or `rollwright abort
+            {{ if eq $labels.kind "native" }}deploy{{ else }}rwd{{ end }}/{{ $labels.deployment }}
+            -n {{ $labels.deployment_namespace }}` to go back.
 
       - alert: RollwrightStandingBy
         expr: max(rollwright_native_standing_by) == 1
