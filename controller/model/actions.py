@@ -102,7 +102,6 @@ class Report:
     phase: Phase
     complete: bool  # stricter than the phase, which stays complete through scaling and pod loss
     revision: int
-    started: float | None  # when the release began
     release: Release  # as the status records it
     awaits: str | None  # what ends a hold: a value of `Awaited`
     status: Action | None  # None if the stored status is right

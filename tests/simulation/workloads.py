@@ -68,10 +68,8 @@ class Workloads:
         self._wake(pod.owner_name)
 
     def evict(self, pod):
-        if pod.counted:
-            self.losses.append(Loss(pod))
+        self.fail(pod, None)
         self._terminate(pod)
-        self._wake(pod.owner_name)
 
     def _notice(self, change):
         if change.actor == REPLICA_SET_CONTROLLER:

@@ -88,7 +88,9 @@ def _failed(
 ) -> Progress:
     may_return = intent.stable is not None and not intent.frozen and not context.rolled_back
     rolls_back = context.deployment.policy.auto_rollback and may_return
-    to_store = failure if rolls_back or failure != context.release.verdict else None
+    # The stable revision has no release to fail, although scaling it can pass the deadline.
+    is_news = failure != context.release.verdict and context.current is not context.stable
+    to_store = failure if rolls_back or is_news else None
     return Progress(Phase.FAILED, False, best, since, failure=to_store, must_roll_back=rolls_back)
 
 

@@ -57,7 +57,6 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         phase=progress.phase,
         complete=progress.complete,
         revision=revisions.of_declared(context),
-        started=context.release.started,
         release=replace(context.release, best=progress.best),
         awaits=intent.awaits,
         status=Action(Reason.STATUS, patch, f"report {progress.phase}", events) if patch.changes else None,
