@@ -2,12 +2,15 @@
 
 import json
 
+import msgspec
+
 from controller.model import names
 from controller.model.policy import ANNOTATIONS
-from controller.model.release import Verb
+from controller.model.release import Request, Verb
 from controller.model.resources import NATIVE
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import commands
+from hashing import template_digest
 from tests.support.snapshots import START, Scene
 
 TWO_STEPS = [{"partition": "75%"}, {"partition": "50%"}]
@@ -39,14 +42,23 @@ def context_of(scene):
     return RolloutContext(scene.snapshot(), START + scene.now)
 
 
-def give(scene, verb):
+def give(scene, verb, *author_and_reason):
     """Leave a command as the command line does. Returns the refusal, if there is one."""
-    patch = commands.give(context_of(scene), verb)
+    patch = commands.give(context_of(scene), verb, *author_and_reason)
     if isinstance(patch, str):
         return patch
     key = next(key for key, rs in scene.sets.items() if rs.name == patch.name)
-    scene.label(key, {path[-1]: value for path, value in patch.changes.items()})
+    for (_, where, name), value in patch.changes.items():
+        scene.edit(key, {"metadata": {where: {name: value}}})
     return None
+
+
+def request(scene, image, *, skip_steps):
+    """Declare an image as `rollwright undo` does."""
+    attempt = context_of(scene).release.attempt
+    digest = template_digest(scene.update(image).deployment["spec"]["template"])
+    note = Request("undo", scene.deployment.uid, digest, attempt, "ada", skip_steps)
+    return scene.annotate({names.REQUEST: msgspec.json.encode(note).decode()})
 
 
 def steer(scene, *verbs):

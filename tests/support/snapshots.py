@@ -107,6 +107,7 @@ class Scene:
         self.admit = lambda replica_set: None  # may change a ReplicaSet that is being written
         self.refuses = lambda write: False  # also asked about a dry run
         self._managers = {}
+        self._cannot_start = ()
         self._serial = count(1)
         for key, state in (sets or {}).items():
             self.add(key, state)
@@ -207,18 +208,27 @@ class Scene:
     def run_pods(self):
         """Every pod starts or stops. No more become available if the image begins with `bad`."""
         for key, rs in self.sets.items():
-            broken = rs.image.startswith("bad")
+            broken = rs.image.startswith("bad") or key in self._cannot_start
             self.report(key, min(rs.size, rs.count("availableReplicas")) if broken else rs.size)
+        return self
+
+    def cannot_start(self, *keys):
+        """From now on, no more pods of these ReplicaSets become available."""
+        self._cannot_start = keys
         return self
 
     def leave_pod(self, key, phase="Running"):
         """A pod of this ReplicaSet that its status does not count, such as a terminating one."""
+        return self.show_pods(key, {"metadata": {}, "status": {"phase": phase}})
+
+    def show_pods(self, key, *pods):
+        """What a list of pods returns for this ReplicaSet. Its status stays as it is."""
         rs = self.sets[key]
-        owner = {"kind": "ReplicaSet", "name": rs.name, "uid": rs.uid, "controller": True}
-        metadata = {"name": f"{rs.name}-{len(self.pods)}", "ownerReferences": [owner]}
-        self.pods.append(
-            {"metadata": metadata, "spec": rs["spec"]["template"]["spec"], "status": {"phase": phase}}
-        )
+        owners = [{"kind": "ReplicaSet", "name": rs.name, "uid": rs.uid, "controller": True}]
+        self.pods = [pod for pod in self.pods if pod["metadata"]["ownerReferences"] != owners]
+        for number, pod in enumerate(pods):
+            metadata = pod["metadata"] | {"name": f"{rs.name}-{number}", "ownerReferences": owners}
+            self.pods.append(pod | {"metadata": metadata})
         return self
 
     # What came of it

@@ -77,6 +77,10 @@ def _is_known_to_work(
 ) -> bool:
     """True for a restart of the stable revision, and for a return within `rollbackWindow`."""
     latest_first = sorted(owned, key=lambda rs: rs.claimed_revision, reverse=True)
-    earlier = [rs for rs in latest_first if rs is not stable and has_succeeded(rs, copies)]
     last_use = next((rs for rs in latest_first if is_declared_but_for_a_stamp(deployment, rs, copies)), None)
-    return last_use is stable or last_use in earlier[: deployment.policy.rollback_window]
+    if last_use is None or not (last_use is stable or has_succeeded(last_use, copies)):
+        return False
+    # A restart takes no place in the window. The first place is the stable revision's own.
+    worked = (stable, *(rs for rs in latest_first if has_succeeded(rs, copies)))
+    window = [*dict.fromkeys(rs.template.unstamped_digest for rs in worked)]
+    return last_use.template.unstamped_digest in window[: 1 + deployment.policy.rollback_window]

@@ -21,6 +21,8 @@ def read(rollout=None, recreates=False, **annotations):
         ({"partition": " 3\n"}, Policy(partition=3)),
         ({"partition": "080 %"}, Policy(partition="80%")),
         ({"auto_rollback": " True "}, Policy(auto_rollback=True)),
+        ({"fail_fast": "true", "rollback_window": " 2"}, Policy(fail_fast=True, rollback_window=2)),
+        ({"steps": "[{weight: 20}, {Weight: 50 %}]"}, Policy(steps=(Step(weight=20), Step(weight=50)))),
         ({"auto_rollback": "FALSE", "steps": "[]"}, NO_POLICY),
         ({"steps": "[{partition: 80%, hold: 1h30m}, {partition: 2}]"}, TWO_STEPS),
         ({"steps": '[{"partition":"80%","hold":"1h30m"},{"partition":2,"hold":null}]'}, TWO_STEPS),
@@ -38,6 +40,7 @@ def test_spaces_and_letter_case_are_tolerated(annotations, policy):
             ("partition", text)
             for text in ("", "half", "-1", "1.5", "101%", "1 0", "%", "\u0663", "9" * 5000)
         ),
+        *(("rollback_window", text) for text in ("", "-1", "50%", "true")),
         *(("auto_rollback", text) for text in ("", "yes", "1", "ture")),
         *(
             ("steps", text)
@@ -47,6 +50,9 @@ def test_spaces_and_letter_case_are_tolerated(annotations, policy):
                 "{partition: 1}",
                 "[3]",
                 "[{hold: 5m}]",
+                "[{weight: 101}]",
+                "[{weight: 0.5}]",
+                "[{weight: 10, partition: 1}]",
                 "[{partition: 1, hodl: 5m}]",
                 "[{partition: 1, hold: 5}]",
                 "[{partition: 1, hold: -5m}]",
@@ -74,7 +80,7 @@ def test_a_malformed_value_names_the_annotation_and_the_form(key, text):
 
 def test_a_misspelt_name_gets_the_nearest_or_all():
     assert read(autoRollback="true").problem.endswith("expected rollwright.dev/auto-rollback")
-    assert read(canary="1").problem.count(" or ") == 2
+    assert read(canary="1").problem.count(" or ") == 4
 
 
 def test_the_field_and_the_annotations_add_up_but_may_not_disagree():

@@ -4,7 +4,8 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from controller.model import names
-from controller.model.release import LONGEST_CAUSE, Best, Release, Result, Timestamp
+from controller.model.pod import Cause
+from controller.model.release import LONGEST_CAUSE, Best, Outcome, Result, Timestamp
 from controller.plan.identity.creation import name_for
 from tests.support.canaries import aborted, context_of
 from tests.support.snapshots import START, Scene, Set, table
@@ -97,5 +98,5 @@ def test_a_time_reads_back_as_it_was_written(seconds):
 
 
 def test_a_long_cause_is_cut_between_characters():
-    cause = Release("", 1).ended(Result.FAILED, 0, "x" + "é" * LONGEST_CAUSE).outcome.cause
+    cause = Outcome.failed(0, Cause("", "x" + "é" * LONGEST_CAUSE), fail_fast=False).cause
     assert cause == "x" + "é" * (LONGEST_CAUSE // 2 - 1)

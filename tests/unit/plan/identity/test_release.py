@@ -283,8 +283,11 @@ def test_the_stored_form(kind):
         "template": web.sets["v2"].labels[names.TEMPLATE_DIGEST],
         "attempt": 2,
         "started": "2027-01-15T08:00:00.000Z",
+        "commands": [{"command": "promote", "time": "2027-01-15T08:00:01.500Z"}],
+        "position": {"index": 1, "of": 2, "step": {"partition": "50%"}},
     }
     progress = {"best": {"ready": 2, "available": 2}, "stepsDone": 1, "heldSince": "2027-01-15T08:00:01.500Z"}
+    progress |= {} if kind is NATIVE else {"state": "holding", "step": "2/2"}
     assert (record_on(web, "v2"), record_on_deployment(web)) == (shared, shared | progress)
     assert {key: text for key, text in web.sets["v2"].labels.items() if key in names.RELEASE_LABELS} == {
         "rollwright.dev/rollout-of": "2",

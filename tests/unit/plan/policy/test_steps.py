@@ -14,6 +14,7 @@ from tests.support.canaries import (
     steer,
     with_policy,
 )
+from tests.support.pods import pod
 from tests.support.snapshots import BUILTIN, RECREATE, START, Scene, Set, both_kinds, table
 
 FIRST, SECOND = {"v1": 3, "v2": 1}, {"v1": 2, "v2": 2}
@@ -152,13 +153,20 @@ def test_a_pod_that_became_available_between_two_controllers_is_progress(availab
     assert ("RolledBackAutomatically" in web.reconcile(at=700).events) is rolls_back
 
 
-def test_outages_between_short_holds_add_up_to_the_deadline():
+@table(
+    ("unready_pod", "expected"),
+    {
+        "a pod that fails again and again": (lambda start: pod(created=-1), {"v1": 4}),
+        "but not pods that replace evicted ones": (lambda start: pod(created=start), FIRST),
+    },
+)
+def test_outages_between_short_holds_add_up_to_the_deadline(unready_pod, expected):
     web = stable(steps=TWO_STEPS, autoRollback=True).roll("v2")
     for start in (100, 500):  # Each outage lasts 350 s, and each hold less than the deadline.
-        web.report("v2", 0).reconcile(at=start)
+        web.report("v2", 0).show_pods("v2", unready_pod(start)).reconcile(at=start)
         web.reconcile(at=start + 350)
         web.settle()
-    assert pods(web) == {"v1": 4}
+    assert pods(web) == expected
 
 
 def test_a_rollback_names_the_pod_that_it_is_waiting_for():

@@ -28,8 +28,12 @@ def test_an_event_tells_of(spec, sets, keys):
     assert all(web.sets[key].name in event.message for key, event in zip(keys, events, strict=True))
 
 
-def test_a_whole_rollout_of_ten_has_two_events():
-    assert Scene({"old": Set(10, 10)}, replicas=10).settle().events() == [SCALING] * 2
+def test_a_whole_rollout_of_ten_has_three_events():
+    assert Scene({"old": Set(10, 10)}, replicas=10).settle().events() == [
+        SCALING,
+        SCALING,
+        "RolloutCompleted",
+    ]
 
 
 def test_an_obstacle_is_told_once_each_time_that_it_comes():
