@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from controller.cli.render.images import short_image
 from controller.cli.render.terminal import age, printable
 from controller.views.results import PodSummary, ReplicaSetSummary, RolloutStatus
 from controller.views.text import counted
@@ -22,29 +23,41 @@ class RevisionTree:
     def lines(self, room: int | None) -> list[Text]:
         shown = [rs for rs in self._status.replica_sets if rs.pods or rs.desired or rs.current or rs.stable]
         idle = len(self._status.replica_sets) - len(shown)
+        titles = [self._revision(rs) for rs in shown]
         if room is not None:
-            room -= 2 * len(shown) + bool(idle)
+            room -= sum(map(len, titles)) + len(shown) + bool(idle)
         shares = _shares([len(rs.pods) for rs in shown], room)
         rows = [list(self._rows(rs, most)) for rs, most in zip(shown, shares, strict=True)]
         widths = [max((row[n].cell_len for each in rows for row in each), default=0) for n in range(3)]
         # Shorten names first, from the front. Their ends tell them apart.
         widths[0] = max(16, min(widths[0], self._width - widths[1] - widths[2] - 2 * _GAP))
         lines = []
-        for rs, each in zip(shown, rows, strict=True):
-            lines += [self._revision(rs), *(self._joined(row, widths) for row in each)]
+        for title, each in zip(titles, rows, strict=True):
+            lines += [*title, *(self._joined(row, widths) for row in each)]
         if idle:
             note = f"{counted(idle, 'earlier revision')} with no pods; see `rollwright history`"
             lines.append(Text(note, "dim"))
         return lines
 
-    def _revision(self, rs: ReplicaSetSummary) -> Text:
+    def _revision(self, rs: ReplicaSetSummary) -> list[Text]:
+        """Images that do not fit lose their paths, and then go on to further lines."""
         role, colour = "stable" if rs.stable else "old", "blue"
         if rs.current and self._status.aborted:
             role, colour = "aborted", "red"
         elif rs.current:
             role, colour = "canary" if self._status.canary else "current", "green"
         title = Text.assemble((f"Revision {rs.revision or '?'}", "bold"), "  ", (role, colour), "  ")
-        return title + Text(_end_of(printable(", ".join(rs.images)), self._width - title.cell_len))
+        images = [printable(image) for image in rs.images]
+        if title.cell_len + len(", ".join(images)) > self._width:
+            images = [short_image(image) for image in images]
+        lines = [title]
+        for word in [f"{image}, " for image in images[:-1]] + images[-1:]:
+            if lines[-1].cell_len + len(word.rstrip()) > self._width:
+                lines.append(Text(" " * _GAP))
+            lines[-1].append(word)
+        for line in lines:
+            line.rstrip()
+        return [part for line in lines for part in line.divide(range(self._width, len(line), self._width))]
 
     def _rows(self, rs: ReplicaSetSummary, most: int) -> Iterator[_Row]:
         yield (
@@ -105,8 +118,3 @@ def _glyph_and_colour(pod: PodSummary) -> tuple[str, str]:
     if pod.troubled:
         return "✗", "red"
     return ("·", "dim") if pod.ending else ("○", "yellow")
-
-
-def _end_of(text: str, width: int) -> str:
-    """Cut from the front, since an image's tag says more than its registry."""
-    return text if len(text) <= width else f"...{text[-max(1, width - 3) :]}"
