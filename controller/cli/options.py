@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
-from controller.errors import Failure
+from controller.errors import BadInput, Failure
 from controller.kube.options import ConnectionOptions
 
 if TYPE_CHECKING:
@@ -105,3 +106,26 @@ selector_option = click.option(
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Have the server check the change, and store nothing."
 )
+
+
+class ForOne(click.Option):
+    """The `cls` of a flag that is bad usage with several names or -l, such as a revision's number."""
+
+
+def targets_argument(function: Callable[..., None]) -> Callable[..., None]:
+    """Add NAME... and -l, and pass them on as one `targets` argument."""
+
+    @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_name)
+    @selector_option
+    @functools.wraps(function)
+    def with_targets(*args: Any, names: tuple[str, ...], labels: str | None, **kwargs: Any) -> None:
+        from controller.views.targets import Targets
+
+        context, targets = click.get_current_context(), Targets.parse(names, labels)
+        for flag in context.command.params:
+            given = context.get_parameter_source(flag.name or "") is ParameterSource.COMMANDLINE
+            if isinstance(flag, ForOne) and given and not targets.only:
+                raise BadInput(f"{flag.opts[-1]} is for one Deployment: give one name, and no -l")
+        function(*args, targets=targets, **kwargs)
+
+    return with_targets

@@ -62,8 +62,12 @@ class LiveDeployment:
     def of(kind: Resource, body: Json) -> "LiveDeployment":
         return LiveDeployment(body, Deployment.decode(kind, msgspec.json.encode(body)))
 
+    @property
+    def reference(self) -> Reference:
+        return Reference(self.deployment.resource, self.deployment.name)
+
     def __str__(self) -> str:
-        return str(Reference(self.deployment.resource, self.deployment.name))
+        return str(self.reference)
 
 
 async def resolve(api: ApiClient, reference: Reference) -> LiveDeployment:
@@ -81,23 +85,49 @@ async def resolve(api: ApiClient, reference: Reference) -> LiveDeployment:
         raise BadInput(f"both kinds have a Deployment named {name!r}. Which one: {choices}?")
     if not found:
         raise await _not_found(api, reference, missed)
-    return LiveDeployment.of(*found.popitem())
+    target = _decoded(*found.popitem())
+    if isinstance(target, Failure):
+        raise target
+    return target
 
 
 async def select(
     api: ApiClient, *, all_namespaces: bool = False, labels: str | None = None
 ) -> tuple[list[LiveDeployment], list[str]]:
-    """The Deployments of both kinds, by namespace and name, and a warning for a kind that is forbidden."""
-    namespace = None if all_namespaces else api.namespace
-    found, missed = await _by_kind(None, lambda kind: api.list(kind, namespace, labels=labels))
+    """The Deployments of both kinds, by namespace and name, and a warning for what is left out."""
+    found, warnings = await select_each(api, None if all_namespaces else api.namespace, labels)
+    warnings += [str(each) for each in found if isinstance(each, Failure)]
+    return [each for each in found if isinstance(each, LiveDeployment)], warnings
+
+
+async def select_each(
+    api: ApiClient, namespace: str | None, labels: str | None, only: Resource | None = None
+) -> tuple[list[LiveDeployment | Failure], list[str]]:
+    """As `select`, with a failure in the place of each Deployment that cannot be read."""
+    found, missed = await _by_kind(only, lambda kind: api.list(kind, namespace, labels=labels))
     refusals = [error for error in missed.values() if isinstance(error, Refused)]
     if invalid := next((error for error in refusals if error.code == 400), None):
         raise BadInput(f"{labels!r} is not a label selector: {invalid}")
     if not found:
         raise next(iter(refusals or missed.values()))
-    targets = [LiveDeployment.of(kind, body) for kind, bodies in found.items() for body in bodies]
-    targets.sort(key=lambda each: (each.deployment.metadata.namespace, each.deployment.name))
-    return targets, [f"one kind is left out: {error}" for error in refusals]
+    listed = [(kind, body) for kind, bodies in found.items() for body in bodies]
+    listed.sort(key=lambda each: (each[1]["metadata"]["namespace"], each[1]["metadata"]["name"]))
+    return [_decoded(*each) for each in listed], [left_out(error) for error in refusals]
+
+
+def left_out(refusal: Refused) -> str:
+    return f"one kind is left out: {refusal}"
+
+
+def _decoded(kind: Resource, body: Json) -> LiveDeployment | Failure:
+    try:
+        return LiveDeployment.of(kind, body)
+    except (msgspec.DecodeError, ValueError) as error:
+        return unreadable(Reference(kind, body["metadata"]["name"]), body["metadata"]["namespace"], error)
+
+
+def unreadable(reference: Reference, namespace: str, error: Exception) -> Failure:
+    return Failure(f"{reference} in {namespace} cannot be read: {error}; correct it with `kubectl edit`")
 
 
 async def selected_replica_sets(api: ApiClient, deployment: Deployment) -> list[ReplicaSet]:

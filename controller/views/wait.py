@@ -1,36 +1,34 @@
-"""Waits for a rollout to complete, hold or fail, by watching its Deployment, ReplicaSets and pods."""
+"""Waits for rollouts to complete, hold or fail, by watching their Deployments, ReplicaSets and pods."""
 
 import asyncio
 import math
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Generic, Literal, TypeVar
+from typing import Literal
+
+import msgspec
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.kube.errors import NotFound, Refused, Unanswered
+from controller.kube.errors import Unanswered
 from controller.kube.retry import retrying
-from controller.kube.watch import Watch
 from controller.model.deployment import Deployment
-from controller.model.pod import Cause, Pod
-from controller.model.replica_set import ReplicaSet
-from controller.model.resources import PODS, REPLICA_SETS
+from controller.model.pod import Cause
+from controller.model.selector import Requirement
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
-from controller.views.lookup import Reference, resolve
+from controller.views.lookup import LiveDeployment, Reference, resolve, unreadable
 from controller.views.results import RolloutStatus, State
 from controller.views.rollout import RolloutView
 from controller.views.status import read_again
+from controller.views.targets import AT_ONCE, Targets, failure_of, find_targets
 from controller.views.text import duration
+from controller.views.watched import TICK, WatchedRollouts
 
-T = TypeVar("T", Deployment, ReplicaSet, Pod)
 Until = Literal["complete", "hold", "manual-hold"]
 OnStatus = Callable[[RolloutStatus], None]
 
-_TICK = 1.0  # A status is reported at least this often, for the clocks on a screen.
-_SETTLE = 0.1  # A burst of events is reported once.
+_LONGEST_SELECTOR = 2000  # A proxy may refuse a long URL.
 
 
 class WaitError(Failure):
@@ -62,19 +60,102 @@ async def wait(
     on_status: OnStatus = lambda _: None,
 ) -> RolloutStatus:
     waiter = None
+
+    def report() -> None:
+        if waiter and waiter.shown:
+            on_status(waiter.shown)
+
     try:
         async with asyncio.timeout(None if timeout == math.inf else timeout):
             target = await retrying(lambda: resolve(api, reference), attempts=3)
-            waiter = _Waiter(api, target.deployment, system_namespace)
-            status = await waiter.run(until, on_status)
+            waiter = _Waiter(api, target, until, system_namespace)
+            await _follow(api, [waiter], report)
     except TimeoutError:
-        last, waited = waiter.last if waiter else None, duration(math.ceil(timeout))
-        raise WaitTimedOut(f"gave up on {reference} after {waited}: {_describe(last)}", last) from None
-    if status is None or status.state is State.DELETING:
-        raise DeploymentDeleted(f"{target} was deleted", waiter.last)
-    if status.state is State.FAILED:
-        raise RolloutFailed(f"the rollout of {target} failed: {_describe(status)}", status)
-    return status
+        raise _timed_out(reference, timeout, waiter.last if waiter else None) from None
+    if waiter.failure:
+        raise waiter.failure
+    assert waiter.last
+    return waiter.last
+
+
+async def wait_for_all(
+    api: ApiClient,
+    targets: Targets,
+    until: Until,
+    timeout: float,
+    system_namespace: str,
+    on_statuses: Callable[[Sequence[RolloutStatus]], None],
+    on_warning: Callable[[str], None],
+) -> None:
+    """Wait until each has its verdict, which is final. Then raise the failures together.
+
+    While others go on, a failure is also given as a warning, again in every round.
+    """
+    entries: list[_Waiter | Failure] = []
+    waiters: list[_Waiter] = []
+
+    def failures() -> list[Failure]:
+        named = (
+            e if isinstance(e, Failure) else e.failure and failure_of(e.reference, e.failure) for e in entries
+        )
+        return [failure for failure in named if failure]
+
+    def report() -> None:
+        on_statuses([waiter.shown for waiter in waiters if waiter.shown])
+        if not all(waiter.done for waiter in waiters):
+            for failure in failures():
+                on_warning(f"{str(failure).rstrip('.')}; still waiting for the others")
+
+    try:
+        async with asyncio.timeout(None if timeout == math.inf else timeout):
+            found, warnings = await find_targets(api, targets)
+            for warning in warnings:
+                on_warning(warning)
+            entries += [
+                e if isinstance(e, Failure) else _Waiter(api, e, until, system_namespace) for e in found
+            ]
+            waiters += [each for each in entries if isinstance(each, _Waiter)]
+            if waiters:
+                await _follow(api, waiters, report)
+    except TimeoutError:
+        if not entries:
+            raise _timed_out(targets, timeout, None) from None
+        for waiter in waiters:
+            if not waiter.done:
+                waiter.failure = _timed_out(waiter.reference, timeout, waiter.last)
+    if failed := failures():
+        raise ExceptionGroup("some rollouts failed", failed)
+
+
+async def _follow(api: ApiClient, waiters: list["_Waiter"], report: Callable[[], None]) -> None:
+    deployments = [waiter.deployment for waiter in waiters]
+    watched = WatchedRollouts(api, api.namespace, {each.resource for each in deployments})
+    name, turns = deployments[0].name if len(waiters) == 1 else None, asyncio.Semaphore(AT_ONCE)
+    lease_turns = asyncio.Semaphore(AT_ONCE)
+    async with watched.running(name=name, pod_labels=_covering(deployments)), asyncio.TaskGroup() as group:
+        checks = [group.create_task(waiter.check_leases(watched.changed, lease_turns)) for waiter in waiters]
+        while waiting := [waiter for waiter in waiters if not waiter.done]:
+            await watched.next_change()
+            await asyncio.gather(*(waiter.look(watched, turns) for waiter in waiting))
+            report()
+        for check in checks:
+            check.cancel()
+
+
+def _covering(deployments: Sequence[Deployment]) -> str | None:
+    """A selector for the pods of them all, and few others. Theirs are immutable, so it holds for good."""
+    if len(deployments) == 1:
+        return str(deployments[0].selector)
+    labels = [each.selector.match_labels for each in deployments]
+    shared = [key for key in labels[0] if all(each.get(key) for each in labels)]
+    text = ",".join(
+        str(Requirement(key, "In", tuple(sorted({each[key] for each in labels})))) for key in shared
+    )
+    return text if 0 < len(text) <= _LONGEST_SELECTOR else None
+
+
+def _timed_out(what: Reference | Targets, timeout: float, last: RolloutStatus | None) -> WaitTimedOut:
+    return WaitTimedOut(f"gave up on {what} after {duration(math.ceil(timeout))}: {_describe(last)}", last)
 
 
 def _describe(status: RolloutStatus | None) -> str:
@@ -89,79 +170,57 @@ def _ends_wait(view: RolloutView | None, until: Until) -> bool:
     return view.awaits is not None and (until == "hold" or (until == "manual-hold" and view.awaits != "time"))
 
 
-class _WatchedObjects(Generic[T]):
-    def __init__(self, changed: asyncio.Event) -> None:
-        self.by_uid: dict[str, T] = {}
-        self.synced = False
-        self._changed = changed
-
-    def replace(self, objects: list[T], _resource_version: str, /) -> None:
-        self.by_uid, self.synced = {each.metadata.uid: each for each in objects}, True
-        self._changed.set()
-
-    def upsert(self, obj: T, /) -> None:
-        self.by_uid[obj.metadata.uid] = obj
-        self._changed.set()
-
-    def remove(self, obj: T, /) -> None:
-        self.by_uid.pop(obj.metadata.uid, None)
-        self._changed.set()
-
-
 class _Waiter:
-    def __init__(self, api: ApiClient, deployment: Deployment, system_namespace: str) -> None:
+    """The wait for one Deployment."""
+
+    def __init__(self, api: ApiClient, target: LiveDeployment, until: Until, system_namespace: str) -> None:
+        self.reference, self.deployment = target.reference, target.deployment
         self.last: RolloutStatus | None = None
+        self.shown: RolloutStatus | None = None  # the same, but None once the Deployment is gone
+        self.done = False
+        self.failure: Failure | None = None
         self._api = api
-        self._deployment = deployment
+        self._until: Until = until
         self._system_namespace = system_namespace
-        self._changed = asyncio.Event()
-        self._deployments = _WatchedObjects[Deployment](self._changed)
-        self._replica_sets = _WatchedObjects[ReplicaSet](self._changed)
-        self._pods = _WatchedObjects[Pod](self._changed)
-        self._may_read_pods = True
         self._due_version: str | None = None  # the Deployment's resourceVersion, while a write is due
         self._overdue_at = math.inf
         self._why_overdue: tuple[Cause, ...] = ()
         self._before_abort: RolloutStatus | None = None
 
-    async def run(self, until: Until, on_status: OnStatus) -> RolloutStatus | None:
-        """The status that ends the wait, or None if the Deployment is gone."""
-        # A selector is immutable, so no watch ever needs a new one.
-        namespace, labels = self._deployment.metadata.namespace, str(self._deployment.selector)
-        sets = Watch(self._api, REPLICA_SETS, namespace, ReplicaSet.decode, self._replica_sets, labels=labels)
-        jobs = self._watch_deployment(), sets.run(), self._watch_pods(namespace, labels), self._check_leases()
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(job) for job in jobs]
-            status = await self._follow(until, on_status)
-            for task in tasks:
-                task.cancel()
-        return status
-
-    async def _follow(self, until: Until, on_status: OnStatus) -> RolloutStatus | None:
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_TICK):
-                    await self._changed.wait()
-            await asyncio.sleep(_SETTLE)
-            self._changed.clear()
-            if not (self._deployments.synced and self._replica_sets.synced and self._pods.synced):
-                continue
-            view = None
-            if deployment := self._deployments.by_uid.get(self._deployment.metadata.uid):
-                pods = list(self._pods.by_uid.values()) if self._may_read_pods else None
-                view = RolloutView(deployment, list(self._replica_sets.by_uid.values()), pods)
-            if _ends_wait(view, until):
+    async def look(self, watched: WatchedRollouts, turns: asyncio.Semaphore) -> None:
+        try:
+            view = self._watched_view(watched)
+            if _ends_wait(view, self._until):
                 # Confirm by a live read. A watch that lags or is cut off may show an older generation.
-                try:
-                    view = await read_again(self._api, self._deployment)
-                except Unanswered:
-                    continue
-            if view is None:
-                return None
-            self.last = self._status(view)
-            on_status(self.last)
-            if _ends_wait(view, until):
-                return self.last
+                async with turns:
+                    view = await read_again(self._api, self.deployment)
+        except Unanswered:
+            return
+        except (Failure, msgspec.DecodeError) as error:
+            cause = (
+                error
+                if isinstance(error, Failure)
+                else unreadable(self.reference, self._api.namespace, error)
+            )
+            self.done, self.failure, self.shown = True, cause, None
+            return
+        self.shown = self._status(view) if view else None
+        self.last, self.done = self.shown or self.last, _ends_wait(view, self._until)
+        if self.shown is None or self.shown.state is State.DELETING:
+            self.failure = DeploymentDeleted(f"{self.reference} was deleted", self.last)
+        elif self.shown.state is State.FAILED:
+            message = f"the rollout of {self.reference} failed: {_describe(self.shown)}"
+            self.failure = RolloutFailed(message, self.shown)
+
+    def _watched_view(self, watched: WatchedRollouts) -> RolloutView | None:
+        kind = watched.deployments[self.deployment.resource]
+        if kind.refusal:
+            raise kind.refusal
+        if (deployment := kind.by_uid.get(self.deployment.metadata.uid)) is None:
+            return None
+        return RolloutView(
+            deployment, watched.replica_sets.selected_by(deployment), watched.pods_of(deployment)
+        )
 
     def _status(self, view: RolloutView) -> RolloutStatus:
         version = view.deployment.metadata.resource_version if view.awaits_controller else None
@@ -178,30 +237,18 @@ class _Waiter:
             self._before_abort = status
         return replace(status, causes=(*self._why_overdue, *status.causes))
 
-    async def _watch_deployment(self) -> None:
-        kind, namespace, name = self._deployment.key
-        decode, fields = partial(Deployment.decode, kind), f"metadata.name={name}"
-        try:
-            await Watch(self._api, kind, namespace, decode, self._deployments, fields=fields).run()
-        except NotFound:  # The custom kind was uninstalled.
-            self._deployments.replace([], "")
-
-    async def _watch_pods(self, namespace: str, labels: str) -> None:
-        try:
-            await Watch(self._api, PODS, namespace, Pod.decode, self._pods, labels=labels).run()
-        except Refused:
-            self._may_read_pods = False
-            self._pods.replace([], "")
-
-    async def _check_leases(self) -> None:
+    async def check_leases(self, changed: asyncio.Event, turns: asyncio.Semaphore) -> None:
         """A task of its own, so that a slow answer delays no status."""
-        while True:
-            await asyncio.sleep(_TICK / 2)
+        while not self.done:
+            await asyncio.sleep(TICK / 2)
             if time.monotonic() < self._overdue_at:
                 continue
             try:
-                self._why_overdue = (await from_leases(self._api, self._deployment, self._system_namespace),)
+                async with turns:
+                    self._why_overdue = (
+                        await from_leases(self._api, self.deployment, self._system_namespace),
+                    )
             except Unanswered:
                 self._why_overdue = ()  # The connection is at fault, and the watches report that.
-            self._changed.set()
-            await asyncio.sleep(5 * _TICK)
+            changed.set()
+            await asyncio.sleep(5 * TICK)

@@ -10,13 +10,19 @@ from controller.kube.options import ConnectionOptions
 @click.command("list")
 @options.all_namespaces_option
 @options.selector_option
+@click.option("-w", "--watch", is_flag=True, help="Keep the list up to date, until Ctrl-C.")
 @options.json_option
 @options.connection_options
-def command(connection: ConnectionOptions, all_namespaces: bool, labels: str | None, as_json: bool) -> None:
+def command(
+    connection: ConnectionOptions, all_namespaces: bool, labels: str | None, watch: bool, as_json: bool
+) -> None:
     """List the Deployments of both kinds, and where each one's rollout stands.
 
     UPDATED counts the pods of the declared template that are available, and AVAILABLE those of any.
     """
+    if watch:
+        _watch(connection, all_namespaces, labels, as_json)
+        return
     from controller.cli.render.list import rollout_table
     from controller.kube.client import ApiClient
     from controller.views.status import list_rollouts
@@ -33,3 +39,20 @@ def command(connection: ConnectionOptions, all_namespaces: bool, labels: str | N
             click.echo(f"No Deployment{' with these labels' if labels else ''} in {where}.", err=True)
 
     options.with_client(connection, show)
+
+
+def _watch(connection: ConnectionOptions, all_namespaces: bool, labels: str | None, as_json: bool) -> None:
+    from controller.cli.render.watch import watch_output
+    from controller.views.live_list import follow_list
+
+    with watch_output(as_json=as_json, namespaces=all_namespaces) as output:
+        options.with_client(
+            connection,
+            lambda api: follow_list(
+                api,
+                all_namespaces=all_namespaces,
+                labels=labels,
+                on_list=output.listed,
+                on_warning=output.warn_once,
+            ),
+        )

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from controller.cli.options import connection_options, json_option, name_argument, with_client
+from controller.cli.options import connection_options, json_option, targets_argument, with_client
 from controller.cli.render.terminal import console, print_json, warn
 from controller.kube.options import ConnectionOptions
 from controller.model.duration import parse_duration
 
 if TYPE_CHECKING:
-    from controller.views.lookup import Reference
+    from controller.kube.client import ApiClient
+    from controller.views.results import RolloutStatus
+    from controller.views.targets import Targets
     from controller.views.wait import Until
 
 
@@ -26,7 +28,7 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
 
 
 @click.command("status")
-@name_argument
+@targets_argument
 @click.option("-w", "--watch", is_flag=True, help="Follow the rollout to its end.")
 @click.option(
     "--until",
@@ -50,7 +52,7 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
 @connection_options
 def command(
     connection: ConnectionOptions,
-    reference: "Reference",
+    targets: "Targets",
     watch: bool,
     until: "Until | None",
     timeout: float | None,
@@ -62,21 +64,59 @@ def command(
     With --watch it exits 0 once the rollout is complete, and 1 if it fails, is aborted, is deleted or
     outlasts --timeout. It waits through holds and pauses, unless --until says otherwise. --until and
     --timeout imply --watch.
-    """
-    from controller.cli.render.status import StatusScreen
-    from controller.cli.render.watch import watch_output
-    from controller.views.status import read_status
-    from controller.views.wait import wait
 
+    With several names or -l it waits for them all, under one timeout, and exits 1 if any of them failed.
+    """
     if watch or until or timeout:
-        goal, seconds = until or "complete", timeout or math.inf
-        with watch_output(as_json=as_json) as show:
-            with_client(connection, lambda api: wait(api, reference, goal, seconds, system_namespace, show))
-        return
-    status = with_client(connection, lambda api: read_status(api, reference, system_namespace))
-    warn(*status.warnings)
-    if as_json:
-        print_json(status)
+        _watch(connection, targets, until or "complete", timeout or math.inf, system_namespace, as_json)
     else:
-        screen = console()
-        screen.print(StatusScreen(status, screen).draw())
+        _show(connection, targets, system_namespace, as_json)
+
+
+def _watch(
+    connection: ConnectionOptions,
+    targets: "Targets",
+    until: "Until",
+    seconds: float,
+    system_namespace: str,
+    as_json: bool,
+) -> None:
+    from controller.cli.render.watch import watch_output
+    from controller.views.wait import wait, wait_for_all
+
+    terms = until, seconds, system_namespace
+    with watch_output(as_json=as_json) as output:
+        if only := targets.only:
+            with_client(connection, lambda api: wait(api, only, *terms, output.status))
+        else:
+            with_client(
+                connection, lambda api: wait_for_all(api, targets, *terms, output.statuses, output.warn_once)
+            )
+
+
+def _show(connection: ConnectionOptions, targets: "Targets", system_namespace: str, as_json: bool) -> None:
+    from controller.cli.render.status import StatusScreen
+    from controller.operations.batch import for_targets
+    from controller.views.status import read_status
+    from controller.views.targets import warnings_of
+
+    statuses: list[RolloutStatus] = []
+
+    async def read(api: "ApiClient") -> None:
+        if targets.only:
+            statuses.append(await read_status(api, targets.only, system_namespace))
+        else:
+            await for_targets(
+                api, targets, lambda each: read_status(api, each, system_namespace), statuses.append, warn
+            )
+
+    try:
+        with_client(connection, read)
+    finally:  # Show those that were read, whatever became of the others.
+        if statuses:
+            warn(*(statuses[0].warnings if targets.only else warnings_of(statuses)))
+            if as_json:
+                print_json(statuses[0] if targets.only else statuses)
+            else:
+                screen = console()
+                screen.print(*(StatusScreen(status, screen).draw() for status in statuses), sep="\n\n")

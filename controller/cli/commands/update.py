@@ -5,36 +5,56 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from controller.cli.options import connection_options, dry_run_option, name_argument, with_client
+from controller.cli.options import ForOne, connection_options, dry_run_option, targets_argument, with_client
 from controller.cli.render.terminal import printable, warn
+from controller.kube.options import ConnectionOptions
 
 if TYPE_CHECKING:
+    from controller.kube.client import ApiClient
     from controller.operations.update import UpdateResult
+    from controller.views.targets import Targets
 
 
 def _update_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Passes `connection`, `reference` and `dry_run`."""
-    return name_argument(dry_run_option(connection_options(function)))
+    """Passes `connection`, `targets` and `dry_run`."""
+    return targets_argument(dry_run_option(connection_options(function)))
 
 
-def _run(operation: Callable[..., Awaitable["UpdateResult"]], **arguments: Any) -> None:
-    connection = arguments.pop("connection")
-    result = with_client(connection, lambda api: operation(api, **arguments))
-    warn(*result.warnings)
-    click.echo(printable(result.message))
+def run_update(
+    operation: Callable[..., Awaitable["UpdateResult"]],
+    *,
+    connection: ConnectionOptions,
+    targets: "Targets",
+    **arguments: Any,
+) -> None:
+    from controller.operations.batch import for_targets
+    from controller.views.targets import warnings_of
+
+    def show(result: "UpdateResult") -> None:
+        warn(*(result.warnings if targets.only else warnings_of([result])))
+        click.echo(printable(result.message))
+
+    async def work(api: "ApiClient") -> None:
+        if targets.only:
+            show(await operation(api, targets.only, **arguments))
+        else:
+            await for_targets(api, targets, lambda each: operation(api, each, **arguments), show, warn)
+
+    with_client(connection, work)
 
 
 def _send_command(verb: str, **arguments: Any) -> None:
     from controller.model.release import Verb
     from controller.operations.promote import send_command
 
-    _run(send_command, verb=Verb(verb), **arguments)
+    run_update(send_command, verb=Verb(verb), **arguments)
 
 
 @click.command()
 @click.option(
     "--to-revision",
     "revision",
+    cls=ForOne,
     type=click.IntRange(min=0),
     default=0,
     metavar="N",
@@ -48,7 +68,7 @@ def undo(**arguments: Any) -> None:
     """
     from controller.operations.undo import undo
 
-    _run(undo, **arguments)
+    run_update(undo, **arguments)
 
 
 @click.command()
@@ -57,7 +77,7 @@ def restart(**arguments: Any) -> None:
     """Replace every pod, as a new revision that follows the strategy and the rollout policy."""
     from controller.operations.restart import restart
 
-    _run(restart, **arguments)
+    run_update(restart, **arguments)
 
 
 @click.command()
@@ -66,7 +86,7 @@ def pause(**arguments: Any) -> None:
     """Stop replacing pods until `resume`. Scaling goes on."""
     from controller.operations.pause import set_paused
 
-    _run(set_paused, paused=True, **arguments)
+    run_update(set_paused, paused=True, **arguments)
 
 
 @click.command()
@@ -75,7 +95,7 @@ def resume(**arguments: Any) -> None:
     """End a pause. Changes made to the template meanwhile roll out as one revision."""
     from controller.operations.pause import set_paused
 
-    _run(set_paused, paused=False, **arguments)
+    run_update(set_paused, paused=False, **arguments)
 
 
 @click.command()

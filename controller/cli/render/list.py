@@ -11,7 +11,12 @@ _HEADER = ("NAMESPACE", "NAME", "STATE", "REVISION", "UPDATED", "AVAILABLE", "ST
 
 
 def rollout_table(rollouts: Sequence[RolloutSummary], *, namespaces: bool) -> str:
-    return "\n".join(aligned([row[0 if namespaces else 1 :] for row in (_HEADER, *map(_row, rollouts))]))
+    return "\n".join(aligned(rollout_rows(rollouts, namespaces=namespaces)))
+
+
+def rollout_rows(rollouts: Sequence[RolloutSummary], *, namespaces: bool) -> list[tuple[str, ...]]:
+    """The header, and then the cells of each."""
+    return [row[0 if namespaces else 1 :] for row in (_HEADER, *map(_row, rollouts))]
 
 
 def _row(rollout: RolloutSummary) -> tuple[str, ...]:

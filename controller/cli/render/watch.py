@@ -1,67 +1,123 @@
-"""The output of `status --watch`: a live screen, plain lines, or lines of JSON."""
+"""The output of `status --watch` and `list --watch`: a live screen, plain lines, or lines of JSON."""
 
 import json
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 
 import click
 from rich.live import Live
+from rich.text import Text
 
 from controller.cli.render.status import StatusScreen
+from controller.cli.render.table import RowPrinter, fitted_table
 from controller.cli.render.terminal import console, one_line, to_json, warn
-from controller.views.results import RolloutStatus
+from controller.views.live_list import ListedRollout
+from controller.views.results import RolloutStatus, RolloutSummary
+from controller.views.targets import warnings_of
+
+
+class WatchOutput(logging.Handler):
+    """It also passes on what the watches log, such as a connection that breaks and comes back."""
+
+    def __init__(self, *, as_json: bool, namespaces: bool) -> None:
+        super().__init__()
+        self._as_json = as_json
+        self._namespaces = namespaces
+        self._screen = screen = console()
+        self._piped = as_json or not screen.is_interactive or not screen.file.isatty()
+        # Leave stderr alone. rich would send it to the screen, even if the user has redirected it.
+        self.live = Live(console=screen, auto_refresh=False, redirect_stderr=False)
+        self._picture = Text()
+        self._rows = RowPrinter(namespaces=namespaces)
+        self._printed: dict[tuple[str, str], list[str]] = {}
+        self._warned: set[str] = set()
+        self._logged: set[str] = set()
+
+    def status(self, status: RolloutStatus) -> None:
+        self.warn_once(*status.warnings)
+        if self._piped:
+            self._print_changes(status)
+        else:
+            self._draw(StatusScreen(status, self._screen).draw(self._screen.height - 1))
+
+    def statuses(self, statuses: Sequence[RolloutStatus]) -> None:
+        self.warn_once(*warnings_of(statuses))
+        if self._piped:
+            for status in statuses:
+                self._print_changes(status)
+        else:
+            self._draw_table(statuses)
+
+    def listed(self, rollouts: Sequence[ListedRollout]) -> None:
+        self.warn_once(*warnings_of(rollouts, namespaces=self._namespaces))
+        if self._as_json:
+            for rollout in rollouts:
+                self._print_changes(rollout)
+                if rollout.gone:
+                    del self._printed[rollout.namespace, rollout.title]
+        elif self._piped:
+            for line in self._rows.lines([(each, each.gone) for each in rollouts]):
+                click.echo(line)
+        else:
+            self._draw_table([each for each in rollouts if not each.gone])
+
+    def warn_once(self, *messages: str) -> None:
+        for message in messages:
+            if message not in self._warned:
+                self._warned.add(message)
+                self._warn(message)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno < logging.WARNING:  # The connection is back, so the next break is news.
+            self._logged.clear()
+        if (message := record.getMessage()) not in self._logged:
+            self._logged.add(message)
+            self._warn(message)
+
+    def _warn(self, message: str) -> None:
+        # Take the picture down first, or its next frame would erase the warning.
+        self.live.update(Text(), refresh=self.live.is_started)
+        warn(message)
+        self.live.update(self._picture, refresh=self.live.is_started)
+
+    def _draw_table(self, rollouts: Sequence[RolloutSummary]) -> None:
+        width, height = self._screen.size
+        self._draw(fitted_table(rollouts, width, height - 1, namespaces=self._namespaces))
+
+    def _draw(self, picture: Text) -> None:
+        self._picture = picture
+        self.live.start()
+        self.live.update(picture, refresh=True)
+
+    def _print_changes(self, rollout: RolloutSummary) -> None:
+        lines = [json.dumps(rollout, default=to_json)] if self._as_json else _plain_lines(rollout)
+        key = rollout.namespace, rollout.title
+        for line in lines:
+            if line not in self._printed.get(key, ()):
+                click.echo(line if self._as_json else f"{time.strftime('%H:%M:%S')} {line}")
+        self._printed[key] = lines
 
 
 @contextmanager
-def watch_output(*, as_json: bool) -> Iterator[Callable[[RolloutStatus], None]]:
-    """Yields the function that shows each status."""
-    screen, warn_once = console(), cache(warn)
-    live = Live(console=screen, auto_refresh=False)
-    piped = as_json or not screen.is_interactive or not screen.file.isatty()
-    printed: list[str] = []
-
-    def show(status: RolloutStatus) -> None:
-        warn_once(*status.warnings)
-        if not piped:
-            live.start()
-            live.update(StatusScreen(status, screen).draw(screen.height - 1), refresh=True)
-            return
-        lines = [json.dumps(status, default=to_json)] if as_json else _plain_lines(status)
-        for line in lines:
-            if line not in printed:
-                click.echo(line if as_json else f"{time.strftime('%H:%M:%S')} {line}")
-        printed[:] = lines
-
+def watch_output(*, as_json: bool, namespaces: bool = False) -> Iterator[WatchOutput]:
+    log, output = (
+        logging.getLogger("controller.kube.watch"),
+        WatchOutput(as_json=as_json, namespaces=namespaces),
+    )
+    log.setLevel(logging.INFO)
+    log.addHandler(output)
     try:
-        with _connection_log(warn if piped else lambda text: screen.print(one_line(text), style="yellow")):
-            yield show
+        yield output
     finally:
-        live.stop()
+        log.removeHandler(output)
+        output.live.stop()
 
 
-def _plain_lines(status: RolloutStatus) -> list[str]:
+def _plain_lines(status: RolloutSummary) -> list[str]:
     revision, replicas = f"revision {status.revision}, " if status.revision else "", status.replicas
     counts = f"{replicas.updated_available}/{replicas.desired} updated, {replicas.available} available"
     lines = [f"{status.state}: {revision}{counts}; {status.message}"]
     lines += [f"{cause.reason}: {cause.message}" for cause in status.causes]
     return [one_line(f"{status.title} {line}") for line in lines]
-
-
-@contextmanager
-def _connection_log(show: Callable[[str], None]) -> Iterator[None]:
-    """Pass on what the watches log when the connection breaks and when it is back."""
-
-    class Handler(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            show(record.getMessage())
-
-    log, handler = logging.getLogger("controller.kube.watch"), Handler()
-    log.setLevel(logging.INFO)
-    log.addHandler(handler)
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)

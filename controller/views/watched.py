@@ -1,0 +1,128 @@
+"""Deployments, ReplicaSets and pods, kept up to date by one watch for each kind.
+
+Every watch takes a connection, so any number of Deployments share these few.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Generic, TypeVar
+
+from controller.kube.client import ApiClient
+from controller.kube.errors import NotFound, Refused
+from controller.kube.watch import Watch
+from controller.model.deployment import Deployment
+from controller.model.pod import Pod
+from controller.model.replica_set import ReplicaSet
+from controller.model.resources import PODS, REPLICA_SETS, Resource
+
+T = TypeVar("T", Deployment, ReplicaSet, Pod)
+
+TICK = 1.0  # A status is reported at least this often, for the clocks on a screen.
+_SETTLE = 0.1  # A burst of events is reported once.
+_KIND_RECHECK = 10.0  # seconds between looks for a kind that is not installed
+
+
+class WatchedObjects(Generic[T]):
+    def __init__(self, changed: asyncio.Event) -> None:
+        self.by_uid: dict[str, T] = {}
+        self.synced = False
+        self.absent = False  # The kind is not installed.
+        self.refusal: Refused | None = None
+        self._by_label: dict[tuple[str, ...], set[str]] = {}  # uids, by namespace, key and value
+        self._changed = changed
+
+    def selected_by(self, deployment: Deployment) -> list[T]:
+        slots = _slots(deployment.metadata.namespace, deployment.selector.match_labels)
+        fewest = min((self._by_label.get(slot, set()) for slot in slots), key=len)
+        candidates = (self.by_uid[uid] for uid in sorted(fewest))
+        return [each for each in candidates if deployment.selector.matches(each.metadata.labels)]
+
+    def replace(self, objects: list[T], _resource_version: str, /) -> None:
+        self.by_uid, self._by_label, self.synced, self.absent = {}, {}, True, False
+        for each in objects:
+            self.upsert(each)
+        self._changed.set()
+
+    def upsert(self, obj: T, /) -> None:
+        self.remove(obj)
+        self.by_uid[obj.metadata.uid] = obj
+        for slot in _slots(obj.metadata.namespace, obj.metadata.labels):
+            self._by_label.setdefault(slot, set()).add(obj.metadata.uid)
+
+    def remove(self, obj: T, /) -> None:
+        if held := self.by_uid.pop(obj.metadata.uid, None):
+            for slot in _slots(held.metadata.namespace, held.metadata.labels):
+                self._by_label[slot].remove(held.metadata.uid)
+                if not self._by_label[slot]:
+                    del self._by_label[slot]
+        self._changed.set()
+
+
+def _slots(namespace: str, labels: dict[str, str]) -> list[tuple[str, ...]]:
+    return [(namespace,), *((namespace, *label) for label in labels.items())]
+
+
+class WatchedRollouts:
+    def __init__(self, api: ApiClient, namespace: str | None, kinds: Iterable[Resource]) -> None:
+        self.changed = asyncio.Event()
+        self.deployments = {kind: WatchedObjects[Deployment](self.changed) for kind in kinds}
+        self.replica_sets = WatchedObjects[ReplicaSet](self.changed)
+        self._pods = WatchedObjects[Pod](self.changed)
+        self._api = api
+        self._namespace = namespace
+
+    @asynccontextmanager
+    async def running(
+        self, *, labels: str | None = None, name: str | None = None, pod_labels: str | None = None
+    ) -> AsyncIterator[None]:
+        """`labels` and `name` narrow the Deployments, and `pod_labels` the ReplicaSets and the pods."""
+        sets = Watch(
+            self._api, REPLICA_SETS, self._namespace, ReplicaSet.decode, self.replica_sets, labels=pod_labels
+        )
+        fields = name and f"metadata.name={name}"
+        jobs = [self._watch_deployments(kind, labels, fields) for kind in self.deployments]
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in (*jobs, sets.run(), self._watch_pods(pod_labels))]
+            yield
+            for task in tasks:
+                task.cancel()
+
+    async def next_change(self) -> None:
+        """Return after a change or a tick, once every kind has been listed."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(TICK):
+                    await self.changed.wait()
+            await asyncio.sleep(_SETTLE)
+            self.changed.clear()
+            listed = self.replica_sets.synced and self._pods.synced
+            if listed and all(each.synced for each in self.deployments.values()):
+                return
+
+    def pods_of(self, deployment: Deployment) -> list[Pod] | None:
+        """None if the user may not read them."""
+        return None if self._pods.refusal else self._pods.selected_by(deployment)
+
+    async def _watch_deployments(self, kind: Resource, labels: str | None, fields: str | None) -> None:
+        sink, decode = self.deployments[kind], partial(Deployment.decode, kind)
+        while not sink.refusal:
+            try:
+                await Watch(
+                    self._api, kind, self._namespace, decode, sink, labels=labels, fields=fields
+                ).run()
+            except Refused as refusal:
+                sink.refusal = refusal
+                sink.replace([], "")
+            except NotFound:
+                sink.replace([], "")
+                sink.absent = True
+                await asyncio.sleep(_KIND_RECHECK)
+
+    async def _watch_pods(self, labels: str | None) -> None:
+        try:
+            await Watch(self._api, PODS, self._namespace, Pod.decode, self._pods, labels=labels).run()
+        except Refused as refusal:
+            self._pods.refusal = refusal
+            self._pods.replace([], "")
