@@ -18,6 +18,7 @@ from controller.operations.diff.preview import PreviewList, preview_file
 from controller.operations.pause import set_paused
 from controller.operations.promote import send_command
 from controller.operations.restart import restart
+from controller.operations.set_image import check_images, set_image
 from controller.operations.undo import undo
 from controller.operations.update import UpdateResult
 from controller.views.history import Comparison, History, compare, read_history
@@ -149,6 +150,13 @@ class Client:
         """Return to the template of a revision, by default the previous one."""
         revision = 0 if to_revision is None else _revision("to_revision", to_revision)
         return self._update(partial(undo, revision=revision), name, namespace, dry_run)
+
+    def set_image(
+        self, name: str, images: Mapping[str, str], *, namespace: str | None = None, dry_run: bool = False
+    ) -> UpdateResult:
+        """Change images by container, as in `{"web": "nginx:1.28"}`. The container `*` is every one."""
+        check_images(images)
+        return self._update(partial(set_image, images=dict(images)), name, namespace, dry_run)
 
     def restart(self, name: str, *, namespace: str | None = None, dry_run: bool = False) -> UpdateResult:
         """Replace every pod, as a new revision that follows the strategy and the rollout policy."""

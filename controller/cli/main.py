@@ -27,6 +27,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "history": ("history", "Show what each revision changed."),
     "diff": ("diff", "Show what applying a file would do to the pods."),
     "hash": ("hash", "Print the ReplicaSet name for each Deployment in a file."),
+    "set": ("set", "Change the images of containers, with `set image`."),
     "undo": ("update:undo", "Return to an earlier revision."),
     "restart": ("update:restart", "Replace every pod."),
     "pause": ("update:pause", "Hold a rollout where it is."),

@@ -18,7 +18,8 @@ _INTRODUCTION = """\
 
 A Deployment's `NAME` is `deploy/web` (apps/v1), `rwd/web` (the custom kind), or `web` if only one kind has
 that name. kubectl's longer spellings work too, and so does `deploy web`, except in `pull` and `migrate`.
-A kind that is not installed, or that you may not read, is passed over.
+A kind that is not installed, or that you may not read, is passed over. A command with `[NAME]...` takes
+[several names or `-l`](../guides/change.md#act-on-a-whole-application).
 
 For completion in bash, run `eval "$(_ROLLWRIGHT_COMPLETE=bash_source rollwright)"`; in zsh, the same with
 `zsh_source`; in fish, `_ROLLWRIGHT_COMPLETE=fish_source rollwright | source`. kubectl's own completion
@@ -30,8 +31,7 @@ def page():
     root = click.Context(rollwright, info_name="rollwright")
     shared = _flags(click.Context(click.command("any")(connection_options(lambda connection: None))))
     index, sections = [], []
-    for name, (_, summary) in COMMANDS.items():
-        context = click.Context(rollwright.get_command(root, name), parent=root, info_name=name)
+    for name, summary, context in _commands(root):
         usage = " ".join([context.command_path, *context.command.collect_usage_pieces(context)])
         first, *rest = _paragraphs(context.command.help)
         sections += [f"## {name}", f"`{usage}`: {first}", *rest]
@@ -39,7 +39,7 @@ def page():
         connects = set(shared) <= set(flags)
         if own := [flag for flag in flags if not (connects and flag in shared)]:
             sections.append(_table(("Flag", "Meaning"), own))
-        index.append((f"[`{name}`](#{name})", summary, "yes" if connects else ""))
+        index.append((f"[`{name}`](#{name.replace(' ', '-')})", summary, "yes" if connects else ""))
     parts = [
         _INTRODUCTION.rstrip(),
         _table(("Command", "What it does", "Takes the connection flags"), index),
@@ -47,6 +47,17 @@ def page():
         *sections,
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def _commands(root):
+    for name, (_, summary) in COMMANDS.items():
+        context = click.Context(rollwright.get_command(root, name), parent=root, info_name=name)
+        if not isinstance(context.command, click.Group):
+            yield name, summary, context
+            continue
+        for word, command in context.command.commands.items():
+            inner = click.Context(command, parent=context, info_name=word)
+            yield f"{name} {word}", command.get_short_help_str(100), inner
 
 
 def _paragraphs(text):

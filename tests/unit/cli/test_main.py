@@ -89,7 +89,7 @@ def test_no_command_loads_the_http_client_before_it_connects():
 
 
 def test_help_for_a_rollout_command_loads_no_operation():
-    loaded = loaded_by_help("list", "status", "history", "diff", "undo", "promote")
+    loaded = loaded_by_help("list", "status", "history", "diff", "undo", "promote", "set")
     assert "controller.cli.commands.update" in loaded
     assert not loaded & {"asyncio", "msgspec", "rich", "yaml"}
 
