@@ -145,11 +145,13 @@ class Client:
         *,
         namespace: str | None = None,
         to_revision: int | None = None,
+        with_steps: bool = False,
         dry_run: bool = False,
     ) -> UpdateResult:
-        """Return to the template of a revision, by default the previous one."""
+        """Return to the template of a revision, by default the last that succeeded."""
+        _check_flags(with_steps=with_steps)
         revision = 0 if to_revision is None else _revision("to_revision", to_revision)
-        return self._update(partial(undo, revision=revision), name, namespace, dry_run)
+        return self._update(partial(undo, revision=revision, with_steps=with_steps), name, namespace, dry_run)
 
     def set_image(
         self, name: str, images: Mapping[str, str], *, namespace: str | None = None, dry_run: bool = False
@@ -159,7 +161,7 @@ class Client:
         return self._update(partial(set_image, images=dict(images)), name, namespace, dry_run)
 
     def restart(self, name: str, *, namespace: str | None = None, dry_run: bool = False) -> UpdateResult:
-        """Replace every pod, as a new revision that follows the strategy and the rollout policy."""
+        """Replace every pod, as a new revision. At rest, that skips the steps."""
         return self._update(restart, name, namespace, dry_run)
 
     def pause(self, name: str, *, namespace: str | None = None, dry_run: bool = False) -> UpdateResult:
@@ -171,20 +173,36 @@ class Client:
         return self._update(partial(set_paused, paused=False), name, namespace, dry_run)
 
     def promote(
-        self, name: str, *, namespace: str | None = None, full: bool = False, dry_run: bool = False
+        self,
+        name: str,
+        *,
+        namespace: str | None = None,
+        full: bool = False,
+        revision: int | None = None,
+        dry_run: bool = False,
     ) -> UpdateResult:
         """End a canary's present step or, with `full`, every step and the partition."""
         _check_flags(full=full)
         verb = Verb.PROMOTE_FULLY if full else Verb.PROMOTE
-        return self._update(partial(send_command, verb=verb), name, namespace, dry_run)
+        return self._update(_command(verb, revision), name, namespace, dry_run)
 
-    def abort(self, name: str, *, namespace: str | None = None, dry_run: bool = False) -> UpdateResult:
+    def abort(
+        self,
+        name: str,
+        *,
+        namespace: str | None = None,
+        revision: int | None = None,
+        reason: str | None = None,
+        dry_run: bool = False,
+    ) -> UpdateResult:
         """Return every pod to the stable revision, and leave the spec as it is."""
-        return self._update(partial(send_command, verb=Verb.ABORT), name, namespace, dry_run)
+        return self._update(_command(Verb.ABORT, revision, reason), name, namespace, dry_run)
 
-    def retry(self, name: str, *, namespace: str | None = None, dry_run: bool = False) -> UpdateResult:
+    def retry(
+        self, name: str, *, namespace: str | None = None, revision: int | None = None, dry_run: bool = False
+    ) -> UpdateResult:
         """Start an aborted or failed rollout again."""
-        return self._update(partial(send_command, verb=Verb.RETRY), name, namespace, dry_run)
+        return self._update(_command(Verb.RETRY, revision), name, namespace, dry_run)
 
     def _update(
         self,
@@ -199,6 +217,13 @@ class Client:
     def _run(self, namespace: str | None, work: Callable[[ApiClient], Awaitable[T]]) -> T:
         _check_namespace(namespace)
         return self._connection.run(namespace, work)
+
+
+def _command(verb: Verb, revision: object, reason: object = None) -> Callable[..., Awaitable[UpdateResult]]:
+    if not isinstance(reason, str | None):
+        raise BadInput(f"reason must be text, not {type(reason).__name__}")
+    number = None if revision is None else _revision("revision", revision)
+    return partial(send_command, verb=verb, revision=number, reason=reason)
 
 
 def _reference(name: object) -> Reference:

@@ -9,8 +9,8 @@ from controller.files.merge import EditConflict, Versions, merge
 from controller.files.working_copy import PullState, WorkingCopy
 from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
+from controller.model.text import counted
 from controller.views.lookup import Reference, resolve
-from controller.views.text import counted
 
 
 class PullResult(NamedTuple):

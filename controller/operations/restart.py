@@ -1,6 +1,7 @@
 """`restart`: replaces every pod, by stamping the template as kubectl does."""
 
 import time
+from contextlib import suppress
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused
@@ -11,11 +12,14 @@ from controller.operations.update import TEMPLATE, Update, UpdateResult, templat
 from controller.plan.policy.commands import how_it_stopped, is_stopped
 from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
+from controller.views.rollout import context_of
 
 
 async def restart(api: ApiClient, reference: Reference, *, dry_run: bool) -> UpdateResult:
     async def prepare(target: LiveDeployment) -> Update:
-        patch, context = template_patch(target), await read_context(api, target)
+        patch, context = template_patch(target), context_of(target.deployment, ())
+        with suppress(Refused):  # The Deployment's own copy of the record does for one who may not read more.
+            context = await read_context(api, target)
         if is_stopped(context):
             raise Refused(
                 f"cannot restart {target}: its rollout {how_it_stopped(context)}, and that template is still "

@@ -1,15 +1,17 @@
 """`set image`: changes the images of a Deployment's containers, as `kubectl set image` does."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from controller.errors import BadInput
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.model.resources import Json
 from controller.model.writes import Patch, Path
+from controller.operations.author import sign
+from controller.operations.deploy_tool import drift_warnings
 from controller.operations.update import PAUSED, TEMPLATE, Update, UpdateResult, update
 from controller.views.lookup import LiveDeployment, Reference
+from controller.views.rollout import context_of
 
 EVERY_CONTAINER = "*"
 _PAUSED = "it is paused, so no pod is replaced until `rollwright resume`"
@@ -31,11 +33,10 @@ async def set_image(
     api: ApiClient, reference: Reference, images: Mapping[str, str], *, dry_run: bool
 ) -> UpdateResult:
     """`images` is by container, and has passed `check_images`. A container's own name wins over `*`."""
-    paused = False
 
     async def prepare(target: LiveDeployment) -> Update:
-        nonlocal paused
-        containers, paused = _containers(target), target.deployment.paused
+        deployment, template = target.deployment, target.deployment.template.decode()
+        containers = _containers(template)
         names = [container["name"] for container in containers.values()]
         if unknown := [
             name for name in images if name not in names and (name != EVERY_CONTAINER or not names)
@@ -44,26 +45,29 @@ async def set_image(
                 f"{target} has no container {' or '.join(map(repr, unknown))}; "
                 f"it has {', '.join(names) or 'none'}. Nothing was written to it."
             )
-        patch, changed = Patch(target.deployment.resource, target.deployment.metadata), []
+        patch, changed = Patch(deployment.resource, deployment.metadata), []
         patch.relies_on[PAUSED] = target.body["spec"].get("paused")  # The warning must be true when stored.
         for path, container in containers.items():
             image = images.get(container["name"], images.get(EVERY_CONTAINER))
             if image not in (None, container.get("image")):
-                patch.changes[*path, "image"] = image
+                patch.changes[*path, "image"] = container["image"] = image
                 changed.append(f"{container['name']}={image}")
         if not changed:
             return Update(
                 f"already has {'that image' if len(images) == 1 else 'those images'}; nothing to do"
             )
-        return Update(f"image updated: {', '.join(changed)}", patch)
+        await sign(api, patch, context_of(deployment, ()), "set image", template)
+        warnings = (_PAUSED,) * deployment.paused + drift_warnings(
+            str(target), deployment.metadata, going_back=False
+        )
+        return Update(f"image updated: {', '.join(changed)}", patch, warnings=warnings)
 
-    result = await update(api, reference, prepare, dry_run=dry_run)
-    return replace(result, warnings=(*result.warnings, _PAUSED)) if paused and result.changed else result
+    return await update(api, reference, prepare, dry_run=dry_run)
 
 
-def _containers(target: LiveDeployment) -> dict[Path, Json]:
+def _containers(template: Json) -> dict[Path, Json]:
     """Skip what is malformed. The server does not validate the custom kind's template."""
-    spec = target.deployment.template.decode().get("spec")
+    spec = template.get("spec")
     return {
         (*TEMPLATE, "spec", field, index): container
         for field in ("containers", "initContainers")

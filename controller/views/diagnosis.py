@@ -12,8 +12,8 @@ from controller.model.meta import parse_time
 from controller.model.pod import Cause
 from controller.model.policy import NO_POLICY
 from controller.model.resources import LEASES, NATIVE
+from controller.model.text import duration
 from controller.plan.identity.context import RolloutContext
-from controller.views.text import duration
 
 CONTROLLER_PATIENCE = 3.0  # seconds for which a write may be due before `from_leases` is asked
 

@@ -6,6 +6,8 @@ from controller.model.pod import Cause
 from controller.model.release import Release, Result
 from controller.views.results import CommandSummary, ReleaseOutcome
 
+ABORTED = "Aborted"  # the reason of a cause that is in the words of `abort --reason`
+
 
 def outcome_of(release: Release | None) -> ReleaseOutcome | None:
     if release is None or (verdict := release.verdict) is None:
@@ -25,7 +27,7 @@ def recorded_cause(release: Release) -> Cause | None:
     verdict = release.verdict
     if verdict is None or verdict.result not in (Result.ABORTED, Result.FAILED) or not verdict.detail:
         return None
-    return Cause(verdict.reason or "Aborted", verdict.cause)
+    return Cause(verdict.reason or ABORTED, verdict.cause)
 
 
 def moment(seconds: float | None) -> datetime | None:

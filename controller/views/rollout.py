@@ -15,6 +15,7 @@ from controller.model.meta import Metadata, parse_time
 from controller.model.pod import Cause, Pod
 from controller.model.release import PAST_THE_DEADLINE
 from controller.model.replica_set import ReplicaSet
+from controller.model.text import revision_name
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import causes
 from controller.plan.policy.decision import decide
@@ -28,7 +29,6 @@ from controller.views.lookup import Reference
 from controller.views.outcomes import commands_of, moment, outcome_of, recorded_cause
 from controller.views.results import State
 from controller.views.templates import declared_template, field_changes, images
-from controller.views.text import revision_name
 
 NO_PODS = "you may not read pods, so they and their troubles are left out"
 

@@ -16,13 +16,13 @@ from controller.kube.retry import retrying
 from controller.model.deployment import Deployment
 from controller.model.pod import Cause
 from controller.model.selector import Requirement
+from controller.model.text import duration
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
 from controller.views.lookup import LiveDeployment, Reference, resolve, unreadable
 from controller.views.results import RolloutStatus, State
 from controller.views.rollout import RolloutView
 from controller.views.status import read_again
 from controller.views.targets import AT_ONCE, Targets, failure_of, find_targets
-from controller.views.text import duration
 from controller.views.watched import TICK, WatchedRollouts
 
 Until = Literal["complete", "hold", "manual-hold"]
@@ -185,7 +185,6 @@ class _Waiter:
         self._due_version: str | None = None  # the Deployment's resourceVersion, while a write is due
         self._overdue_at = math.inf
         self._why_overdue: tuple[Cause, ...] = ()
-        self._before_abort: RolloutStatus | None = None
 
     async def look(self, watched: WatchedRollouts, turns: asyncio.Semaphore) -> None:
         try:
@@ -229,12 +228,7 @@ class _Waiter:
             self._overdue_at = time.monotonic() + CONTROLLER_PATIENCE if version else math.inf
         if time.monotonic() < self._overdue_at:
             self._why_overdue = ()
-        status, earlier = view.status(), self._before_abort
-        # An abort deletes the pods that show its cause, so keep the causes from before it.
-        if status.aborted and earlier and earlier.revision == status.revision:
-            status = replace(status, causes=status.causes or earlier.causes)
-        elif status.causes or status.state is State.HOLDING:
-            self._before_abort = status
+        status = view.status()
         return replace(status, causes=(*self._why_overdue, *status.causes))
 
     async def check_leases(self, changed: asyncio.Event, turns: asyncio.Semaphore) -> None:

@@ -1,4 +1,4 @@
-"""Deployments, ReplicaSets and pods, kept up to date by one watch for each kind.
+"""Deployments, ReplicaSets, pods and their events, kept up to date by one watch for each kind.
 
 Every watch takes a connection, so any number of Deployments share these few.
 """
@@ -11,13 +11,14 @@ from typing import Generic, TypeVar
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
+from controller.kube.pods import POD_WARNINGS
 from controller.kube.watch import Watch
 from controller.model.deployment import Deployment
-from controller.model.pod import Pod
+from controller.model.pod import Pod, PodEvent, with_events
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import PODS, REPLICA_SETS, Resource
+from controller.model.resources import EVENTS, PODS, REPLICA_SETS, Resource
 
-T = TypeVar("T", Deployment, ReplicaSet, Pod)
+T = TypeVar("T", Deployment, ReplicaSet, Pod, PodEvent)
 
 TICK = 1.0  # A status is reported at least this often, for the clocks on a screen.
 _SETTLE = 0.1  # A burst of events is reported once.
@@ -70,6 +71,7 @@ class WatchedRollouts:
         self.deployments = {kind: WatchedObjects[Deployment](self.changed) for kind in kinds}
         self.replica_sets = WatchedObjects[ReplicaSet](self.changed)
         self._pods = WatchedObjects[Pod](self.changed)
+        self._events = WatchedObjects[PodEvent](self.changed)
         self._api = api
         self._namespace = namespace
 
@@ -84,7 +86,8 @@ class WatchedRollouts:
         fields = name and f"metadata.name={name}"
         jobs = [self._watch_deployments(kind, labels, fields) for kind in self.deployments]
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(job) for job in (*jobs, sets.run(), self._watch_pods(pod_labels))]
+            jobs += sets.run(), self._watch_pods(pod_labels), self._watch_events()
+            tasks = [group.create_task(job) for job in jobs]
             yield
             for task in tasks:
                 task.cancel()
@@ -103,7 +106,10 @@ class WatchedRollouts:
 
     def pods_of(self, deployment: Deployment) -> list[Pod] | None:
         """None if the user may not read them."""
-        return None if self._pods.refusal else self._pods.selected_by(deployment)
+        if self._pods.refusal:
+            return None
+        pods = self._pods.selected_by(deployment)
+        return pods if all(pod.ready for pod in pods) else with_events(pods, self._events.by_uid.values())
 
     async def _watch_deployments(self, kind: Resource, labels: str | None, fields: str | None) -> None:
         sink, decode = self.deployments[kind], partial(Deployment.decode, kind)
@@ -119,6 +125,12 @@ class WatchedRollouts:
                 sink.replace([], "")
                 sink.absent = True
                 await asyncio.sleep(_KIND_RECHECK)
+
+    async def _watch_events(self) -> None:
+        with suppress(Refused):
+            await Watch(
+                self._api, EVENTS, self._namespace, PodEvent.decode, self._events, fields=POD_WARNINGS
+            ).run()
 
     async def _watch_pods(self, labels: str | None) -> None:
         try:

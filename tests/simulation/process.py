@@ -100,7 +100,7 @@ class Process:
         self._basis = self._planned = None
         self._taken = None
         loop, kind = world.loop, world.server.kind
-        state = ClusterState(loop.time)
+        state = self.state = ClusterState(loop.time)
         self.streams = {each: Stream(world, each, state.kinds[each]) for each in (REPLICA_SETS, kind)}
         state.snapshot = partial(self._note_snapshot, state.snapshot)
         environment = Environment(self, state, lambda deployment, event: None, lambda deployment: True)

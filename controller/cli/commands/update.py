@@ -15,6 +15,15 @@ if TYPE_CHECKING:
     from controller.views.targets import Targets
 
 
+_revision_option = click.option(
+    "--revision",
+    cls=ForOne,
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Refuse unless this is the revision being released, in case someone has deployed another.",
+)
+
+
 def _update_options(function: Callable[..., None]) -> Callable[..., None]:
     """Passes `connection`, `targets` and `dry_run`."""
     return targets_argument(dry_run_option(connection_options(function)))
@@ -58,13 +67,16 @@ def _send_command(verb: str, **arguments: Any) -> None:
     type=click.IntRange(min=0),
     default=0,
     metavar="N",
-    help="The revision to return to, also if a rollback has renumbered it; else the previous one.",
+    help="The revision to return to, also if a rollback has renumbered it; else the last that succeeded.",
 )
+@click.option("--with-steps", is_flag=True, help="Go back through the rollout policy's steps or partition.")
 @_update_options
 def undo(**arguments: Any) -> None:
-    """Return to an earlier revision's template and change cause.
+    """Return to the last revision that succeeded, and skip the steps.
 
-    All else stays as it is now: the rollout policy, replicas, the strategy, and other annotations.
+    It restores the template and its change cause. All else stays as it is now: the rollout policy,
+    replicas, the strategy, and other annotations. A revision that failed, or never finished, always
+    takes the steps.
     """
     from controller.operations.undo import undo
 
@@ -74,7 +86,10 @@ def undo(**arguments: Any) -> None:
 @click.command()
 @_update_options
 def restart(**arguments: Any) -> None:
-    """Replace every pod, as a new revision that follows the strategy and the rollout policy."""
+    """Replace every pod, as a new revision. At rest, that skips the steps.
+
+    It refuses while the declared template is that of an aborted or rolled-back release.
+    """
     from controller.operations.restart import restart
 
     run_update(restart, **arguments)
@@ -100,13 +115,19 @@ def resume(**arguments: Any) -> None:
 
 @click.command()
 @click.option("--full", is_flag=True, help="Skip the remaining steps, or the partition, for this revision.")
+@_revision_option
 @_update_options
 def promote(full: bool, **arguments: Any) -> None:
-    """End the present step of a canary, whether or not its time is up."""
+    """End the present step of a canary, whether or not its time is up.
+
+    Promoting a revision that is fully out does nothing, and is no error.
+    """
     _send_command("promote-fully" if full else "promote", **arguments)
 
 
 @click.command()
+@click.option("--reason", metavar="TEXT", help="Why, for `status`, `history` and the event.")
+@_revision_option
 @_update_options
 def abort(**arguments: Any) -> None:
     """Return every pod to the stable revision, and leave the spec as it is.
@@ -117,6 +138,7 @@ def abort(**arguments: Any) -> None:
 
 
 @click.command()
+@_revision_option
 @_update_options
 def retry(**arguments: Any) -> None:
     """Start an aborted or failed rollout again, from its first step and with a new deadline."""

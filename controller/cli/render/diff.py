@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from controller.cli.render.changes import change_line
 from controller.cli.render.terminal import aligned, one_line, to_json
 from controller.model.resources import Json
+from controller.model.text import counted
 from controller.operations.diff.preview import Preview
 from controller.operations.diff.simulate import Hold, Scale
-from controller.views.text import counted
 
 _LONGEST_RUN = 24  # of sizes between two holds
 _ENDINGS = {

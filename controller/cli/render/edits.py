@@ -8,9 +8,9 @@ import click
 
 from controller.cli.render.terminal import printable, warn
 from controller.files.merge import EditConflict
+from controller.model.text import counted
 from controller.operations.pull import PullResult
 from controller.operations.push import PushResult
-from controller.views.text import counted
 
 
 def show_pull(result: PullResult) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from controller.cli.render.changes import change_line
 from controller.cli.render.terminal import age, one_line, printable
+from controller.model.text import counted, revision_name
 from controller.views.history import Comparison, History, Revision
 from controller.views.results import CommandSummary, FieldChange, ReleaseOutcome
-from controller.views.text import counted, revision_name
 
 _MAX_CHANGES = 12
 

@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Sequence
+from textwrap import shorten
 
 from controller.cli.render.terminal import age, aligned
+from controller.model.pod import Cause
+from controller.model.text import duration
+from controller.views.outcomes import ABORTED
 from controller.views.results import RolloutSummary
-from controller.views.text import duration
 
 _HEADER = ("NAMESPACE", "NAME", "STATE", "REVISION", "UPDATED", "AVAILABLE", "STEP", "AGE", "CAUSE")
+_LONGEST_REASON = 60
 
 
 def rollout_table(rollouts: Sequence[RolloutSummary], *, namespaces: bool) -> str:
@@ -25,11 +29,18 @@ def _row(rollout: RolloutSummary) -> tuple[str, ...]:
     return (
         rollout.namespace,
         rollout.title,
-        rollout.state + (",paused" if rollout.paused and rollout.awaits != "resume" else ""),
+        rollout.state_name + (",paused" if rollout.paused and rollout.awaits != "resume" else ""),
         str(rollout.revision or "-"),
         f"{replicas.updated_available}/{replicas.desired}",
         f"{replicas.available}/{replicas.desired}",
         f"{step.number}/{step.of}{left}" if step else "-",
         age(rollout.created),
-        ",".join(dict.fromkeys(cause.reason for cause in rollout.causes)) or "-",
+        ",".join(dict.fromkeys(map(_cause, rollout.causes))) or "-",
     )
+
+
+def _cause(cause: Cause) -> str:
+    """One word. An abort has none but those of whoever gave it."""
+    if cause.reason != ABORTED:
+        return cause.reason
+    return f"{ABORTED}: {shorten(cause.message, _LONGEST_REASON, placeholder='...')}"

@@ -10,8 +10,8 @@ from controller.cli.render.changes import change_line
 from controller.cli.render.history import command_line
 from controller.cli.render.terminal import one_line
 from controller.cli.render.tree import RevisionTree
+from controller.model.text import counted, duration
 from controller.views.results import RolloutStatus, StepStatus
-from controller.views.text import counted, duration
 
 _COLOURS = {"progressing": "cyan", "complete": "green", "failed": "red", "degraded": "red", "deleting": "red"}
 # Each glyph, and its replacement in a pipe or a terminal without Unicode.

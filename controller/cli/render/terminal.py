@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from controller.views.text import duration
+from controller.model.text import duration
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from controller.cli.render.images import short_image
 from controller.cli.render.terminal import age, printable
+from controller.model.text import counted
 from controller.views.results import PodSummary, ReplicaSetSummary, RolloutStatus
-from controller.views.text import counted
 
 _Row = tuple[Text, Text, Text, Text]  # name, status, age, and what there is room for
 _GAP = 2

@@ -40,9 +40,10 @@ def with_request(deployment: Deployment, release: Release) -> Release:
 
 def is_declared_but_for_a_stamp(deployment: Deployment, rs: ReplicaSet, copies: Copies) -> bool:
     """Whether it has the declared template, if restart stamps are left out."""
-    release = copies.on_replica_sets.get(rs)
-    recorded = release and (release.unstamped or release.template)
-    return deployment.template.unstamped_digest in (recorded, rs.template.unstamped_digest)
+    declared, release = deployment.template.unstamped_digest, copies.on_replica_sets.get(rs)
+    if release and declared == (release.unstamped or release.template):
+        return True
+    return declared == rs.template.unstamped_digest and rs.first_seen in (None, rs.template.digest)
 
 
 def _request_for(deployment: Deployment, release: Release) -> Request | None:

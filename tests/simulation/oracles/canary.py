@@ -49,7 +49,8 @@ def records_move_for_a_reason(write):
     step = step_at(write.policy, before)
     promoted = verb == "promote" and int(step_number) == before.steps_done
     goes_on = write.old and before.attempt == after.attempt and not after.outcome and not after.promoted
-    if goes_on and _is_manual(step) and not promoted and not _is_manual(step_at(write.policy, after)):
+    was_manual = write.surely_matches(rs) and _is_manual(step and (before.noted_step or step))
+    if goes_on and was_manual and not promoted and not _is_manual(step_at(write.policy, after)):
         raise Violation(PARTITION, f"{name(rs)} passes a manual hold, though nobody asked")
     # After an edit of the list, the same step may have another number.
     was_edited = before.noted_step and write.policy.steps[before.steps_done :][:1] != (before.noted_step,)

@@ -133,4 +133,7 @@ def refuse(world, verb, seconds):
     if seconds:
         world.loop.call_later(seconds, refused.discard, verb)
         world.expect_change_in(seconds)
+    elif world.process:
+        # Admission cannot be watched. Without this pass, the restart at rest would be the first to report it.
+        world.process.state.wake_all(world.server.kind)
     return True
