@@ -16,6 +16,7 @@ from rich.progress import BarColumn, Progress, TimeElapsedColumn
 from bench import chart, cold_start, latency, report, rollouts
 from bench.arena import Arena, Note, open_arena
 from bench.contenders import CONTENDERS, OURS, Contender
+from bench.crash_loop import crash_loop
 from bench.hashes import hashes
 from bench.profiles import PROFILES, Profile
 from controller.cli.render.terminal import console
@@ -29,6 +30,7 @@ ON_A_CLUSTER: dict[str, Callable[[Arena, Note], Awaitable[None]]] = {
     "wide-fleet": rollouts.wide_fleet,
     "latency": latency.latency,
     "cold-start": cold_start.cold_start,
+    "crash-loop": crash_loop,
     "growth": cold_start.growth,
 }
 WORKLOADS = (*ON_A_CLUSTER, "hashes")

@@ -57,7 +57,10 @@ ROWS = (
 
 
 def markdown(results: Results) -> str:
-    tables = [_comparison(results), *(_plain(results, workload) for workload in ("growth", "hashes"))]
+    tables = [
+        _comparison(results),
+        *(_plain(results, workload) for workload in ("growth", "crash-loop", "hashes")),
+    ]
     return "\n\n".join("\n".join(f"| {' | '.join(row)} |" for row in _ruled(list(table))) for table in tables)
 
 

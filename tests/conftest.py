@@ -13,10 +13,12 @@ from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support import manifests, waiting
 from tests.support.api import Api
 from tests.support.audit import Audit
+from tests.support.commands import Commands
 from tests.support.controllers import USE_BUILTIN, OwnControllers, SharedController, review
 from tests.support.deployments import Deployment
 from tests.support.kubectl import Kubectl
 from tests.support.policies import Policies
+from tests.support.proxy import FaultProxy
 from tests.support.sandbox import ExtendedSandbox
 from tests.support.service_accounts import confine_rollwright
 from tests.support.webhook import Webhook
@@ -132,6 +134,17 @@ def deploy(request, admin, kind, namespace):
     return lambda *args, **kwargs: Deployment.create(
         admin, kind, namespace, manifests.deployment(*args, kind=kind, **kwargs)
     )
+
+
+@pytest.fixture
+def cli(sandbox, namespace):
+    return Commands(sandbox.kubeconfig, namespace)
+
+
+@pytest.fixture
+def proxy(sandbox):
+    with FaultProxy(sandbox.kubeconfig) as running:
+        yield running
 
 
 @pytest.fixture

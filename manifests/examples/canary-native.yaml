@@ -5,10 +5,12 @@ kind: Deployment
 metadata:
   name: canary-native
   annotations:
+    rollwright.dev/fail-fast: "true"
     rollwright.dev/auto-rollback: "true"
+    rollwright.dev/rollback-window: "2"
     rollwright.dev/steps: |
-      - {partition: 80%, hold: 5m}
-      - {partition: 50%}
+      - {weight: 20, hold: 5m}
+      - {weight: 50}
 spec:
   replicas: 10
   progressDeadlineSeconds: 120

@@ -1,5 +1,5 @@
 # Each new template gets 2 of 10 pods for five minutes, then 5 until `rollwright promote canary`.
-# If its pods stop becoming available, they return to the stable revision.
+# If its pods crash or stop becoming available, they return to the stable revision.
 apiVersion: rollwright.dev/v1alpha1
 kind: Deployment
 metadata:
@@ -8,10 +8,12 @@ spec:
   replicas: 10
   progressDeadlineSeconds: 120
   rollout:
+    failFast: true
     autoRollback: true
+    rollbackWindow: 2
     steps:
-      - {partition: 80%, hold: 5m}
-      - {partition: 50%}
+      - {weight: 20, hold: 5m}
+      - {weight: 50}
   selector:
     matchLabels: {app: canary}
   template:

@@ -12,7 +12,6 @@ from controller.api import Client, FieldChange, State
 from controller.model import names
 from controller.model.resources import NATIVE, REPLICA_SETS
 from tests.support import manifests
-from tests.support.proxy import FaultProxy
 from tests.support.rbac import grant
 from tests.support.waiting import PATIENCE, wait_for
 
@@ -25,12 +24,6 @@ V1_TO_V2 = (FieldChange("spec.containers[app].image", "app:v1", "app:v2", reorde
 def client(sandbox, namespace):
     with Client(sandbox.kubeconfig, namespace=namespace) as connected:
         yield connected
-
-
-@pytest.fixture
-def proxy(sandbox):
-    with FaultProxy(sandbox.kubeconfig) as running:
-        yield running
 
 
 def test_a_rollout_is_awaited_listed_compared_and_undone(deploy, client, kind, capsys):

@@ -20,6 +20,7 @@ def test_the_tiny_profile_measures_every_row_for_every_contender(tmp_path):
     results = json.loads((tmp_path / "results.json").read_text())["results"]
     assert all(row.samples(results, each.name) for row in ROWS for each in CONTENDERS)
     assert all(results["single"][each.name]["writes"][0] >= 4 for each in CONTENDERS)
+    assert results["crash-loop"][OURS.name]["seconds"]
     assert results["hashes"]["Adler-32"]["collisions"] > results["hashes"]["xxh3"]["collisions"]
     assert done.stdout.strip() == markdown(results).strip()
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")

@@ -7,7 +7,6 @@ import pytest
 
 from controller.model.resources import CRDS, CUSTOM, NATIVE, REPLICA_SETS
 from tests.support import manifests
-from tests.support.commands import Commands
 from tests.support.deployments import Deployment
 from tests.support.replica_sets import undisturbed
 from tests.support.rollouts import set_policy, wait_failed, wait_held
@@ -16,11 +15,6 @@ from tests.support.waiting import eventually, wait_for
 pytestmark = pytest.mark.beyond_builtin
 
 custom_only = pytest.mark.parametrize("kind", ["custom"], indirect=True)
-
-
-@pytest.fixture
-def cli(sandbox, namespace):
-    return Commands(sandbox.kubeconfig, namespace)
 
 
 def status(cli, web):

@@ -28,9 +28,9 @@ STROKES = {"├": "v{h}m0-{half}h{right}", "└": "v{half}h{right}", "─": "m-{
 def record():
     manifest = yaml.safe_load((ROOT / "manifests/examples/canary.yaml").read_text().replace("canary", "web"))
     manifest["spec"]["rollout"]["steps"] = [
-        {"partition": "80%", "hold": "10s"},
-        {"partition": "60%", "hold": "5m"},
-        {"partition": "20%"},
+        {"weight": 20, "hold": "10s"},
+        {"weight": 40, "hold": "5m"},
+        {"weight": 80},
     ]
     with Sandbox(ready_after=Delay(1, 3)) as sandbox:
         flags = ["--kubeconfig", sandbox.kubeconfig]

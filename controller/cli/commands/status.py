@@ -2,12 +2,15 @@
 
 import math
 import re
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 import click
 
-from controller.cli.options import connection_options, json_option, targets_argument, with_client
+from controller.cli.options import ForOne, connection_options, json_option, targets_argument, with_client
 from controller.cli.render.terminal import console, print_json, warn
+from controller.errors import Failure
 from controller.kube.options import ConnectionOptions
 from controller.model.duration import parse_duration
 
@@ -42,6 +45,12 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
     help="Give up after this long, such as 10m; 0 is never.",
 )
 @click.option(
+    "--print-revision",
+    cls=ForOne,
+    is_flag=True,
+    help="Print only the revision, for `promote --revision`. All else goes to standard error.",
+)
+@click.option(
     "--system-namespace",
     default="kube-system",
     show_default=True,
@@ -56,6 +65,7 @@ def command(
     watch: bool,
     until: "Until | None",
     timeout: float | None,
+    print_revision: bool,
     system_namespace: str,
     as_json: bool,
 ) -> None:
@@ -67,10 +77,17 @@ def command(
 
     With several names or -l it waits for them all, under one timeout, and exits 1 if any of them failed.
     """
-    if watch or until or timeout:
-        _watch(connection, targets, until or "complete", timeout or math.inf, system_namespace, as_json)
-    else:
-        _show(connection, targets, system_namespace, as_json)
+    with redirect_stdout(sys.stderr if print_revision else sys.stdout):
+        if watch or until or timeout:
+            last = _watch(
+                connection, targets, until or "complete", timeout or math.inf, system_namespace, as_json
+            )
+        else:
+            last = _show(connection, targets, system_namespace, as_json)
+    if print_revision and last:
+        if last.revision is None:
+            raise Failure(f"the template of {last.title} has no revision yet: {last.message}")
+        click.echo(last.revision)
 
 
 def _watch(
@@ -80,21 +97,23 @@ def _watch(
     seconds: float,
     system_namespace: str,
     as_json: bool,
-) -> None:
+) -> "RolloutStatus | None":
     from controller.cli.render.watch import watch_output
     from controller.views.wait import wait, wait_for_all
 
     terms = until, seconds, system_namespace
     with watch_output(as_json=as_json) as output:
         if only := targets.only:
-            with_client(connection, lambda api: wait(api, only, *terms, output.status))
-        else:
-            with_client(
-                connection, lambda api: wait_for_all(api, targets, *terms, output.statuses, output.warn_once)
-            )
+            return with_client(connection, lambda api: wait(api, only, *terms, output.status))
+        with_client(
+            connection, lambda api: wait_for_all(api, targets, *terms, output.statuses, output.warn_once)
+        )
+    return None
 
 
-def _show(connection: ConnectionOptions, targets: "Targets", system_namespace: str, as_json: bool) -> None:
+def _show(
+    connection: ConnectionOptions, targets: "Targets", system_namespace: str, as_json: bool
+) -> "RolloutStatus | None":
     from controller.cli.render.status import StatusScreen
     from controller.operations.batch import for_targets
     from controller.views.status import read_status
@@ -120,3 +139,4 @@ def _show(connection: ConnectionOptions, targets: "Targets", system_namespace: s
             else:
                 screen = console()
                 screen.print(*(StatusScreen(status, screen).draw() for status in statuses), sep="\n\n")
+    return statuses[0] if targets.only else None

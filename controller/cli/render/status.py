@@ -11,7 +11,7 @@ from controller.cli.render.history import command_line
 from controller.cli.render.terminal import one_line
 from controller.cli.render.tree import RevisionTree
 from controller.model.text import counted, duration
-from controller.views.results import RolloutStatus, StepStatus
+from controller.views.results import RolloutStatus, RolloutSummary, StepStatus
 
 _COLOURS = {"progressing": "cyan", "complete": "green", "failed": "red", "degraded": "red", "deleting": "red"}
 # Each glyph, and its replacement in a pipe or a terminal without Unicode.
@@ -21,6 +21,10 @@ _LABEL_WIDTH = 8
 _MAX_CHANGES = 3
 _MAX_STEPS = 5
 _LONGEST_CAUSE = 600
+
+
+def state_colour(rollout: RolloutSummary) -> str:
+    return _COLOURS.get(rollout.state_name, "yellow")
 
 
 class StatusScreen:
@@ -57,7 +61,7 @@ class StatusScreen:
         return Text.assemble(
             (status.title, "bold"),
             (f" in {status.namespace}{revision}  ", "dim"),
-            (status.state_name.capitalize(), f"bold {_COLOURS.get(status.state_name, 'yellow')}"),
+            (status.state_name.capitalize(), f"bold {state_colour(status)}"),
         )
 
     def _message(self) -> str:

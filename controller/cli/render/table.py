@@ -6,10 +6,10 @@ from dataclasses import replace
 from rich.text import Text
 
 from controller.cli.render.list import rollout_rows
+from controller.cli.render.status import state_colour
 from controller.cli.render.terminal import aligned, printable
 from controller.views.results import RolloutSummary, State
 
-_COLOURS = {State.PROGRESSING: "cyan", State.COMPLETE: "green", State.FAILED: "red", State.DELETING: "red"}
 _LEAST_NEEDED = ("AGE", "REVISION", "AVAILABLE")
 
 
@@ -27,16 +27,20 @@ def fitted_table(rollouts: Sequence[RolloutSummary], width: int, height: int, *,
     header, *lines = map(Text, aligned(rows))
     start = header.plain.index("STATE")
     for line, rollout in zip(lines, rollouts, strict=True):
-        line.stylize(_COLOURS.get(rollout.state, "yellow"), start, start + len(rollout.state))
+        line.stylize(state_colour(rollout), start, start + len(rollout.state_name))
     if hidden:
-        states = [each.state for each in hidden]
+        states = [each.state_name for each in hidden]
         tally = ", ".join(f"{states.count(state)} {state}" for state in dict.fromkeys(states))
         lines.append(Text(f"and {tally}", "dim"))
     return Text("\n", no_wrap=True, overflow="crop").join([header, *lines])
 
 
 def _urgency(rollout: RolloutSummary) -> tuple[bool, bool, bool]:
-    return rollout.state is not State.FAILED, not rollout.causes, rollout.state is State.COMPLETE
+    return (
+        not (rollout.state is State.FAILED or rollout.degraded),
+        not rollout.causes,
+        rollout.state is State.COMPLETE,
+    )
 
 
 class RowPrinter:

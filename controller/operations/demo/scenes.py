@@ -1,7 +1,5 @@
 """The scenes, in order. Each goes on from the one before, checks the result, and returns a summary."""
 
-import json
-
 from controller.errors import Failure
 from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
@@ -78,7 +76,7 @@ async def rollback(demo: DemoSession) -> str:
 
 
 async def canary(demo: DemoSession) -> str:
-    steps = "[{partition: 75%, hold: 2s}, {partition: 50%}]"
+    steps = "[{weight: 25, hold: 2s}, {weight: 50}]"
     await demo.kubectl("annotate", DEPLOYMENT, f"{names.STEPS}={steps}")
     await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:1.30")
     seen = await demo.follow(until=lambda now: now.awaits == "promotion")
@@ -92,9 +90,8 @@ async def canary(demo: DemoSession) -> str:
 
 async def automatic_rollback(demo: DemoSession) -> str:
     before = await demo.read()
-    await demo.kubectl("annotate", DEPLOYMENT, f"{names.AUTO_ROLLBACK}=true")
-    await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:bad")
-    await demo.kubectl("patch", DEPLOYMENT, "-p", json.dumps({"spec": {"progressDeadlineSeconds": 3}}))
+    await demo.kubectl("annotate", DEPLOYMENT, f"{names.AUTO_ROLLBACK}=true", f"{names.FAIL_FAST}=true")
+    await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:crash")
     *_, end = await demo.follow(until=_has_rolled_back)
     serving = [rs.metadata.uid for rs in end.owned if rs.size]
     expect(serving == [before.current.metadata.uid], f"the pods did not all return to {before.current.name}")

@@ -16,7 +16,7 @@ from controller.model.lease import decode_lease
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS, Resource
 from tests.support.kube import CONFIG_MAPS, client_for, named, widget_kind
-from tests.support.proxy import FaultProxy, write_kubeconfig
+from tests.support.proxy import write_kubeconfig
 from tests.support.waiting import PATIENCE
 
 ADMISSION = "admissionregistration.k8s.io"
@@ -31,12 +31,6 @@ CREATING_CONFIG_MAPS = [
     {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["configmaps"]}
 ]
 OTHER_UID = "00000000-0000-0000-0000-000000000000"
-
-
-@pytest.fixture
-def proxy(sandbox):
-    with FaultProxy(sandbox.kubeconfig) as running:
-        yield running
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ from controller.kube import watch as watch_module
 from controller.kube.errors import NotFound, Refused
 from controller.kube.watch import Watch
 from tests.support.kube import CONFIG_MAPS, client_for, named, until, widget_kind
-from tests.support.proxy import FaultProxy
 
 
 def decode(raw):
@@ -56,12 +55,6 @@ class Mirror:
 def short_pauses(monkeypatch):
     monkeypatch.setattr(retry, "FIRST_PAUSE", 0.02)
     monkeypatch.setattr(retry, "LONGEST_PAUSE", 0.2)
-
-
-@pytest.fixture
-def proxy(sandbox):
-    with FaultProxy(sandbox.kubeconfig) as running:
-        yield running
 
 
 @pytest.fixture

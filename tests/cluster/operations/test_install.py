@@ -14,18 +14,11 @@ from controller.operations.install.installer import CREATE_ONLY, Installer
 from tests.support.api import Refused
 from tests.support.cli import rollwright
 from tests.support.kube import CONFIG_MAPS, client_for, named
-from tests.support.proxy import FaultProxy
 
 
 def config_map(namespace, name="ours", **data):
     metadata = {"name": name, "namespace": namespace}
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
-
-
-@pytest.fixture
-def proxy(sandbox):
-    with FaultProxy(sandbox.kubeconfig) as running:
-        yield running
 
 
 @pytest.fixture

@@ -11,18 +11,11 @@ from controller.model.names import STATE_PREFIX
 from tests.support import manifests
 from tests.support.cli import rollwright
 from tests.support.commands import Commands
-from tests.support.proxy import FaultProxy
 
 pytestmark = pytest.mark.beyond_builtin
 
 STATE = STATE_PREFIX + "release"
 CONTAINER = "/spec/template/spec/containers/0"
-
-
-@pytest.fixture
-def proxy(sandbox):
-    with FaultProxy(sandbox.kubeconfig) as running:
-        yield running
 
 
 @pytest.fixture

@@ -6,20 +6,8 @@ from controller.model import names
 from controller.model.resources import NATIVE
 from tests.support import manifests
 from tests.support.commands import Commands
-from tests.support.proxy import FaultProxy
 
 pytestmark = pytest.mark.beyond_builtin
-
-
-@pytest.fixture
-def cli(sandbox, namespace):
-    return Commands(sandbox.kubeconfig, namespace)
-
-
-@pytest.fixture
-def proxy(sandbox):
-    with FaultProxy(sandbox.kubeconfig) as running:
-        yield running
 
 
 @pytest.fixture

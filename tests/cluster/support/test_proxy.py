@@ -6,14 +6,7 @@ import time
 import pytest
 
 from tests.support.kube import CONFIG_MAPS, named
-from tests.support.proxy import FaultProxy
 from tests.support.waiting import wait_for
-
-
-@pytest.fixture
-def proxy(sandbox):
-    with FaultProxy(sandbox.kubeconfig) as running:
-        yield running
 
 
 @pytest.fixture
