@@ -1,4 +1,4 @@
-"""Under `failFast`, the time from a new pod's second restart until every pod is stable and available again."""
+"""Under `failFast`, the time from a new pod's second restart until the stable revision has every pod."""
 
 import asyncio
 import time
@@ -47,9 +47,10 @@ async def _release_a_crash_loop(fleet: Fleet) -> float:
         if any(container.restart_count >= 2 for pod in pods for container in pod.containers):
             break
         await asyncio.sleep(_POLL)
-    while [(bool(rs.stable_mark), rs.available) for rs in await fleet.replica_sets() if rs.size] != [
-        (True, fleet.replicas)
-    ]:
+    while True:
+        serving = [rs for rs in await fleet.replica_sets() if rs.size]
+        if all(rs.stable_mark and rs.available == fleet.replicas for rs in serving):
+            break
         await asyncio.sleep(_POLL)
     seconds = time.monotonic() - restarted + _POLL
     await api.patch(fleet.kind, fleet.namespace, name, {"metadata": {"annotations": dict.fromkeys(policy)}})

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from controller.model import names
-from controller.model.resources import CUSTOM, PODS, Resource
+from controller.model.resources import CUSTOM, Resource
 from tests.support import manifests
 from tests.support.rollouts import set_policy, wait_failed, wait_held
 from tests.support.waiting import eventually, wait_for
@@ -74,7 +74,7 @@ def test_the_documented_pipeline_promotes_only_what_it_tested(deploy, sandbox, k
     script = re.search(r"## Wait for it in a pipeline\n\n```sh\n(.*?)```", GUIDE.read_text(), re.DOTALL)[1]
     flags = f'"$@" --kubeconfig {sandbox.kubeconfig} -n {namespace}'
     tools = f"rollwright() {{ {sys.executable} -m controller {flags}; }}\n"
-    tools += f"kubectl() {{ {sandbox.binaries.kubectl} {flags}; }}\nexport -f rollwright\n"
+    tools += f"kubectl() {{ {sandbox.kubectl} {flags}; }}\nexport -f rollwright\n"
 
     def run(image, smoke_test="true"):
         manifest = manifests.deployment(image=image, replicas=4, kind=kind)
@@ -176,21 +176,13 @@ def test_diff_status_and_an_event_warn_of_likely_mistakes(deploy, cli, kind, tmp
     web = deploy().wait_complete()
     preview = cli.attempt("diff", "-f", tmp_path / "web.json", "-o", "json")
     assert json.loads(preview.stdout)[0]["outcome"] == "complete"
-    web.patch(manifest).wait_observed()
+    web.patch(manifest)
     events = wait_for(lambda: (found := web.events("RolloutPolicyWarning"))[1:] and found, "two warnings")
     for text in (preview.stderr, cli.attempt("status", "web").stderr, str(events)):
         assert "the partition rises from step 1 to step 2" in text
         assert "rollwright.dev/steps has no effect on the pod template" in text
 
 
-def test_stable_pods_make_up_the_minimum_and_an_eviction_fails_nothing(deploy, admin, namespace):
+def test_stable_pods_make_up_the_minimum(deploy):
     web = deploy(replicas=10, annotations={names.STEPS: "[{weight: 50}]"}).wait_complete()
     web.update("bad").wait_sizes(v1=8, bad=5).scale(20).wait_sizes(v1=15, bad=10)
-
-    set_policy(web.scale(4).update("v2"), autoRollback=True)
-    wait_held(web, v1=2, bad=0, v2=2).update(progressDeadlineSeconds=3, minReadySeconds=1)
-    for _ in range(4):  # Together the outages outlast the deadline.
-        admin.delete(PODS, namespace, web.pods("v2")[0].name)
-        web.wait_condition("Progressing", "True", "ReplicaSetUpdated")
-        wait_held(web, v1=2, bad=0, v2=2)
-    assert not web.events("RolledBackAutomatically")

@@ -29,7 +29,8 @@ def finish_predecessor(context: RolloutContext) -> Proposals:
     Otherwise one slow pod would have the next release start the revision before it again.
     """
     serving, stable, answers = context.active, context.stable, context.answers
-    if context.release_is_recorded or len(serving) != 1 or (stable and not context.baseline):
+    begins = not context.release_is_recorded and not context.deployment.paused
+    if not begins or len(serving) != 1 or (stable and not context.baseline):
         return
     rs = serving[0]
     release, command = context.stored.on_replica_sets.get(rs), release_codec.read_command(rs)

@@ -19,7 +19,7 @@ def are_awaited(context: RolloutContext, intent: Intent) -> bool:
 
 
 def are_stuck(context: RolloutContext, intent: Intent) -> bool:
-    """A stable pod has taken far longer than the new ones did, and no later one has started."""
+    """A stable pod has a trouble, or takes far longer than the new ones did, and no later one has started."""
     stable, current, pods = intent.stable, context.current, context.answers.pods
     if not (stable and current and are_awaited(context, intent)):
         return False
@@ -30,7 +30,7 @@ def are_stuck(context: RolloutContext, intent: Intent) -> bool:
     new, old = current.own_pods(pods), stable.own_pods(pods)
     start = min([_LONGEST_START, *(pod.since - pod.created for pod in new if pod.ready)])
     return any(
-        context.now - pod.since >= GRACE + 2 * start
+        context.now - pod.since >= GRACE + (0 if pod.trouble(context.now) else 2 * start)
         and not is_outdone(pod, old)
         # In a full cluster, a new pod would find no node either.
         and (pod.scheduled or is_outdone(pod, new))

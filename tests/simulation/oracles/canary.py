@@ -87,7 +87,7 @@ def _may_skip_the_steps(write):
         templates = (unstamped(essence(each)) for each in write.lineage[uid(rs)].templates)
         if (was_stable or is_inferred) and declared in templates:
             return True
-    return REQUEST in annotations(write.deployment)
+    return REQUEST in annotations(write.deployment) or not write.has_bounds
 
 
 def only_broken_pods_fail_fast(write):

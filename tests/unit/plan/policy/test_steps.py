@@ -169,6 +169,16 @@ def test_outages_between_short_holds_add_up_to_the_deadline(unready_pod, expecte
     assert pods(web) == expected
 
 
+@both_kinds
+def test_a_held_canary_survives_an_eviction_every_ten_seconds(kind):
+    web = stable(kind, spec={"progressDeadlineSeconds": 12}, steps=TWO_STEPS, autoRollback=True).roll("v2")
+    for start in range(10, 100, 10):
+        web.report("v2", 0).show_pods("v2", pod(created=start)).reconcile(at=start)
+        web.reconcile(at=start + 4.9)
+        web.run_pods().settle(at=start + 5)
+    assert (pods(web), web.warnings()) == (FIRST, [])
+
+
 def test_a_rollback_names_the_pod_that_it_is_waiting_for():
     web = stable(spec={"strategy": RECREATE}, autoRollback=True).roll("bad").leave_pod("bad").settle(at=601)
     assert web.pods[0]["metadata"]["name"] in web.deployment.condition("Progressing")["message"]

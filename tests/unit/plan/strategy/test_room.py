@@ -50,7 +50,7 @@ SLOW = pod(ready=True, created=-100, since=-40)
 @table(
     ("old", "new", "at", "stands_in"),
     {
-        "stable pods cannot be pulled": ([unpullable()], [healthy(-99)], 20, True),
+        "stable pods cannot be pulled": ([unpullable()], [SLOW], 20, True),
         "they may yet start": ([unpullable()], [healthy(-99)], 19, False),
         "new pods took a minute too": ([pod()], [SLOW], 139, False),
         "but not this long": ([pod()], [SLOW], 140, True),
