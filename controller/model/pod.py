@@ -81,9 +81,12 @@ class _ContainerStatus(msgspec.Struct, rename="camel"):
         return self.state.terminated or self.last_state.terminated
 
     @property
+    def last_exit_at(self) -> float | None:
+        return parse_time(self.last_exit.finished_at) if self.last_exit else None
+
+    @property
     def last_run_was_short(self) -> bool:
-        ended = self.last_exit or _StateDetail()
-        started, finished = parse_time(ended.started_at), parse_time(ended.finished_at)
+        started, finished = parse_time(self.last_exit and self.last_exit.started_at), self.last_exit_at
         return not (started and finished and finished - started >= _LONG_RUN)
 
 
@@ -135,18 +138,19 @@ class Pod(msgspec.Struct):
 
     @property
     def since(self) -> float:
-        """When it last became ready or unready or, if it has done neither, when its node took it."""
-        changed = parse_time(self._condition("Ready").get("lastTransitionTime"))
-        return changed or parse_time(self.status.start_time) or self.created
+        """When it got ready or, if it is not, when it last changed a condition, as by finishing its init."""
+        conditions = [self._condition("Ready")] if self.ready else self.status.conditions or ()
+        changes = (parse_time(condition.get("lastTransitionTime")) or 0.0 for condition in conditions)
+        return max(changes, default=0.0) or parse_time(self.status.start_time) or self.created
 
     @property
     def containers(self) -> list[_ContainerStatus]:
         return [*self.status.init_container_statuses, *self.status.container_statuses]
 
-    def restarts_in_crash_loop(self, now: float) -> int:
-        """How often a container has restarted that is crashing now, after a short run."""
+    def restarts_in_crash_loop(self, now: float, *, since: float) -> int:
+        """How often a container has restarted that is crashing now, and last did so after `since`."""
         crashing = (c for c in self.containers if self._is_crashing(c, now) and c.last_run_was_short)
-        return max((container.restart_count for container in crashing), default=0)
+        return max((c.restart_count for c in crashing if (c.last_exit_at or since) >= since), default=0)
 
     def trouble(self, now: float) -> Cause | None:
         """What keeps it from running, if its status or its events say."""
@@ -161,9 +165,10 @@ class Pod(msgspec.Struct):
         for container in self.containers:
             if cause := self._trouble_of(container, now):
                 return Cause(cause.reason, f"container {container.name}: {cause.message}")
-        if any(container.state.running or container.last_exit for container in self.containers):
+        is_set_up = self._condition("PodReadyToStartContainers").get("status") == "True"
+        if is_set_up or any(container.state.running or container.last_exit for container in self.containers):
             return None
-        # Only an event says why a volume or the network is not there.
+        # Only an event says why a volume or the network is not there. It outlasts the trouble.
         events = (event for event in self.warnings if event.reason != "FailedScheduling")
         return next((Cause(event.reason, event.message) for event in events if not self.ready), None)
 

@@ -153,8 +153,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
         return replace(self, commands=(*self.commands, given)[-MAX_COMMANDS:])
 
     def at_step(self, steps: Sequence[Step], index: int) -> "Release":
-        position = Position(index, len(steps), steps[index]) if index < len(steps) else None
-        return replace(self, steps_done=index, position=position)
+        return replace(self, steps_done=index, position=Position.at(steps, index))
 
     def without_counts(self) -> "Release":
         return replace(self, best=None, full_since=None, stable_stuck=False)
@@ -186,9 +185,13 @@ class Command(NamedTuple):
     by: str | None = None
     reason: str | None = None
 
-    def as_abort(self, now: float) -> Outcome:
+    def as_abort(self, now: float, trouble: Cause | None = None) -> Outcome:
+        """The cause is what its author said, and then what was wrong with the pods."""
         outcome = Outcome(Result.ABORTED, Timestamp(now), self.by and cut(self.by, LONGEST_NAME))
-        return outcome.because(Cause("", self.reason) if self.reason else None)
+        if self.reason is None:
+            return outcome.because(trouble)
+        also = f"; {trouble.reason}: {trouble.message}" if trouble else ""
+        return outcome.because(Cause("", self.reason + also))
 
 
 class Request(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):

@@ -1,13 +1,14 @@
 """A step of a canary, and how it splits the pods."""
 
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
 
 from controller.model.duration import parse_duration
 
-_Count = Annotated[int, msgspec.Meta(ge=0)]
-_Percentage = Annotated[str, msgspec.Meta(pattern="^[0-9]{1,3}%$")]
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+_Percentage = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,3}%\Z")]
 
 
 class Split(NamedTuple):
@@ -46,12 +47,21 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
         return Split(replicas - 1 or int(can_surge), 1)
 
 
-class Position(msgspec.Struct, frozen=True):
-    """The step that a release is at, as the list then had it. It tells the step again after an edit."""
+class Position(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """The step that a release is at, and enough of the list around it to find it again after an edit."""
 
     index: _Count
     of: _Count
     step: Step
+    following: Step | None = None
+    holds_behind: _Count = 0  # the manual steps before it
+
+    @staticmethod
+    def at(steps: Sequence[Step], index: int) -> "Position | None":
+        if index >= len(steps):
+            return None
+        behind = sum(step.hold is None for step in steps[:index])
+        return Position(index, len(steps), steps[index], next(iter(steps[index + 1 :]), None), behind)
 
 
 def pods_kept(partition: int | str, replicas: int) -> int:

@@ -33,7 +33,7 @@ async def restart(api: ApiClient, reference: Reference, *, dry_run: bool) -> Upd
         metadata["annotations"] = target.deployment.template.annotations | stamp
         patch.changes[*TEMPLATE, "metadata"] = metadata
         await sign(api, patch, context, "restart", template)
-        in_canary = context.baseline and target.deployment.policy.steps
+        in_canary = context.baseline and context.steps and not context.release.fully_promoted
         warning = f"{target} is in the middle of a release, which starts again at the first step"
         return Update("restarted", patch, warnings=(warning,) if in_canary else ())
 

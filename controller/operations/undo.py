@@ -80,5 +80,5 @@ def _doubts(
         yield f"{target}: the last release of {title} {ended} ({why})"
     elif not may_have_succeeded(chosen, context.stored) and context.deployment.replicas:
         yield f"{target}: {title} never finished its rollout"
-    if is_restart and not is_stopped(context):
-        yield f"{target}: {title} differs only by a restart; `rollwright history` shows those before it"
+    if is_restart and chosen is not context.stable:
+        yield f"{target}: {title} differs only by a restart stamp"

@@ -154,7 +154,7 @@ def an_abort_is_lost_when_its_revision_is_renumbered(original, deployment, curre
     )
 
 
-@bug(8, new_release, "_stop_before_the_restart", only="set_image abort abort restart")
+@bug(8, new_release, "_before_the_restart", only="set_image abort abort restart")
 def a_restart_stamp_lifts_an_abort(*_):
     return None
 

@@ -37,8 +37,8 @@ def waiting(reason, message=""):
     return {"waiting": {"reason": reason, "message": message}}
 
 
-def exited(code=3, reason="Error", *, after=3, **more):
-    times = {"startedAt": at(-after), "finishedAt": at(0)}
+def exited(code=3, reason="Error", *, when=0, after=3, **more):
+    times = {"startedAt": at(when - after), "finishedAt": at(when)}
     return {"terminated": {"exitCode": code, "reason": reason, **times, **more}}
 
 
@@ -56,7 +56,7 @@ def restarted(started, restarts=1, **how):
 
 
 def unpullable(created=0):
-    return pod(waiting("ImagePullBackOff", "Back-off pulling image"), created=created)
+    return pod(waiting("ImagePullBackOff", "Back-off pulling image"), created=created, phase="Pending")
 
 
 def unmounted(message=NO_CONFIG_MAP):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from controller.model import release_codec
 from controller.model.deployment import Deployment
-from controller.model.release import Outcome, Release, Request, Verb
+from controller.model.release import Release, Request, Verb
 from controller.model.release_codec import Copies
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity.successes import has_succeeded
@@ -20,13 +20,17 @@ def begin(
     copies: Copies,
 ) -> Release:
     """This is worked out in every pass, until the release is stored with its ReplicaSet."""
-    if stop := _stop_before_the_restart(deployment, release, stable, copies):
-        return release.ended(stop)
+    restarted = _before_the_restart(deployment, release, stable, copies)
+    if restarted and restarted.outcome and restarted.stopped:
+        # The stamp makes a ReplicaSet with no pods, so none can stay.
+        return release.ended(replace(restarted.outcome, pods_stay=False))
     if stable is None or not deployment.policy.splits:
         return release
     request = _request_for(deployment, release)
     if request and request.skip_steps is not None:
         return replace(release, fully_promoted=request.skip_steps)
+    if restarted and restarted.template != release.template:
+        return replace(release, fully_promoted=restarted.fully_promoted)
     return replace(release, fully_promoted=_is_known_to_work(deployment, owned, stable, copies))
 
 
@@ -51,26 +55,28 @@ def _request_for(deployment: Deployment, release: Release) -> Request | None:
     return request if request and request.is_about(release) else None
 
 
-def _stop_before_the_restart(
+def _before_the_restart(
     deployment: Deployment, release: Release, stable: ReplicaSet | None, copies: Copies
-) -> Outcome | None:
-    """A restart stamp does not make another template, so a stopped release stays stopped."""
+) -> Release | None:
+    """The unfinished release before this one, if no more than a restart stamp lies between them."""
     places: list[tuple[ReplicaSet | None, Release]] = [*copies.on_replica_sets.items()]
     if copies.on_deployment and copies.on_deployment.begun:
         places.append((None, copies.on_deployment))
     last = max((copy.attempt for _, copy in places if copy.attempt < release.attempt), default=0)
+    found = []
     for rs, copy in places:
-        if not last or copy.attempt != last or (rs and rs is stable):
-            continue
         is_the_same = deployment.template.unstamped_digest == (copy.unstamped or copy.template)
-        if not (is_the_same or (rs and is_declared_but_for_a_stamp(deployment, rs, copies))):
-            continue
-        command = release_codec.read_command(rs) if rs else None
-        if command and command.verb is Verb.ABORT:  # No controller has carried it out yet.
-            return command.as_abort(release.started or 0)
-        if copy.stopped:
-            return copy.outcome
-    return None
+        if 0 < copy.attempt == last and (
+            is_the_same or (rs and is_declared_but_for_a_stamp(deployment, rs, copies))
+        ):
+            if stable and (rs is stable or copy.template in (stable.made_for, stable.template.digest)):
+                return None
+            command = release_codec.read_command(rs) if rs else None
+            is_aborting = command and command.verb is Verb.ABORT  # No controller has carried it out yet.
+            found.append(
+                copy.ended(command.as_abort(release.started or 0)) if command and is_aborting else copy
+            )
+    return max(found, key=lambda copy: copy.stopped, default=None)
 
 
 def _is_known_to_work(

@@ -1,6 +1,6 @@
 """Which step a release is at, also after the list of steps was edited.
 
-No edit passes a manual hold: not one that the release is at, and not one that is still ahead of it.
+No edit ends the manual hold that a release is at, or moves the release past another.
 """
 
 from collections.abc import Sequence
@@ -20,11 +20,13 @@ def find_position(deployment: Deployment, release: Release) -> Release:
         return release.at_step(steps, release.steps_done)
     index = _index_after_edit(steps, noted, deployment.replicas)
     found = steps[index] if index < len(steps) else None
-    share = noted.step.share(deployment.replicas)
-    is_same_step = found and (len(steps) == noted.of or found.share(deployment.replicas) == share)
+    is_same_step = found is not None and _is_same_step(found, len(steps), noted, deployment.replicas)
     if noted.step.hold is None and not (found and is_same_step and found.hold is None):
         # The manual step was deleted, or given a time. It stays in force until it is promoted.
         return replace(release, steps_done=index, position=replace(noted, index=index))
+    unpromoted = [at for at, step in enumerate(steps[:index]) if step.hold is None][noted.holds_behind :]
+    if unpromoted and noted.step.hold is not None:
+        index, is_same_step = unpromoted[0], False
     return replace(release.at_step(steps, index), held_since=release.held_since if is_same_step else None)
 
 
@@ -42,12 +44,23 @@ def at_next_step(deployment: Deployment, release: Release) -> Release:
     return replace(release.at_step(steps, release.steps_done + was_declared), held_since=None)
 
 
+def _is_same_step(found: Step, length: int, noted: Position, replicas: int) -> bool:
+    """It has the same share, or was edited in place. The following step, moved up, is another."""
+    was_edited_in_place = length == noted.of and not (
+        noted.following and _same_share(found, noted.following, replicas)
+    )
+    return was_edited_in_place or _same_share(found, noted.step, replicas)
+
+
+def _same_share(one: Step, other: Step, replicas: int) -> bool:
+    return one.share(replicas) == other.share(replicas)
+
+
 def _index_after_edit(steps: Sequence[Step], noted: Position, replicas: int) -> int:
     """The same step, or else one with the same share, or else the first that goes further."""
-    share = noted.step.share(replicas)
     same = [index for index, step in enumerate(steps) if step == noted.step]
-    same = same or [index for index, step in enumerate(steps) if step.share(replicas) == share]
+    same = same or [index for index, step in enumerate(steps) if _same_share(step, noted.step, replicas)]
     if same:
         return min(same, key=lambda index: abs(index - noted.index))
-    further = (index for index, step in enumerate(steps) if step.share(replicas) > share)
+    further = (index for index, step in enumerate(steps) if step.share(replicas) > noted.step.share(replicas))
     return min(noted.index, next(further, len(steps)))

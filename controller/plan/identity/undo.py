@@ -10,6 +10,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Patch
 from controller.plan.identity import annotations, matching
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.new_release import is_declared_but_for_a_stamp
 from controller.plan.identity.successes import failure_of, may_have_succeeded
 
 
@@ -26,13 +27,18 @@ def choose_revision(
 
 
 def last_that_worked(context: RolloutContext) -> ReplicaSet | None:
-    """The last revision that succeeded or, if none is kept, the last that has not failed."""
+    """The last revision that succeeded or, if none is kept, the last that has not failed.
+
+    Undoing a finished restart would change nothing, so another template comes before that.
+    """
     copies = context.stored
-    return max(
-        (rs for rs in context.owned if not is_declared(context, rs) and not failure_of(rs, copies)),
-        key=lambda rs: (rs is context.stable, may_have_succeeded(rs, copies), rs.revision or 0, rs.age_order),
-        default=None,
-    )
+
+    def rank(rs: ReplicaSet) -> tuple[bool, bool, bool, int, tuple[str, str]]:
+        differs = not is_declared_but_for_a_stamp(context.deployment, rs, copies)
+        return rs is context.stable, may_have_succeeded(rs, copies), differs, rs.revision or 0, rs.age_order
+
+    candidates = (rs for rs in context.owned if not is_declared(context, rs) and not failure_of(rs, copies))
+    return max(candidates, key=rank, default=None)
 
 
 def is_declared(context: RolloutContext, rs: ReplicaSet) -> bool:

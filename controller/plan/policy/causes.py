@@ -12,12 +12,12 @@ from controller.plan.identity.context import RolloutContext
 _POD_PATIENCE = 30.0  # Any pod is unready for a while, and outlives its grace period by a moment.
 
 
-def of_failure(context: RolloutContext) -> Cause | None:
+def of_failure(context: RolloutContext, *, failed: bool = True) -> Cause | None:
     """The one cause to keep with a release that is about to stop, since its pods will soon be gone."""
     current, blocked = context.current, context.deployment.condition("ReplicaFailure")
     if current:
         pods = current.own_pods(context.answers.pods)
-        if cause := current.failure or next(of_pods(current, pods, context.now, failed=True), None):
+        if cause := current.failure or next(of_pods(current, pods, context.now, failed=failed), None):
             return cause
     return Cause(blocked.get("reason") or "", blocked.get("message") or "") if blocked else None
 

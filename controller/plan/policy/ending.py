@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from controller.model import names, release_codec
 from controller.model.actions import Action, Event, Proposals, ReadPods, Reason
+from controller.model.pod import Cause
 from controller.model.release import Command, Outcome, Release, Result, Verb
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import labels
@@ -43,17 +44,15 @@ def finish_predecessor(context: RolloutContext) -> Proposals:
     if context.deployment.policy.fail_fast:
         if answers.pods is None and not answers.pods_obstacle:
             yield ReadPods()
-        working = sum(fail_fast.has_run_for_a_while(pod, context.now) for pod in rs.own_pods(answers.pods))
+        working = fail_fast.count_proven(rs.own_pods(answers.pods), context.now)
     if 2 * min(working, rs.available) > rs.size:
         yield succeed(context, rs, release)
 
 
 def abort(context: RolloutContext, current: ReplicaSet, command: Command) -> list[Action]:
-    outcome, failure = command.as_abort(context.now), context.release.verdict
-    if not command.reason and failure and failure.detail:
-        outcome = replace(outcome, reason=failure.reason, cause=failure.cause)
-    elif not command.reason:
-        outcome = outcome.because(causes.of_failure(context))
+    failure = context.release.verdict
+    known = Cause(failure.reason, failure.cause) if failure and failure.detail else None
+    outcome = command.as_abort(context.now, known or causes.of_failure(context, failed=False))
     return _stop(context, current, context.release.after(command.verb, command.by, context.now), outcome)
 
 

@@ -10,6 +10,7 @@ from controller.plan.policy import causes
 
 GRACE = 20.0  # seconds in which an image or a Secret may still arrive; the kubelet tries twice
 PROBATION = RECOVERY
+_LONGEST_BACK_OFF = 300.0
 _RESTARTS = 2  # One restart may be a dependency that was late.
 _CANNOT_START = (
     NO_IMAGE,
@@ -40,12 +41,12 @@ def find_fault(context: RolloutContext) -> Cause | None:
     now, pods = context.now, _live_pods(context, context.current)
     stable_pods = _live_pods(context, context.baseline) if context.baseline else []
     shared = {trouble.reason for pod in stable_pods if (trouble := pod.trouble(now))}
-    troubles = {pod.metadata.name: trouble for pod in pods if (trouble := pod.trouble(now))}
-    for pod in pods:
-        trouble = troubles.get(pod.metadata.name)
-        if trouble and trouble.reason not in shared and _is_fatal(pod, trouble, pods, now):
-            count = sum(other.reason == trouble.reason for other in troubles.values())
-            return causes.of_several(context.current, count, trouble)
+    troubles = [pod.trouble(now) for pod in pods]
+    for pod, trouble in zip(pods, troubles, strict=True):
+        if trouble and trouble.reason not in shared:
+            others = [p for p, t in zip(pods, troubles, strict=True) if not t or t.reason != trouble.reason]
+            if _is_fatal(context, pod, trouble, others):
+                return causes.of_several(context.current, len(pods) - len(others), trouble)
     return None
 
 
@@ -67,20 +68,26 @@ def is_on_probation(context: RolloutContext) -> bool:
     return not all(pod.ready and not _has_just_restarted(pod, context.now) for pod in pods)
 
 
-def has_run_for_a_while(pod: Pod, now: float) -> bool:
-    return pod.ready and now - pod.since >= PROBATION and not _has_just_restarted(pod, now)
+def count_proven(pods: list[Pod], now: float) -> int:
+    """The pods that have run for as long as the probation lasts. While one is crashing, none counts."""
+    if any(trouble.reason == CRASH_LOOP for pod in pods if (trouble := pod.trouble(now))):
+        return 0
+    return sum(pod.ready and now - pod.since >= PROBATION for pod in pods)
 
 
 def _has_just_restarted(pod: Pod, now: float) -> bool:
     return any(now - (container.restarted_at or 0.0) < PROBATION for container in pod.containers)
 
 
-def _is_fatal(pod: Pod, trouble: Cause, siblings: list[Pod], now: float) -> bool:
+def _is_fatal(context: RolloutContext, pod: Pod, trouble: Cause, others: list[Pod]) -> bool:
+    """After a retry, a pod may still be backing off from a trouble that has been mended."""
+    now, began = context.now, int(context.release.started or 0)
     if trouble.reason == CRASH_LOOP:
-        return pod.restarts_in_crash_loop(now) >= _RESTARTS
+        return pod.restarts_in_crash_loop(now, since=began) >= _RESTARTS
     is_missing = trouble.reason in _CANNOT_START or bool(_MISSING_VOLUME.search(trouble.message))
-    # If a pod like it has started, the image is there, and this node or the registry is at fault.
-    return is_missing and now - pod.since >= GRACE and not causes.is_outdone(pod, siblings)
+    since = began + _LONGEST_BACK_OFF if context.release.retries and pod.created < began else pod.since
+    # If another pod has started, the template is sound, and this node or the registry is at fault.
+    return is_missing and now - since >= GRACE and not any(p.status.phase == "Running" for p in others)
 
 
 def _live_pods(context: RolloutContext, rs: ReplicaSet) -> list[Pod]:

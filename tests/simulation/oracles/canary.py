@@ -78,14 +78,16 @@ def _is_manual(step):
 
 
 def _may_skip_the_steps(write):
-    """An undo, a restart of the stable revision, or a return within the window."""
+    """An undo, a restart at rest or during such a release, or a return within the window."""
     essence = write.world.server.admission.essence
     declared = unstamped(essence(write.declared))
     for rs in filter(None, (write.old, *write.others)):
         was_stable = label(rs, "stable") if write.policy.rollback_window else stable_mark(rs)
         is_inferred = MADE_FOR not in labels(rs)
         templates = (unstamped(essence(each)) for each in write.lineage[uid(rs)].templates)
-        if (was_stable or is_inferred) and declared in templates:
+        if (
+            was_stable or is_inferred or (rs is not write.old and read_record(rs).promoted)
+        ) and declared in templates:
             return True
     return REQUEST in annotations(write.deployment) or not write.has_bounds
 

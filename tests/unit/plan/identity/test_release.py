@@ -284,7 +284,7 @@ def test_the_stored_form(kind):
         "attempt": 2,
         "started": "2027-01-15T08:00:00.000Z",
         "commands": [{"command": "promote", "time": "2027-01-15T08:00:01.500Z"}],
-        "position": {"index": 1, "of": 2, "step": {"partition": "50%"}},
+        "position": {"index": 1, "of": 2, "step": {"partition": "50%"}, "holdsBehind": 1},
     }
     progress = {"best": {"ready": 2, "available": 2}, "stepsDone": 1, "heldSince": "2027-01-15T08:00:01.500Z"}
     progress |= {} if kind is NATIVE else {"state": "holding", "step": "2/2"}

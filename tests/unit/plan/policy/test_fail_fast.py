@@ -5,6 +5,7 @@ from controller.model.actions import Obstacle, ReadPods
 from controller.model.release import Verb
 from tests.support.canaries import FAILED, FINISHED, give, pods, record_on, stable, steer, with_policy
 from tests.support.pods import (
+    at,
     crashing,
     evicted,
     healthy,
@@ -19,6 +20,12 @@ from tests.support.pods import (
 from tests.support.snapshots import RECREATE, Scene, both_kinds, table
 
 NO_SECRET = pod(waiting("CreateContainerConfigError", 'secret "app" not found'))
+SET_UP = "PodReadyToStartContainers"
+
+
+def with_condition(body, type_):
+    body["status"]["conditions"].append({"type": type_, "status": "True", "lastTransitionTime": at(90)})
+    return body
 
 
 def releasing(kind=None, image="bad", **policy):
@@ -27,7 +34,7 @@ def releasing(kind=None, image="bad", **policy):
 
 @both_kinds
 @table(
-    ("new", "old", "at", "reason"),
+    ("new", "old", "seconds", "reason"),
     {
         "a second restart": ([crashing()], [], 1, "CrashLoopBackOff"),
         "also while it is ready between two crashes": ([restarted(10, 2)], [], 11, "CrashLoopBackOff"),
@@ -36,7 +43,20 @@ def releasing(kind=None, image="bad", **policy):
         "two restarts, and then it ran": ([restarted(10, 2)], [], 41, None),
         "an image that is not there": ([unpullable()], [], 20, "ImagePullBackOff"),
         "but not within the grace": ([unpullable()], [], 19, None),
-        "nor if another node has pulled it": ([unpullable(), healthy()], [], 99, None),
+        "nor if another node has pulled it": ([unpullable(), pod(running())], [], 99, None),
+        "nor for the pod that replaces an evicted one": ([healthy(), unpullable(50)], [], 99, None),
+        "nor if its init containers have only just ended": (
+            [with_condition(unpullable(), "Initialized")],
+            [],
+            99,
+            None,
+        ),
+        "a volume that came while the image is pulled": (
+            [with_condition(unmounted(), SET_UP)],
+            [],
+            200,
+            None,
+        ),
         "a Secret that is not there": ([NO_SECRET], [], 20, "CreateContainerConfigError"),
         "a ConfigMap volume that is not there": ([unmounted()], [], 20, "FailedMount"),
         "a disk that is slow": ([unmounted("timed out waiting for the condition")], [], 99, None),
@@ -48,8 +68,8 @@ def releasing(kind=None, image="bad", **policy):
         "stable pods have another trouble": ([crashing()], [unpullable()], 99, "CrashLoopBackOff"),
     },
 )
-def test_what_fails_a_release(kind, new, old, at, reason):
-    web = releasing(kind).show_pods("bad", *new).show_pods("v1", *old).settle(at=at)
+def test_what_fails_a_release(kind, new, old, seconds, reason):
+    web = releasing(kind).show_pods("bad", *new).show_pods("v1", *old).settle(at=seconds)
     assert record_on(web, "bad").get("outcome", {}).get("reason") == reason
     assert pods(web) == ({"v1": 4} if reason else {"v1": 3, "bad": 2})
     assert web.warnings() == ["RolledBackAutomatically"] * bool(reason)
@@ -121,10 +141,15 @@ def test_after_it_has_failed_in_place(act, expected):
     assert (pods(web), record_on(web, "bad")["outcome"]["reason"]) == (expected, "CrashLoopBackOff")
 
 
-def test_a_retry_judges_the_pods_afresh():
-    web = failed_in_place().show_pods("bad")
+@table(
+    ("backing_off", "failing_again", "again_at"),
+    {"a crash loop": (crashing(), crashing(3, when=110), 110), "an image": (unpullable(), unpullable(), 420)},
+)
+def test_a_retry_waits_for_pods_that_are_still_backing_off(backing_off, failing_again, again_at):
+    web = releasing(autoRollback=False).show_pods("bad", backing_off).settle(at=100)
     assert "has failed" in give(web, Verb.PROMOTE)
-    assert steer(web, Verb.RETRY).condition("Progressing")[0] == "True"
+    assert steer(web, Verb.RETRY).settle(at=again_at - 1).condition("Progressing")[0] == "True"
+    assert web.show_pods("bad", failing_again).settle(at=again_at).condition("Progressing") == FAILED
 
 
 @table(

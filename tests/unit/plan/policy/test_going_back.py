@@ -56,6 +56,18 @@ def test_undo_goes_to_the_last_revision_that_succeeded(words, expected):
     assert chosen(history(words)) == expected
 
 
+def test_undo_goes_back_past_a_restart_unless_that_is_unfinished():
+    assert chosen(stamp(history("v2")).settle()) == "v1"
+    assert chosen(stamp(history("v2").cannot_start("v2#2")).settle()) == "v2"
+
+
+@table(("skip", "new"), {"that skips the steps": (True, 4), "that takes them": (False, 1)})
+def test_a_restart_changes_nothing_about_an_undo(skip, new):
+    web = request(history("v2", rollbackWindow=int(not skip)), "v1", skip_steps=skip)
+    web.reconcile()
+    assert pods(stamp(web.annotate({names.REQUEST: None})).settle())["v1#2"] == new
+
+
 def test_undo_trusts_the_revisions_of_the_builtin_controller():
     sets = {"a": Set(made_by=BUILTIN), "b": Set(made_by=BUILTIN), "new": Set(2, 2, made_by=BUILTIN)}
     assert chosen(Scene(sets).settle()) == "b"
@@ -113,6 +125,11 @@ def test_a_restart_at_rest_skips_the_steps_and_one_in_mid_release_does_not(kind)
     web = stamp(history("", kind)).settle()
     assert pods(stamp(web, "night").settle()) == {"v1#3": 4}
     assert pods(stamp(web.roll("v2"), "dawn").settle()) == {"v1#3": 3, "v2#2": 1}
+
+
+def test_a_restart_skips_the_steps_also_if_the_stable_replica_set_has_no_record():
+    web = history("").edit("v1", {"metadata": {"annotations": {names.RELEASE: None}}})
+    assert pods(stamp(web).settle()) == {"v1#2": 4}
 
 
 @both_kinds

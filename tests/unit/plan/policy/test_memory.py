@@ -53,7 +53,10 @@ def test_blocked_scaling_is_not_held_against_the_stable_revision():
 
 
 @both_kinds
-@table(("reason", "cause"), {"with a reason": ("p99 doubled", "p99 doubled"), "with none": (None, CRASH)})
+@table(
+    ("reason", "cause"),
+    {"with a reason": ("p99 doubled", f"p99 doubled; CrashLoopBackOff: {CRASH}"), "with none": (None, CRASH)},
+)
 def test_an_abort_keeps_its_author_and_why(kind, reason, cause):
     web = stable(kind).roll("bad").show_pods("bad", *[crashing()] * 2)
     give(web, Verb.ABORT, "ada", reason)

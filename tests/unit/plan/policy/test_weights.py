@@ -1,8 +1,12 @@
 """Weights, edits to the steps in mid-release, and warnings about a policy."""
 
+import json
+
+import pytest
+
 from controller.model import names
 from controller.model.release import Verb
-from tests.support.canaries import FINISHED, HELD, pods, stable, steer, with_policy
+from tests.support.canaries import FINISHED, HELD, pods, record_on, stable, steer, with_policy
 from tests.support.snapshots import both_kinds, table
 
 
@@ -57,6 +61,8 @@ def test_a_single_canary_is_kept_through_a_pause_and_scaling():
         "its weight is changed": ("10 50", "10 60", [6]),
         "a step is added after it": ("10 50", "10 50 70", [5, 7]),
         "timed steps before a manual one are deleted": ("10 20h 50 80h", "50 80h", [5]),
+        "it is deleted, and another is added": ("10 50 90", "10 90 95h", [5, 9]),
+        "a timed step is replaced, with a manual one before it": ("10 30h 50", "10 20 60h", [2]),
         "the time of the present step is edited": ("50 50h 80", "50 50h 70", [7]),
     },
 )
@@ -73,6 +79,14 @@ def test_no_edit_at_the_second_step_passes_a_manual_hold(kind, before, after, ho
         seen.append(pods(web)["v2"])
         steer(web, Verb.PROMOTE)
     assert seen == holds
+
+
+@pytest.mark.parametrize("partition", ["10%\n", 10**400, "half"], ids=["a line break", "too large", "a word"])
+def test_a_damaged_position_is_written_again(partition):
+    web = stable(steps=steps("25 50")).roll("v2")
+    damaged = record_on(web, "v2") | {"position": {"index": 0, "of": 2, "step": {"partition": partition}}}
+    web.edit("v2", {"metadata": {"annotations": {names.RELEASE: json.dumps(damaged)}}}).settle()
+    assert (pods(web), record_on(web, "v2")["position"]["step"]) == ({"v1": 3, "v2": 1}, {"weight": 25})
 
 
 def test_removing_the_steps_ends_the_canary():

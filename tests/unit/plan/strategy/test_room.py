@@ -2,8 +2,9 @@
 
 from controller.model import names
 from controller.model.release import Verb
+from controller.model.resources import NATIVE
 from tests.support.canaries import HELD, pods, stable, steer
-from tests.support.pods import healthy, pod, unpullable, unschedulable
+from tests.support.pods import crashing, healthy, pod, unpullable, unschedulable
 from tests.support.snapshots import both_kinds, table
 
 STUCK = ("True", "StablePodsNotStarting")
@@ -77,6 +78,12 @@ def test_refused_stable_pods_are_stood_in_for_unless_new_ones_would_be_refused_t
         "v1", 9, conditions=[{"type": "ReplicaFailure", "status": "True", "message": message}]
     ).reconcile()
     assert pods(web)["v2"] == new
+
+
+@table(("eighth", "baseline"), {"is slow": (pod(), "v2"), "crashes": (crashing(1), "v1")})
+def test_under_fail_fast_seven_pods_that_have_run_are_enough_if_the_eighth(eighth, baseline):
+    web = with_seven_of_eight(NATIVE, Verb.PROMOTE, failFast=True).show_pods("v2", *[healthy()] * 7, eighth)
+    assert pods(web.settle(at=30).roll("v3")) == {baseline: 6, "v3": 2}
 
 
 def with_seven_of_eight(kind, verb, **policy):
