@@ -56,8 +56,9 @@ def test_a_rollout_is_awaited_listed_compared_and_undone(deploy, client, kind, c
 def test_a_canary_is_promoted_aborted_and_retried(deploy, client):
     steps = {names.STEPS: "[{partition: 2, hold: 1h}, {partition: 1}]"}
     web = deploy(replicas=3, annotations=steps).wait_complete()
-    with pytest.raises(api.Refused, match="cannot promote"):
-        client.promote("web")
+    assert not client.promote("web").changed
+    with pytest.raises(api.Refused, match=r"cannot promote .*revision 1, not 2"):
+        client.promote("web", revision=2)
     web.update("v2")
     held = client.wait("web", until="hold", timeout=PATIENCE)
     assert (held.awaits, held.step.number, held.step.new_pods) == ("time", 1, 1)
@@ -98,7 +99,7 @@ def test_closing_ends_a_wait_in_another_thread(deploy, proxy, namespace):
     with ThreadPoolExecutor() as threads:
         with Client(proxy.kubeconfig, namespace=namespace) as client:
             waiting = threads.submit(client.wait, "web")
-            wait_for(lambda: len(proxy.seen("WATCH")) == 3, "the watches to start")
+            wait_for(lambda: len(proxy.seen("WATCH")) == 4, "the watches to start")
         with pytest.raises(api.Failure, match="closed during this call"):
             waiting.result(PATIENCE)
     with pytest.raises(api.BadInput, match="is closed"):

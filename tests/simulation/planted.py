@@ -3,12 +3,13 @@
 from typing import NamedTuple
 from unittest import mock
 
+from msgspec.structs import replace
+
 from controller.kube import writes
 from controller.model import release_codec, release_labels, steps
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.steps import Step
-from controller.plan.identity import context as plan_context
 from controller.plan.identity import creation, matching, new_release, ownership, position, revisions
 from controller.plan.policy import fail_fast
 from controller.plan.status import conditions, report
@@ -16,6 +17,7 @@ from controller.plan.strategy import recreate, room, sizing
 from controller.reconcile.executor import Executor
 from controller.runtime.cache import Cache
 from controller.runtime.queue import WorkQueue
+from tests.simulation.objects import REVISION
 from tests.simulation.oracles.evidence import FLOOR, PARTITION
 
 
@@ -139,19 +141,10 @@ def an_abort_is_lost_with_its_replica_set(original, deployment, owned, current):
     return copies if current else copies._replace(on_deployment=None)
 
 
-@bug(8, plan_context, "find_release", only="set_policy set_image abort abort add_replica_set")
-def an_abort_is_lost_when_its_revision_is_renumbered(original, deployment, current, copies, now):
-    release = original(deployment, current, copies, now)
-    is_highest = (
-        all(rs.claimed_revision <= current.claimed_revision for rs in copies.on_replica_sets)
-        if current
-        else True
-    )
-    return (
-        release
-        if is_highest and not (current and current.claimed_revision < deployment.revision)
-        else release.next_attempt(now)
-    )
+@bug(8, release_codec, "write_replica_set", only="set_image abort abort add_replica_set")
+def an_abort_is_lost_when_its_revision_is_renumbered(original, patch, deployment, release, *args):
+    is_renumbered = ("metadata", "annotations", REVISION) in patch.changes
+    return original(patch, deployment, replace(release, outcome=None) if is_renumbered else release, *args)
 
 
 @bug(8, new_release, "_before_the_restart", only="set_image abort abort restart")

@@ -85,14 +85,15 @@ def test_each_is_tried_once_and_no_failure_stops_the_others(create, run, namespa
     for each in canaries:
         wait_held(each.wait_complete().update("v2"), v1=2, v2=1)
 
-    result = run.attempt("promote", "gone", "web", "both", "rwd/both", "api", "deploy/web")
+    create(CUSTOM, "first", "bad", apart=True)
+    result = run.attempt("promote", "gone", "web", "both", "first", "api", "deploy/web")
     assert result.returncode == 1
     assert [line.split()[:2] for line in result.stdout.splitlines()] == [
         ["deploy/web", "promoted:"],
         ["rwd/api", "promoted:"],
     ]
     missing, ambiguous, refused = result.stderr.splitlines()
-    assert ("'gone'" in missing, "Which one" in ambiguous, "promote rwd/both" in refused) == (True,) * 3
+    assert ("'gone'" in missing, "Which one" in ambiguous, "promote rwd/first" in refused) == (True,) * 3
     for each in canaries:
         wait_held(each, v1=1, v2=2)
 
@@ -159,14 +160,14 @@ def test_a_watch_outlasts_those_that_fail_and_names_each(sandbox, create, start,
     assert (last["broken"], last["slow"]) == (("failed", 1), ("complete", 1))
 
 
-def test_fifty_share_four_watches_and_one_timeout_and_take_turns(sandbox, create, start, namespace):
+def test_fifty_share_five_watches_and_one_timeout_and_take_turns(sandbox, create, start, namespace):
     for n in range(50):
         create((NATIVE, CUSTOM)[n % 2], f"app-{n}")
     with FaultProxy(sandbox.kubeconfig) as proxy:
         waiting = start("status", "-l", f"part-of={namespace}", "--timeout=3s", kubeconfig=proxy.kubeconfig)
         assert waiting.wait(PATIENCE) == 1
         assert waiting.log().count("error: gave up on") == 50
-        assert len(proxy.seen("WATCH")) == 4
+        assert len(proxy.seen("WATCH")) == 5
 
         stuck = proxy.hold("PATCH", times=None, where=lambda request: not request.path.endswith("/app-1"))
         pausing = start("pause", "-l", f"part-of={namespace}", kubeconfig=proxy.kubeconfig)

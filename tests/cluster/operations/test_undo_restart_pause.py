@@ -58,7 +58,7 @@ def test_undo_keeps_the_policy_the_size_and_others_annotations(deploy, kind, cli
     assert after.image == "v1"
     assert after["spec"].get("rollout") or after.annotations.get("rollwright.dev/auto-rollback")
     assert after["spec"] | {"template": None} == before["spec"] | {"template": None}
-    ours = dict.fromkeys((names.REVISION, names.RELEASE))
+    ours = dict.fromkeys((names.REVISION, names.RELEASE, names.REQUEST))
     assert after.annotations | ours == before.annotations | ours
 
 

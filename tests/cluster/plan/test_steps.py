@@ -35,7 +35,7 @@ def test_each_step_is_held_for_its_time_once_its_pods_are_available(deploy):
 
 def test_promote_ends_one_step_and_full_skips_the_rest(deploy, sandbox):
     web = set_policy(deploy(replicas=4).wait_complete(), steps=UNTIL_PROMOTED)
-    assert "has no rollout in progress" in steer(sandbox, web, "promote", exit_code=1)
+    assert "has nothing to promote" in steer(sandbox, web, "promote")
     wait_held(web.update("v2"), "step 1 of 3", v1=3, v2=1)
     assert "until `rollwright promote`" in web.wait_event("RolloutHeld")["message"]
     assert "(dry run)" in steer(sandbox, web, "promote", "--dry-run")

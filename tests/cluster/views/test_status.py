@@ -57,6 +57,9 @@ def test_a_canary_shows_its_step_clock_revisions_and_pods(deploy, run, kind, nam
         "replicas": {"desired": 4, "available": 4, "updatedAvailable": 1},
         "deadline": None,
         "causes": [],
+        "degraded": False,
+        "outcome": None,
+        "commands": [],
     }
     assert [(rs["name"], rs["current"], rs["stable"], rs["images"]) for rs in replica_sets] == [
         (canary.name, True, False, ["app:v2"]),
