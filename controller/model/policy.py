@@ -56,9 +56,12 @@ class Policy:
 
     def as_field(self) -> Json:
         """The value of `spec.rollout` that says the same."""
+        steps = [
+            dict(sorted(msgspec.to_builtins(step).items(), reverse=True)) for step in self.steps
+        ]  # hold last
         fields = {
             "partition": self.partition,
-            "steps": msgspec.to_builtins(list(self.steps)) or None,
+            "steps": steps or None,
             "autoRollback": self.auto_rollback or None,
             "failFast": self.fail_fast or None,
             "rollbackWindow": self.rollback_window or None,

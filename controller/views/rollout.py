@@ -230,6 +230,8 @@ class RolloutView:
             return "waiting for the old pods to terminate"
         if current is None:
             return "its template has no ReplicaSet yet"
+        if intent.rolls_back:
+            return describe_stop(self._context, self._context.release)
         if has_lost_pods(self._context, self._progress):
             return (
                 f"it has rolled out, but only {current.available} of {deployment.replicas} pods are available"

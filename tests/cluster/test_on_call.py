@@ -106,6 +106,7 @@ def test_fail_fast_rolls_back_pods_that_cannot_work_and_lets_good_ones_run(deplo
     ]
     assert re.fullmatch(r"FailedMount: .* configmap \S+ not found", *listed["unmounted"])
     assert "exited with code 3" in cli("history", "flaky")
+    assert re.search(r"`rollwright\s+undo`.*Revision 2  failed", cli("status", "flaky"), re.DOTALL)
     assert "exited with code 3" in flaky.wait_event("RolledBackAutomatically")["message"]
     good.settle()
     audit.reset()

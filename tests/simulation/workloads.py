@@ -70,6 +70,8 @@ class Workloads:
     def evict(self, pod):
         self.fail(pod, None)
         self._terminate(pod)
+        # A watch keeps its order, so the ReplicaSet controller hears of its own earlier deletions first.
+        pod.in_cache_until = max(each.in_cache_until for each in self.pods[pod.owner_uid] if each.terminating)
 
     def _notice(self, change):
         if change.actor == REPLICA_SET_CONTROLLER:

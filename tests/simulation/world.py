@@ -20,8 +20,8 @@ from tests.simulation.process import Process
 from tests.simulation.server import Server
 from tests.simulation.workloads import Workloads
 
-# Longer than any deadline, hold or backoff in a scenario.
-_QUIET = 45.0
+# Longer than any hold or backoff in a scenario, and than a probation and a deadline together.
+_QUIET = 65.0
 _LONGEST_RECOVERY = 1800.0
 
 

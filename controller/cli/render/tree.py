@@ -42,8 +42,9 @@ class RevisionTree:
     def _revision(self, rs: ReplicaSetSummary) -> list[Text]:
         """Images that do not fit lose their paths, and then go on to further lines."""
         role, colour = "stable" if rs.stable else "old", "blue"
-        if rs.current and self._status.aborted:
-            role, colour = "aborted", "red"
+        outcome = self._status.outcome
+        if rs.current and outcome and outcome.result in ("aborted", "failed"):
+            role, colour = outcome.result, "red"
         elif rs.current:
             role, colour = "canary" if self._status.canary else "current", "green"
         title = Text.assemble((f"Revision {rs.revision or '?'}", "bold"), "  ", (role, colour), "  ")

@@ -44,7 +44,9 @@ def finish_predecessor(context: RolloutContext) -> Proposals:
     if context.deployment.policy.fail_fast:
         if answers.pods is None and not answers.pods_obstacle:
             yield ReadPods()
-        working = fail_fast.count_proven(rs.own_pods(answers.pods), context.now)
+        # With no stable revision at all, one that is still on probation is better than none.
+        seconds = fail_fast.PROBATION if stable else 0.0
+        working = fail_fast.count_proven(rs.own_pods(answers.pods), context.now, seconds)
     if 2 * min(working, rs.available) > rs.size:
         yield succeed(context, rs, release)
 

@@ -6,6 +6,7 @@ from controller.model.pod import CRASH_LOOP, NO_IMAGE, RECOVERY, Cause, Pod
 from controller.model.release import Timestamp
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.successes import has_succeeded
 from controller.plan.policy import causes
 
 GRACE = 20.0  # seconds in which an image or a Secret may still arrive; the kubelet tries twice
@@ -52,7 +53,7 @@ def find_fault(context: RolloutContext) -> Cause | None:
 
 def full_since(context: RolloutContext) -> Timestamp | None:
     """When the probation began. A pod that is evicted or added does not make it begin again."""
-    if not applies(context) or any(rs.size for rs in context.old):
+    if not _needs_probation(context) or any(rs.size for rs in context.old):
         return None
     if context.reported and context.reported.full_since:
         return context.reported.full_since
@@ -60,7 +61,7 @@ def full_since(context: RolloutContext) -> Timestamp | None:
 
 
 def is_on_probation(context: RolloutContext) -> bool:
-    if not (context.current and applies(context)):
+    if not (context.current and _needs_probation(context)):
         return False
     since, pods = full_since(context), _live_pods(context, context.current)
     if since is None or context.answers.pods is None or context.now < since + PROBATION:
@@ -68,11 +69,16 @@ def is_on_probation(context: RolloutContext) -> bool:
     return not all(pod.ready and not _has_just_restarted(pod, context.now) for pod in pods)
 
 
-def count_proven(pods: list[Pod], now: float) -> int:
-    """The pods that have run for as long as the probation lasts. While one is crashing, none counts."""
+def count_proven(pods: list[Pod], now: float, seconds: float) -> int:
+    """The pods that have been ready for so long. While one is crashing, none counts."""
     if any(trouble.reason == CRASH_LOOP for pod in pods if (trouble := pod.trouble(now))):
         return 0
-    return sum(pod.ready and now - pod.since >= PROBATION for pod in pods)
+    return sum(pod.ready and now - pod.since >= seconds for pod in pods)
+
+
+def _needs_probation(context: RolloutContext) -> bool:
+    """Not after an undo. Meanwhile the revision that was undone would stay the one to return to."""
+    return applies(context) and not (context.current and has_succeeded(context.current, context.stored))
 
 
 def _has_just_restarted(pod: Pod, now: float) -> bool:

@@ -61,15 +61,15 @@ def describe_hold(context: RolloutContext, intent: Intent) -> str:
 
 
 def describe_probation(context: RolloutContext) -> str | None:
-    if context.rolled_out and fail_fast.applies(context):
+    if context.rolled_out and fail_fast.is_on_probation(context):
         return f"waiting for its pods to run for {fail_fast.PROBATION:.0f}s without a restart"
     return None
 
 
 def ways_on(context: RolloutContext) -> str:
     """What an operator can do about a release that has failed."""
-    back = "`rollwright abort` or " if context.baseline and not context.rolled_back else ""
-    return f"change the template, or run {back}`rollwright retry`"
+    back = "`rollwright undo`" if context.rolled_back else "`rollwright abort`"
+    return f"change the template, or run {f'{back} or ' if context.baseline else ''}`rollwright retry`"
 
 
 def _progressing(context: RolloutContext, decision: Decision, obstacle: Obstacle | None) -> Json:

@@ -3,11 +3,13 @@
 from tests.simulation.objects import (
     FLAKY_IMAGE,
     MADE_FOR,
+    OUR_PREFIX,
     REQUEST,
     annotations,
     image_of,
     labels,
     name,
+    put,
     size,
     uid,
     unstamped,
@@ -41,9 +43,14 @@ def within_partition(write):
 
 
 def records_move_for_a_reason(write):
-    if not write.new:
+    if not write.new or (not write.old and label(write.new, "swaps")):  # A stand-in copies its original.
         return
     before, after, rs = read_record(write.old), read_record(write.new), write.new
+    # An old ReplicaSet that is renumbered may get back the number that its outdated labels name.
+    if write.old and not write.may_match(rs) and label(write.old, "rollout-of") == label(rs, "rollout-of"):
+        before = read_record(
+            put(write.old, ("metadata", "labels", OUR_PREFIX + "revision"), label(rs, "revision"))
+        )
     verb, revision, step_number = ((write.old and label(write.old, "order")) or "..").split(".")
     verb = verb if verb and names_its_revision(write.old, revision) else None
     step = step_at(write.policy, before)
@@ -120,5 +127,11 @@ def only_a_finished_rollout_is_stable(write):
         any(map(size, write.others)) or reported < min(needed, write.replicas or needed)
     ):
         raise Violation(PARTITION, f"{name(rs)} is marked as stable before it has every pod")
-    if write.policy.fail_fast and image_of(rs["spec"]["template"]).endswith(FLAKY_IMAGE) and write.has_bounds:
+    is_first_time = not label(write.old, "stable") and any(map(stable_mark, write.others))
+    if (
+        write.policy.fail_fast
+        and is_first_time
+        and image_of(rs["spec"]["template"]).endswith(FLAKY_IMAGE)
+        and write.has_bounds
+    ):
         raise Violation(PARTITION, f"{name(rs)} is marked as stable, though its pods crash")

@@ -100,6 +100,16 @@ def test_the_probation(disturb, stable_at):
     assert web.events().count("RolloutCompleted") == 2  # v1 and v2
 
 
+def test_a_revision_that_has_succeeded_before_needs_no_probation():
+    assert releasing(image="v2").settle(at=30).roll("v1").condition("Progressing") == FINISHED
+
+
+def test_a_first_rollout_that_is_still_on_probation_is_what_the_next_release_returns_to():
+    web = with_policy(Scene(image="v1", replicas=4), failFast=True, autoRollback=True).settle()
+    web.show_pods("v1", *[healthy()] * 4).roll("bad").show_pods("bad", crashing())
+    assert pods(web.settle(at=5)) == {"v1": 4}
+
+
 def test_it_can_be_aborted_during_the_probation():
     assert pods(steer(releasing(image="v2"), Verb.ABORT)) == {"v1": 4}
 
