@@ -1,5 +1,6 @@
 """The rest of the cluster: a ReplicaSet controller that lags, pods, and a garbage collector."""
 
+import math
 from dataclasses import dataclass
 from itertools import count
 
@@ -36,6 +37,7 @@ class Workloads:
     def __init__(self, server, loop, rng, setup):
         self.pods = {}  # by the uid of their ReplicaSet
         self.losses = []
+        self.counted_when_grown = {}  # the available pods that the plan for each last grow knew of
         self.had_troubled_pods = set()  # uids of ReplicaSets
         self.withdrawn = set()  # images that running pods keep, and new ones cannot pull
         self.acting_on = {}  # the version of each ReplicaSet that a sync under way has read
@@ -69,9 +71,9 @@ class Workloads:
 
     def evict(self, pod):
         self.fail(pod, None)
-        self._terminate(pod)
         # A watch keeps its order, so the ReplicaSet controller hears of its own earlier deletions first.
-        pod.in_cache_until = max(each.in_cache_until for each in self.pods[pod.owner_uid] if each.terminating)
+        earlier = (each.in_cache_until for each in self.pods[pod.owner_uid] if each.terminating)
+        self._terminate(pod, seen_after=max(earlier, default=0.0) - self._loop.time())
 
     def _notice(self, change):
         if change.actor == REPLICA_SET_CONTROLLER:
@@ -129,7 +131,7 @@ class Workloads:
     def _could_not_be_foreseen(self, read, stored):
         """A shrink that is taken back still costs pods: by someone else, or before a status counted them."""
         by_others = self._resized_by_others.get(uid(read), 0) > version(read)
-        uncounted = stored["status"].get("availableReplicas", 0) <= size(read)
+        uncounted = self.counted_when_grown.get(uid(read), math.inf) <= size(read)
         return size(read) < size(stored) and (by_others or uncounted)
 
     def _status(self, rs):
@@ -172,9 +174,9 @@ class Workloads:
             pod.crashed = True
             self.fail(pod, _BACK_OFFS[pod.restarts] if pod.restarts < len(_BACK_OFFS) else None)
 
-    def _terminate(self, pod):
+    def _terminate(self, pod, seen_after=0.0):
         if not pod.terminating:
-            lag = self._setup.lag * self._rng.random()
+            lag = max(seen_after, self._setup.lag * self._rng.random())
             pod.terminating, pod.in_cache_until = True, self._loop.time() + lag
             self._loop.call_later(lag + self._setup.termination, self._end, pod)
 

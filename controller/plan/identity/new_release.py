@@ -69,7 +69,7 @@ def _before_the_restart(
         if 0 < copy.attempt == last and (
             is_the_same or (rs and is_declared_but_for_a_stamp(deployment, rs, copies))
         ):
-            if stable and (rs is stable or copy.template in (stable.made_for, stable.template.digest)):
+            if stable and (rs is stable or copy.template == (stable.made_for or stable.template.digest)):
                 return None
             command = release_codec.read_command(rs) if rs else None
             is_aborting = command and command.verb is Verb.ABORT  # No controller has carried it out yet.

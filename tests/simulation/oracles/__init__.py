@@ -3,6 +3,7 @@
 from controller.model.resources import REPLICA_SETS
 from tests.simulation.objects import (
     MADE_FOR,
+    OUR_PREFIX,
     US,
     annotations,
     controller_uid,
@@ -127,6 +128,9 @@ class Oracles:
             life = self.lineage[uid(write.new)]
             if read_record(write.old) != read_record(write.new):
                 life.step_planned_in = version(write.deployment)
+            if write.old and write.growth > 0:
+                known = write.basis.target["status"].get("availableReplicas", 0)
+                self._world.workloads.counted_when_grown[uid(write.new)] = known
             if write.growth or write.old is None:
                 life.sized_for = write.replicas
             if write.old is None:
@@ -140,6 +144,8 @@ class Oracles:
         if old is None:
             submitted, born = template_of(change.asked), template_of(new)
             self.lineage[uid(new)] = Lineage(submitted, born, self._world.server.admission.changes, {born})
+            if original := self.lineage.get(labels(new).get(OUR_PREFIX + "swaps")):
+                self.lineage[uid(new)].stands_in_for = original
         life = self.lineage[uid(new)]
         life.last_owner = controller_uid(new)
         life.former_revisions.add(counters.revision(old))

@@ -34,6 +34,7 @@ class Lineage:
     former_revisions: set = field(default_factory=set)
     sized_for: int | None = None  # the replica count when the controller last sized it
     last_owner: str | None = None
+    stands_in_for: "Lineage | None" = None  # after a swap
     tampered: bool = False  # others changed its template, its labels or its owner
     step_planned_in: int = 0  # the version of the Deployment for which its step or stop was last written
     accepted_at_birth: bool = False  # the controller made it, and so knows what its first pods had
@@ -120,7 +121,8 @@ class View:
     def may_match(self, rs):
         """But for admission, it has had the declared template at some time."""
         life, essence = self.lineage[uid(rs)], self.world.server.admission.essence
-        return essence(self.declared) in map(essence, life.templates)
+        inherited = life.stands_in_for.templates if life.stands_in_for else ()
+        return essence(self.declared) in map(essence, (*life.templates, *inherited))
 
 
 class Write(View):

@@ -57,6 +57,11 @@ class Stops:
         elif of_deployment:
             self._reported = self.stopped and not basis.late and _reads_as_failed(change.new)
         elif change.old and change.new:
+            # Under admission, the ReplicaSet of a stopped release can come to stand for another template.
+            if label(change.new, "aborted") and label(change.old, "template") != label(
+                change.new, "template"
+            ):
+                self.ever_stopped.add(unstamped(template_of(basis.deployment)))
             if (label(change.old, "order") or "").startswith("retry.") and not label(change.new, "order"):
                 self.stopped = self.stopped and bool(label(change.new, "aborted"))
             elif label(change.new, "aborted") and not label(change.old, "aborted"):

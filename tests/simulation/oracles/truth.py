@@ -133,12 +133,12 @@ def _ending(view):
         return "held", ("RolloutHeld",)
     if shortfall is None:
         return "rolled out", ("NewReplicaSetAvailable",)
+    if lacks_stable_pods and view.available(newest) >= new:
+        return "held", (_FAILED, "RolloutHeld")
     if record.aborted or not _cannot_get_ready(view):
         raise Violation(6, f"it does not converge: {shortfall}")
     if stable_mark(newest) and not stable:
         return "degraded", ("NewReplicaSetAvailable", _FAILED)
-    if lacks_stable_pods and view.available(newest) >= new:
-        return "held", (_FAILED, "RolloutHeld")
     if view.stable and view.policy.auto_rollback:
         raise Violation(6, f"it is never rolled back: {shortfall}")
     return "past the deadline", (_FAILED,)
