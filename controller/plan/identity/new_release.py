@@ -59,23 +59,22 @@ def _before_the_restart(
     deployment: Deployment, release: Release, stable: ReplicaSet | None, copies: Copies
 ) -> Release | None:
     """The unfinished release before this one, if no more than a restart stamp lies between them."""
-    places: list[tuple[ReplicaSet | None, Release]] = [*copies.on_replica_sets.items()]
+    everywhere = [*copies.on_replica_sets.values()]
     if copies.on_deployment and copies.on_deployment.begun:
-        places.append((None, copies.on_deployment))
-    last = max((copy.attempt for _, copy in places if copy.attempt < release.attempt), default=0)
+        everywhere.append(copies.on_deployment)
+    last = max((copy.attempt for copy in everywhere if copy.attempt < release.attempt), default=0)
     found = []
-    for rs, copy in places:
+    for copy in (copy for copy in everywhere if 0 < copy.attempt == last):
+        # Ask its ReplicaSets too. A copy that was read from a message says nothing of stamps.
+        its = [rs for rs, own in copies.on_replica_sets.items() if own.template == copy.template]
         is_the_same = deployment.template.unstamped_digest == (copy.unstamped or copy.template)
-        if 0 < copy.attempt == last and (
-            is_the_same or (rs and is_declared_but_for_a_stamp(deployment, rs, copies))
-        ):
-            if stable and (rs is stable or copy.template == (stable.made_for or stable.template.digest)):
+        if is_the_same or any(is_declared_but_for_a_stamp(deployment, rs, copies) for rs in its):
+            if stable and copy.template == (stable.made_for or stable.template.digest):
                 return None
-            command = release_codec.read_command(rs) if rs else None
-            is_aborting = command and command.verb is Verb.ABORT  # No controller has carried it out yet.
-            found.append(
-                copy.ended(command.as_abort(release.started or 0)) if command and is_aborting else copy
-            )
+            # An abort counts although no controller has carried it out yet.
+            commands = filter(None, map(release_codec.read_command, its))
+            abort = next((command for command in commands if command.verb is Verb.ABORT), None)
+            found.append(copy.ended(abort.as_abort(release.started or 0)) if abort else copy)
     return max(found, key=lambda copy: copy.stopped, default=None)
 
 

@@ -11,6 +11,7 @@ from tests.support.canaries import (
     TWO_STEPS,
     aborted,
     context_of,
+    drop_deployments_record,
     give,
     pods,
     record_on,
@@ -156,6 +157,9 @@ def waiting_abort():
     {
         "that no controller has yet carried out": waiting_abort,
         "whose ReplicaSet is gone": lambda: aborted().delete("v2"),
+        "of a stamped template, after kubectl replace": lambda: drop_deployments_record(
+            stamp(aborted(), "dawn").settle()
+        ),
         "while paused": lambda: aborted().update(paused=True),
     },
 )
