@@ -37,6 +37,7 @@ class Intent:
     frozen: bool = False  # no pod changes its revision; sizes only follow the replica count
     fallback: ReplicaSet | None = None  # gets the pods if the rollout cannot move and no ReplicaSet has any
     stable_stuck: bool = False  # stable pods cannot start, so new ones may stand in for them
+    new_pods_crash: bool = False  # so stable pods that make up the minimum stay
     obstacle: Obstacle | None = None
 
     @property

@@ -71,6 +71,8 @@ def _roll_forward(context: RolloutContext) -> Intent:
         intent = replace(
             intent, stable_stuck=True, obstacle=Obstacle("StablePodsNotStarting", message, Severity.PASSING)
         )
+    elif stable_pods.must_stay(context, intent):
+        intent = replace(intent, new_pods_crash=True)
     if not _is_holding(context, intent):
         return intent
     awaits = Awaited.PARTITION if step is None else Awaited.PROMOTION if step.hold is None else Awaited.TIME

@@ -26,4 +26,5 @@ def interval(context: RolloutContext, decision: Decision) -> float | None:
     """How soon to read them again, if a decision waits for something that only pods show."""
     if fail_fast.is_judging(context) or (fail_fast.applies(context) and context.rolled_out):
         return _SELDOM if decision.intent.awaits else _OFTEN
-    return _SELDOM if stable_pods.are_awaited(context, decision.intent) else None
+    questions = (stable_pods.are_awaited, stable_pods.may_be_standing_in)
+    return _SELDOM if any(is_open(context, decision.intent) for is_open in questions) else None

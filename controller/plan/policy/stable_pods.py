@@ -1,5 +1,7 @@
-"""Whether the stable revision can still start pods. If it cannot, a split must not wait for them."""
+"""When a split must not wait for stable pods that cannot start, and when it must keep extra ones."""
 
+from controller.model.meta import parse_time
+from controller.model.pod import CRASH_LOOP
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Intent
 from controller.plan.policy.causes import is_outdone
@@ -16,6 +18,24 @@ def are_awaited(context: RolloutContext, intent: Intent) -> bool:
     has_enough = sum(rs.available for rs in context.owned) >= context.deployment.min_available
     is_settled = has_enough and intent.is_reached(context.owned, current)
     return 0 < intent.new <= current.available and stable.available < stable.size and not is_settled
+
+
+def may_be_standing_in(context: RolloutContext, intent: Intent) -> bool:
+    """Too few pods were available at some time in this release, and there are extra stable pods."""
+    stable, current = intent.stable, context.current
+    if not (stable and current and intent.splits and current.available and stable.size > intent.kept):
+        return False
+    available = context.deployment.condition("Available") or {}
+    changed = parse_time(available.get("lastTransitionTime")) or 0.0
+    return not intent.frozen and not intent.rolls_back and changed > (context.release.started or 0)
+
+
+def must_stay(context: RolloutContext, intent: Intent) -> bool:
+    """Otherwise pods would move back and forth with each crash, and no pod would reach a second restart."""
+    if not (context.current and may_be_standing_in(context, intent)):
+        return False
+    troubles = (pod.trouble(context.now) for pod in context.current.own_pods(context.answers.pods))
+    return any(trouble and trouble.reason == CRASH_LOOP for trouble in troubles)
 
 
 def are_stuck(context: RolloutContext, intent: Intent) -> bool:

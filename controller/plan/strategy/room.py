@@ -14,9 +14,10 @@ def targets(context: RolloutContext, intent: Intent) -> Sizes:
     """The intent's sizes, raised as far as the minimum needs."""
     stable, current = intent.stable, context.current
     sizes = {stable: intent.kept, current: intent.new}
-    if intent.splits:
-        for rs in (stable, current) if intent.stable_stuck else (stable,):
-            sizes[rs] = max(sizes[rs], _gap(context, rs))
+    if stable and intent.splits:
+        sizes[stable] = max(intent.kept, _stable_minimum(context, intent, stable))
+    if intent.stable_stuck:
+        sizes[current] = max(intent.new, _gap(context, current))
     return {rs: size for rs, size in sizes.items() if rs and size}
 
 
@@ -26,7 +27,7 @@ def shares(context: RolloutContext, intent: Intent, wanted: Sizes) -> Sizes:
     if stable is None or not intent.splits:
         return wanted
     # A stuck revision keeps one pod that tries to start, which shows when it works again.
-    first = stable.available + 1 if intent.stable_stuck else _gap(context, stable)
+    first = stable.available + 1 if intent.stable_stuck else _stable_minimum(context, intent, stable)
     sizes = {rs: rs.available for rs in (*wanted, *context.active)}
     for rs, claim in ((stable, first), (current, limit), (stable, limit)):
         if rs and rs in wanted:
@@ -44,6 +45,11 @@ def given_up(context: RolloutContext, allowed: Sizes) -> Sizes:
         sizes[rs] = rs.size - cut
         lacking -= cut
     return sizes
+
+
+def _stable_minimum(context: RolloutContext, intent: Intent, stable: ReplicaSet) -> int:
+    staying = min(stable.size, context.deployment.min_available) if intent.new_pods_crash else 0
+    return max(staying, _gap(context, stable))
 
 
 def _gap(context: RolloutContext, rs: ReplicaSet | None) -> int:

@@ -4,7 +4,7 @@ from controller.model import names
 from controller.model.release import Verb
 from controller.model.resources import NATIVE
 from tests.support.canaries import HELD, pods, stable, steer
-from tests.support.pods import crashing, healthy, pod, unpullable, unschedulable
+from tests.support.pods import crashing, healthy, pod, restarted, unpullable, unschedulable
 from tests.support.snapshots import both_kinds, table
 
 STUCK = ("True", "StablePodsNotStarting")
@@ -28,6 +28,13 @@ def test_new_pods_that_stop_working_give_up_their_room_and_get_it_back():
     web = stable(replicas=10, steps=[{"weight": 80}]).roll("v2").cannot_start("v2").report("v2", 1)
     assert pods(web.settle()) == {"v1": 7, "v2": 6}
     assert pods(web.cannot_start().settle()) == {"v1": 2, "v2": 8}
+
+
+def test_stable_pods_stay_while_the_new_ones_are_ready_only_between_crashes():
+    web = stable(replicas=10, steps=[{"weight": 80}]).roll("v2").cannot_start("v2").report("v2", 1)
+    web.settle(at=5).cannot_start().show_pods("v2", restarted(6))
+    assert pods(web.settle(at=35)) == {"v1": 7, "v2": 6}
+    assert pods(web.settle(at=36)) == {"v1": 2, "v2": 8}
 
 
 def aborted_with_no_way_back(kind):
