@@ -13,6 +13,7 @@ from controller.operations.update import Update, UpdateResult, update
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import commands
 from controller.plan.policy.decision import decide
+from controller.plan.policy.ending import describe_stop
 from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
 
@@ -45,6 +46,9 @@ async def send_command(
             raise Refused(f"{cannot}: it is now at {declared}, not {revision}. See `rollwright history`.")
         if verb in (Verb.PROMOTE, Verb.PROMOTE_FULLY) and commands.is_fully_out(context):
             return Update(f"has nothing to promote: {_revision(current)} is fully out")
+        if verb is Verb.ABORT and context.rolled_back and not context.command:
+            lost = ("the reason was not stored, since the release keeps its first cause",) * bool(reason)
+            return Update(f"is already stopped: {describe_stop(context, context.release)}", warnings=lost)
         patch = (
             _BUILTIN
             if context.served_by_builtin

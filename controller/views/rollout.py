@@ -171,7 +171,10 @@ class RolloutView:
 
     def _is_degraded(self, found: tuple[Cause, ...]) -> bool:
         context = self._context
-        if self.state not in (State.PROGRESSING, State.PAUSED) or not is_finished(context):
+        # The built-in controller marks no revision as stable, so there only its condition tells.
+        reason = (self.deployment.condition("Progressing") or {}).get("reason")
+        has_finished = reason == conditions.FINISHED if context.served_by_builtin else is_finished(context)
+        if self.state not in (State.PROGRESSING, State.PAUSED) or not has_finished:
             return False
         return has_lost_pods(context, self._progress) or bool(found and self.lacks_pods)
 
@@ -213,7 +216,7 @@ class RolloutView:
                 if self._intent.step:
                     pods += ", so nothing was tried; the steps begin when it has pods"
                 return pods + ("; paused, so a new template would wait" if deployment.paused else "")
-            case State.FAILED if context.release.verdict:
+            case State.FAILED if context.stopped or context.release.failure:
                 return describe_stop(context, context.release)
             case State.FAILED:
                 return PAST_THE_DEADLINE

@@ -10,6 +10,7 @@ import pytest
 
 from controller.model import names
 from controller.model.resources import CUSTOM, Resource
+from controller.sandbox.pods import TROUBLE
 from tests.support import manifests
 from tests.support.rollouts import set_policy, wait_failed, wait_held
 from tests.support.waiting import eventually, wait_for
@@ -34,6 +35,7 @@ def test_an_abort_says_who_and_why_and_no_restart_lifts_it(deploy, cli):
     assert "admin ran abort" in cli("history", "web")
     assert "(by admin): p99" in web.wait_event("RolloutAborted")["message"]
 
+    assert "the reason was not stored" in cli.attempt("abort", "web", "--reason", "again").stderr
     refusal = cli.fails(1, "restart", "web")
     assert "`rollwright undo` and then `rollwright restart`" in refusal
     assert "`rollwright retry`" in refusal
@@ -159,6 +161,15 @@ def test_a_finished_rollout_that_loses_its_pods_is_degraded(deploy, cli, kind, k
         wait_held(web.wait_complete().annotate(MANUAL).update("v2"), v1=1, v2=1)
         header, row = (line.split()[-2:] for line in kubectl("get", "rwd").splitlines()[:2])
         assert (header, row) == (["STATE", "STEP"], ["holding", "1/2"])
+
+
+@pytest.mark.native_only
+def test_it_is_degraded_under_the_builtin_controller_too(deploy, cli, own_controllers, kubectl):
+    own_controllers.start_builtin()
+    web = deploy().wait_complete()
+    kubectl("annotate", "pods", "--all", f"{TROUBLE}=crash")
+    web.wait_condition("Available", "False", "MinimumReplicasUnavailable")
+    assert "degraded" in cli("list")
 
 
 def test_a_step_that_tries_nothing_says_so(deploy, cli):

@@ -57,7 +57,7 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         phase=progress.phase,
         complete=progress.complete,
         revision=revisions.of_declared(context),
-        release=replace(context.release, best=progress.best),
+        release=release,
         awaits=intent.awaits,
         status=Action(Reason.STATUS, patch, f"report {progress.phase}", events) if patch.changes else None,
         only_counts=only_counts,
