@@ -23,7 +23,7 @@ from controller.kube.watch import Watch
 from controller.model.resources import EVENTS, PODS, Json
 from controller.sandbox import pods
 from controller.sandbox.pods import AT_ONCE, NEVER, Delay, SimulatedPod, Trouble
-from controller.sandbox.timeline import PodState, Report, timeline
+from controller.sandbox.timeline import PodReport, PodState, timeline
 
 log = logging.getLogger(__name__)
 
@@ -133,7 +133,7 @@ class Kubelet:
                 status = report.status
                 await self._write(uid, partial(self._report, pod, report), is_wanted)
 
-    def _timeline(self, pod: SimulatedPod, goal: _Goal) -> Iterator[Report]:
+    def _timeline(self, pod: SimulatedPod, goal: _Goal) -> Iterator[PodReport]:
         since = now = time.time()
         if Trouble.EVICTED in goal.troubles and (owner := pod.metadata.controller):
             since = self._evicting_since.setdefault(owner["uid"], now)
@@ -159,7 +159,7 @@ class Kubelet:
         path = EVENTS.path(pod.metadata.namespace, event["metadata"]["name"])
         await self._api.request("PUT", path, params=_AS_KUBELET, body=event)
 
-    async def _report(self, pod: SimulatedPod, report: Report) -> None:
+    async def _report(self, pod: SimulatedPod, report: PodReport) -> None:
         meta = pod.metadata
         # Note the state before it is sent. A new goal must go on from a write that is still under way.
         self._states[meta.uid] = report.state

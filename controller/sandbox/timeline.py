@@ -96,7 +96,7 @@ class PodState(NamedTuple):
     evicted: bool = False
 
 
-class Report(NamedTuple):
+class PodReport(NamedTuple):
     at: float
     status: Json  # a merge patch
     events: list[Json]  # A repeated event has the same name, and a higher count.
@@ -111,7 +111,7 @@ def timeline(
     *,
     never_ready: bool = False,
     evicting_for: float = 0,
-) -> Iterator[Report]:
+) -> Iterator[PodReport]:
     """The reports on a pod whose containers have these troubles from `now` on.
 
     `evicting_for` is how many seconds ago its ReplicaSet first had a pod that was to be evicted.
@@ -144,7 +144,7 @@ def timeline(
             start_time = state.start_time or format_time(at)
             state = PodState(tuple(containers.values()), start_time, ready, changed, evicted)
             status = _status(state)
-        yield Report(at, status, [recorded[event] for event in events], state)
+        yield PodReport(at, status, [recorded[event] for event in events], state)
 
 
 def _changes(
