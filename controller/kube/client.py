@@ -14,6 +14,7 @@ from controller.errors import BadInput
 from controller.kube.credentials import Credentials, Identity
 from controller.kube.errors import ApiError, Expired, NotFound, Unanswered, Unauthorized, from_answer
 from controller.kube.options import ConnectionOptions
+from controller.kube.time_slice import TimeSlice
 from controller.model.nesting import decoder
 from controller.model.resources import Json, Resource
 
@@ -94,9 +95,6 @@ class _PageMeta(msgspec.Struct, rename={"resource_version": "resourceVersion", "
 class _Page(msgspec.Struct):
     metadata: _PageMeta
     items: list[msgspec.Raw] | None
-
-
-_decode_page = decoder(_Page)
 
 
 class ApiClient:
@@ -227,26 +225,43 @@ class ApiClient:
         fields: str | None = None,
     ) -> tuple[builtins.list[T], str]:
         """All items of one consistent snapshot. They share a buffer: `copy()` any Raw that is kept."""
-        path, selectors = resource.path(namespace), {"labelSelector": labels, "fieldSelector": fields}
+
+        def ask(paging: Params) -> asyncio.Task[_Page]:
+            params = {"labelSelector": labels, "fieldSelector": fields, **paging}
+            return asyncio.create_task(self._page(resource, namespace, params))
+
         items: builtins.list[T] = []
-        paging: Params = {"limit": PAGE_SIZE}
-        while True:
+        time_slice, paged, coming = TimeSlice(), True, ask({"limit": PAGE_SIZE})
+        try:
+            while True:
+                try:
+                    page = await coming
+                except Expired:
+                    if not paged:
+                        raise
+                    # Paging took longer than the server keeps a snapshot, and might again. Ask for it whole.
+                    items, paged, coming = [], False, ask({})
+                    continue
+                if page.metadata.next_page:  # The server works on it while this one is decoded.
+                    coming = ask({"limit": PAGE_SIZE, "continue": page.metadata.next_page})
+                for raw in page.items or ():
+                    items.append(decode(raw))
+                    await time_slice.yield_if_over()
+                if not page.metadata.next_page:
+                    return items, page.metadata.resource_version
+        finally:
+            coming.cancel()
+
+    async def _page(self, resource: Resource, namespace: str | None, params: Params) -> _Page:
+        content = await self.request("GET", resource.path(namespace), params=params, timeout=PAGE_TIMEOUT)
+        try:
             try:
-                page = _decode_page(
-                    await self.request("GET", path, params={**selectors, **paging}, timeout=PAGE_TIMEOUT)
-                )
-            except msgspec.DecodeError:
-                raise Unanswered(f"the answer from {self.server} is not a list of {resource}") from None
-            except Expired:
-                if not paging:
-                    raise
-                # Paging took longer than the server keeps a snapshot, and might again. Ask for all at once.
-                items, paging = [], {}
-                continue
-            items += map(decode, page.items or ())
-            if not page.metadata.next_page:
-                return items, page.metadata.resource_version
-            paging = {"limit": PAGE_SIZE, "continue": page.metadata.next_page}
+                return msgspec.json.decode(content, type=_Page)
+            except RecursionError:
+                # Cutting off the deep levels of a whole page is too slow for the event loop.
+                return await asyncio.to_thread(decoder(_Page), content)
+        except msgspec.DecodeError:
+            raise Unanswered(f"the answer from {self.server} is not a list of {resource}") from None
 
     async def create(
         self, resource: Resource, namespace: str | None, body: Json, *, dry_run: bool = False

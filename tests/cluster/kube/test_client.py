@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 from controller.errors import BadInput
-from controller.kube import client
+from controller.kube import client, time_slice
 from controller.kube.errors import AlreadyExists, ApiError, Conflict, Expired, NotFound, Refused, Unanswered
 from controller.kube.retry import retrying
 from controller.model.lease import decode_lease
@@ -128,6 +128,20 @@ async def test_a_list_is_paged_and_starts_over_when_its_snapshot_expires(
     assert await api.list(CONFIG_MAPS, namespace, labels="id in (a, b)", fields="metadata.name!=a") == [
         listed[1]
     ]
+
+
+async def test_other_tasks_run_between_the_items_of_a_page(api, admin, namespace, monkeypatch):
+    monkeypatch.setattr(time_slice, "LONGEST_SLICE", 0)
+    for name in "abc":
+        admin.create(CONFIG_MAPS, namespace, {"metadata": {"name": name}})
+    order = []
+
+    def decode(_raw):
+        order.append("item")
+        asyncio.get_running_loop().call_soon(order.append, "other")
+
+    await api.list_as(decode, CONFIG_MAPS, namespace)
+    assert order == ["item", "other"] * 3
 
 
 async def test_a_typed_list_decodes_each_item_and_reports_one_that_does_not_fit(api, admin, namespace):
