@@ -111,7 +111,8 @@ def from_answer(code: int, body: bytes, *, request: str, retry_after: str | None
     elif kind is NotFound and not (status.details or {}).get("name"):
         message = f"cannot {request}: the server has no such resource"
     wait = float(retry_after) if retry_after and retry_after.isdecimal() else details.retry_after_seconds
-    return kind(message, code=code, reason=status.reason, details=status.details, retry_after=wait)
+    sent = code != 429  # A throttled request was turned away before any work on it.
+    return kind(message, code=code, reason=status.reason, details=status.details, retry_after=wait, sent=sent)
 
 
 def _classify(code: int, status: _ServerStatus, details: _Details) -> type[ApiError]:

@@ -1,10 +1,17 @@
 """Retries of a request whose outcome is unknown."""
 
+import math
 import random
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    stop_after_attempt,
+    stop_after_delay,
+)
 
 from controller.kube.errors import ApiError, Unanswered
 
@@ -26,11 +33,13 @@ async def retrying(
     call: Callable[[], Awaitable[T]],
     *,
     attempts: int = 6,
+    within: float = math.inf,
     on_retry: Callable[[Unanswered], object] | None = None,
 ) -> T:
     """Await `call()` until it is answered, or raise its last error. It must be safe to repeat.
 
-    `on_retry` gets the error before each pause. An error's `sent` covers the earlier attempts too.
+    A failure after `within` seconds is the last. `on_retry` gets the error before each pause.
+    An error's `sent` covers the earlier attempts too.
     """
     sent = False
 
@@ -50,7 +59,7 @@ async def retrying(
     return await AsyncRetrying(
         # Name what is retried: a rule of the form "anything but" would also retry a cancellation.
         retry=retry_if_exception_type(Unanswered),
-        stop=stop_after_attempt(attempts),
+        stop=stop_after_attempt(attempts) | stop_after_delay(within),
         wait=lambda state: pause_after(state.attempt_number, _error(state)),
         before_sleep=announce,
         reraise=True,

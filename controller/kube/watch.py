@@ -13,8 +13,9 @@ import msgspec
 
 from controller.errors import Failure
 from controller.kube.client import PAGE_TIMEOUT, ApiClient, Decode, Params
-from controller.kube.errors import Expired, NotFound, Unanswered, brief_line, from_answer
+from controller.kube.errors import Expired, NotFound, Refused, Unanswered, brief_line, from_answer
 from controller.kube.retry import pause_after
+from controller.kube.time_slice import TimeSlice
 from controller.model.nesting import decoder
 from controller.model.resources import Resource
 
@@ -73,7 +74,13 @@ class Watch(Generic[T]):
         *,
         labels: str | None = None,
         fields: str | None = None,
+        before_list: Callable[[], None] = lambda: None,
+        on_break: Callable[[], None] = lambda: None,
     ) -> None:
+        """`before_list` is called when the sink can no longer be trusted, and before each attempt at a list.
+
+        `on_break` is called when a watch that worked has failed.
+        """
         self.synced = asyncio.Event()
         self.resource_version = ""
         self._api = api
@@ -83,71 +90,86 @@ class Watch(Generic[T]):
         self._sink = sink
         self._labels = labels
         self._fields = fields
+        self._before_list = before_list
+        self._on_break = on_break
         self._must_list = True
         self._has_watched = False
         self._ended = False
         self._failures = 0
         self._reported: type[Failure] | None = None
         self._due = math.inf
-        self._awaiting_list: list[asyncio.Future[None]] = []
         self._interruption: asyncio.Timeout | None = None
 
     async def run(self) -> None:
-        """Feed the sink for ever. Raises if the kind is gone, or if the first request is refused."""
+        """Feed the sink for ever. Raises if the kind is gone, or if its first list or watch is refused."""
         self._ended = False
         try:
             while True:
                 try:
-                    if self._must_list or self._awaiting_list:
-                        await self._list()
-                    await self._unless_relisting(self._follow)
+                    await self._until_told_to_list(self._list_and_follow)
                 except Failure as failure:
                     await self._recover(failure)
         finally:
             self._ended = True
-            for waiter in self._awaiting_list:
-                if not waiter.done():
-                    waiter.set_exception(self._ended_error())
+
+    @property
+    def works(self) -> bool:
+        return self.synced.is_set() and not self._failures
 
     def stuck(self) -> bool:
         """Whether the watch has ended or stopped trying. Waiting for a server that is down is not stuck."""
         return self._ended or time.monotonic() > self._due + STUCK_AFTER
 
-    async def relist(self) -> None:
-        """Return once the sink holds a consistent list that was begun after this call."""
-        if self._ended:
-            raise self._ended_error()
-        waiter = asyncio.get_running_loop().create_future()
-        self._awaiting_list.append(waiter)
+    def relist(self) -> None:
+        """Give up the watch or the list that is under way, and list again."""
+        self._must_list = True
         if self._interruption and not self._interruption.expired():
             self._interruption.reschedule(0)
-        await waiter
 
-    async def _unless_relisting(self, step: Callable[[], Awaitable[None]]) -> None:
-        if self._awaiting_list:
-            return
+    async def server_version(self) -> int:
+        """The server's present version. Raises Expired if that is behind ours, as after a restore."""
+        # Any list tells, and the cheapest is that of one name.
+        reached, path = int(self.resource_version or 0), self._resource.path(self._namespace or "default")
+        params: Params = {"limit": 1, "fieldSelector": self._fields or "metadata.name=none"}
+        try:
+            reply = await self._api.request("GET", path, params=params, timeout=GRACE)
+            version = int(_decode_object(reply).metadata.resource_version)
+        except (msgspec.DecodeError, ValueError):
+            raise Unanswered(
+                f"the answer from {self._api.server} is not a list of {self._resource}"
+            ) from None
+        if version < reached:
+            raise Expired(f"the server is back at version {version} from {reached}")
+        return version
+
+    async def _until_told_to_list(self, step: Callable[[], Awaitable[None]]) -> None:
         try:
             async with asyncio.timeout(None) as self._interruption:
                 await step()
         except TimeoutError:
-            if not self._awaiting_list:
+            if not self._must_list:
                 raise
         finally:
             self._interruption = None
 
+    async def _list_and_follow(self) -> None:
+        if self._must_list:
+            await self._list()
+        else:
+            # The server would accept a version that it has not reached, and keep silent until it has.
+            self._expect_progress(GRACE)
+            await self.server_version()
+        await self._follow()
+
     async def _list(self) -> None:
-        waiters = len(self._awaiting_list)
+        self._must_list = False
+        self._before_list()
         self._expect_progress(PAGE_TIMEOUT)
         objects, self.resource_version = await self._api.list_with_version(
             self._read_listed, self._resource, self._namespace, self._labels, self._fields
         )
         self._sink.replace([obj for obj in objects if obj is not None], self.resource_version)
-        self._must_list = False
         self.synced.set()
-        for waiter in self._awaiting_list[:waiters]:
-            if not waiter.done():
-                waiter.set_result(None)
-        del self._awaiting_list[:waiters]
 
     def _read_listed(self, raw: msgspec.Raw) -> T | None:
         self._expect_progress(PAGE_TIMEOUT)
@@ -166,12 +188,13 @@ class Watch(Generic[T]):
         }
         path = self._resource.path(self._namespace)
         async with self._api.stream(path, params=params, timeout=window + GRACE) as chunks:
-            self._has_watched, opened = True, time.monotonic()
+            self._has_watched, opened, time_slice = True, time.monotonic(), TimeSlice()
             healthy = asyncio.get_running_loop().call_later(HEALTHY_AFTER, self._note_healthy)
             try:
                 async for line in _lines(chunks):
                     self._handle(line)
                     self._note_healthy()
+                    await time_slice.yield_if_over()
             finally:
                 healthy.cancel()
         if time.monotonic() - opened < HEALTHY_AFTER:
@@ -204,22 +227,27 @@ class Watch(Generic[T]):
             return None
 
     async def _recover(self, failure: Failure) -> None:
-        if isinstance(failure, NotFound) or not (
-            self._has_watched or isinstance(failure, Unanswered | Expired)
-        ):
+        if self._is_final(failure):
             raise failure
+        # Behind any failure there may be a restore, after which our version would mean another past.
+        self._must_list = True
+        self._before_list()
         self._failures += 1
-        if isinstance(failure, Expired):
-            self._must_list = True
+        if self._failures == 1 and self._has_watched:
+            self._on_break()
         if isinstance(failure, Expired) and self._failures <= ROUTINE_EXPIRIES:
             log.debug("listing %s again: %s", self._resource, failure)
         elif type(failure) is not self._reported:
             self._reported = type(failure)
             log.warning("waiting to watch %s: %s", self._resource, failure)
-        if self._awaiting_list:  # It is the list itself that fails.
-            await self._pause(failure)
-        else:
-            await self._unless_relisting(lambda: self._pause(failure))
+        await self._pause(failure)
+
+    def _is_final(self, failure: Failure) -> bool:
+        if isinstance(failure, NotFound) and not self._resource.is_built_in:
+            return True
+        if self.synced.is_set():
+            return isinstance(failure, Refused) and not self._has_watched
+        return not isinstance(failure, Unanswered | Expired)
 
     async def _pause(self, failure: Failure | None) -> None:
         seconds = pause_after(self._failures, failure)
@@ -234,9 +262,6 @@ class Watch(Generic[T]):
 
     def _expect_progress(self, seconds: float) -> None:
         self._due = time.monotonic() + seconds
-
-    def _ended_error(self) -> Failure:
-        return Failure(f"the watch of {self._resource} has ended")
 
 
 async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

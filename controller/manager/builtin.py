@@ -97,7 +97,15 @@ class BuiltinDetector:
     async def _probe_for_ever(self) -> None:
         decode = partial(Deployment.decode, NATIVE)
         feed = self._probes.feed(self._namespace)
-        watch = Watch(self._api, NATIVE, self._namespace, decode, feed, fields=f"metadata.name={PROBE}")
+        watch = Watch(
+            self._api,
+            NATIVE,
+            self._namespace,
+            decode,
+            feed,
+            fields=f"metadata.name={PROBE}",
+            before_list=feed.begin_list,
+        )
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(watch.run())
             await watch.synced.wait()
@@ -162,7 +170,9 @@ class BuiltinDetector:
             await self._write(patch)
 
     async def _write(self, write: Create | Patch) -> None:
-        self._probes.remember(Deployment.decode(NATIVE, await send(self._api, write)), Source.WRITE)
+        with self._probes.request() as meanwhile:
+            stored = Deployment.decode(NATIVE, await send(self._api, write))
+            self._probes.remember(stored, Source.WRITE, meanwhile)
 
     def _verdict_is_valid(self, probe: Deployment) -> bool:
         answers, _, when = probe.metadata.annotations[VERDICT].partition(" ")

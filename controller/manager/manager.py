@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -31,8 +32,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# How long writes under way, and then events, may take to finish on shutdown.
+# How long writes under way, and then events, may take to finish on shutdown. The standby waits meanwhile.
 _GRACE = 5.0
+_GRACE_FOR_EVENTS = 1.0
 _WRITE_VERBS = ("create", "patch", "delete")
 
 
@@ -107,9 +109,7 @@ class Manager:
             await (self._observe() if self._settings.observe else self._work())
 
     async def _lead(self) -> None:
-        if self._watches.started:
-            # List again, because a watch that lags could hide the last writes of the previous leader.
-            await self._watches.relist()
+        await self._watches.take_over({})
         await self._watches.synced()
         for kind in self._state.deployments:
             self._state.wake_all(kind)
@@ -134,7 +134,8 @@ class Manager:
                 await self._stopping.wait()
                 workers.stop()
                 await working
-                await events.flush()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(events.flush(), _GRACE_FOR_EVENTS)
                 for task in background:
                     task.cancel()
         finally:

@@ -2,16 +2,16 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.kube.errors import NotFound, Refused, Unanswered
+from controller.kube.errors import NotFound, Refused
 from controller.kube.watch import Watch
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
 from controller.reconcile.state import ClusterState
+from controller.runtime.cache import Feed
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,12 @@ _NOTHING_TO_SERVE = (
 )
 
 
+class _Source(NamedTuple):
+    name: str  # as in a handover between leaders
+    watch: Watch[Any]
+    feed: Feed[Any]
+
+
 class Watches:
     def __init__(
         self, api: ApiClient, state: ClusterState, namespaces: Sequence[str], *, native: bool
@@ -31,46 +37,75 @@ class Watches:
         self._state = state
         self._native = native
         self._scopes: Sequence[str | None] = namespaces or [None]
-        self._permanent = self._watches_for(REPLICA_SETS) + (self._watches_for(NATIVE) if native else [])
-        self._custom: list[Watch[Any]] = []
+        self._permanent = self._sources_for(REPLICA_SETS) + (self._sources_for(NATIVE) if native else [])
+        self._custom: list[_Source] = []
         self._looked_for_custom = asyncio.Event()
-        self.started = False
+        self._started = False
+        state.on_distrust = self._relist
 
     async def run(self) -> None:
-        self.started = True
+        self._started = True
         try:
             async with asyncio.TaskGroup() as tasks:
-                for watch in self._permanent:
-                    tasks.create_task(watch.run())
+                for source in self._permanent:
+                    tasks.create_task(source.watch.run())
                 tasks.create_task(self._follow_custom_kind())
         except* Failure as failures:
             raise failures.exceptions[0] from None  # They fail together, for one cause.
 
     async def synced(self) -> None:
-        for watch in self._permanent:
-            await watch.synced.wait()
+        for source in self._permanent:
+            await source.watch.synced.wait()
         await self._looked_for_custom.wait()
 
-    async def relist(self) -> None:
-        """Return once the caches hold all that was written before this call."""
-
-        async def relist(watch: Watch[Any]) -> None:
-            with suppress(Failure):  # It has ended: either its kind is gone, or `run` raises.
-                await watch.relist()
-
-        await asyncio.gather(*map(relist, self._permanent + self._custom))
-
     def is_synced(self) -> bool:
-        return self._looked_for_custom.is_set() and all(watch.synced.is_set() for watch in self._permanent)
+        return self._looked_for_custom.is_set() and all(
+            each.watch.synced.is_set() for each in self._permanent
+        )
 
     def any_stuck(self) -> bool:
-        return any(watch.stuck() for watch in self._permanent + self._custom)
+        return any(source.watch.stuck() for source in self._sources)
 
-    def _watches_for(self, resource: Resource) -> list[Watch[Any]]:
-        kind = self._state.kinds[resource]
-        return [
-            Watch(self._api, resource, scope, kind.decode, kind.cache.feed(scope)) for scope in self._scopes
-        ]
+    def known_versions(self) -> dict[str, int]:
+        """For the next leader: how far each of its watches must come to know all that we do."""
+        return {name: newest for name, _, feed in self._sources if (newest := feed.newest) is not None}
+
+    async def take_over(self, handed_over: Mapping[str, int]) -> None:
+        """A watch may lag behind the previous leader. Until it has caught up, passes read live."""
+
+        async def require(source: _Source) -> None:
+            try:
+                source.feed.require(handed_over.get(source.name) or await source.watch.server_version())
+            except Failure as failure:
+                log.debug("listing everything again: %s", failure)
+                self._state.distrust()
+
+        if self._started:
+            await asyncio.gather(*map(require, self._sources))
+
+    @property
+    def _sources(self) -> list[_Source]:
+        return self._permanent + self._custom
+
+    def _relist(self) -> None:
+        for source in self._sources:
+            source.watch.relist()
+
+    def _sources_for(self, resource: Resource) -> list[_Source]:
+        kind, sources = self._state.kinds[resource], []
+        for scope in self._scopes:
+            feed = kind.cache.feed(scope)
+            watch = Watch(
+                self._api,
+                resource,
+                scope,
+                kind.decode,
+                feed,
+                before_list=feed.begin_list,
+                on_break=self._state.distrust,
+            )
+            sources.append(_Source(f"{resource}/{scope or '*'}", watch, feed))
+        return sources
 
     async def _follow_custom_kind(self) -> None:
         """Its definition may come and go while we run."""
@@ -83,26 +118,28 @@ class Watches:
             except* NotFound:
                 warning = None if self._native else _NOTHING_TO_SERVE
                 self._looked_for_custom.set()
-            except* Refused as refusals:
-                if not self._native:
+            except* Failure as failures:
+                failure = failures.exceptions[0]
+                if isinstance(failure, Refused) and not self._native and not self.is_synced():
                     raise
-                warning = f"cannot serve {CUSTOM}: {refusals.exceptions[0]}"
-                self._looked_for_custom.set()
-            except* Unanswered:
-                pass  # The other watches log that.
+                # What stops the other watches too is logged by them, and ends the process only at the start.
+                if isinstance(failure, Refused) or all(source.watch.works for source in self._permanent):
+                    warning = f"cannot serve {CUSTOM}: {failure}"
+                    if self._native:
+                        self._looked_for_custom.set()
             if warning and warning != last_warning:
                 log.warning("%s", warning)
             last_warning = warning
             await asyncio.sleep(_LOOK_FOR_CUSTOM_KIND_EVERY)
 
     async def _watch_custom_kind(self) -> None:
-        self._custom = self._watches_for(CUSTOM)
+        self._custom = self._sources_for(CUSTOM)
         try:
             async with asyncio.TaskGroup() as tasks:
-                for watch in self._custom:
-                    tasks.create_task(watch.run())
-                for watch in self._custom:
-                    await watch.synced.wait()
+                for source in self._custom:
+                    tasks.create_task(source.watch.run())
+                for source in self._custom:
+                    await source.watch.synced.wait()
                 log.info("watching %s", CUSTOM)
                 self._looked_for_custom.set()
         finally:

@@ -29,6 +29,7 @@ class Reason(StrEnum):
     RETRY = "retry"
     SWAP = "swap"
     PRUNE = "prune"
+    FENCE = "fence"
     STATUS = "status"
 
 

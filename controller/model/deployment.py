@@ -157,6 +157,17 @@ class Deployment:
             "blockOwnerDeletion": True,
         }
 
+    def declares_the_same(self, other: "Deployment") -> bool:
+        """Whether two versions differ in no more than what the controller reports."""
+        # On the custom kind, a change of annotations leaves the generation as it was.
+        reported = {names.REVISION: "", names.RELEASE: ""}
+        return (
+            self.metadata.generation == other.metadata.generation
+            and self.metadata.annotations | reported == other.metadata.annotations | reported
+            # After a restore, a generation is used again.
+            and (self.replicas, self.template.digest) == (other.replicas, other.template.digest)
+        )
+
     def condition(self, type_: str) -> Json | None:
         return find_condition(self.status.get("conditions"), type_)
 

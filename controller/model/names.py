@@ -40,6 +40,7 @@ REPLACEMENT = PREFIX + "replacement"  # how many were made for the same template
 SWAPS = PREFIX + "swaps"  # uid of the drained ReplicaSet whose place it takes
 ISSUED_REVISION = PREFIX + "revision"  # a copy, from which a damaged annotation is restored
 STABLE = PREFIX + "stable"  # counts finished rollouts, and the highest marks the stable revision
+FENCE = PREFIX + "fence"  # raised to keep a write that got no answer from landing later
 
 ROLLOUT_OF = PREFIX + "rollout-of"  # the revision that the next five are about
 STEPS_DONE = PREFIX + "steps-done"
@@ -51,5 +52,5 @@ COMMAND = PREFIX + "order"  # a promote, abort or retry that the controller has 
 
 RELEASE_LABELS = frozenset((ROLLOUT_OF, STEPS_DONE, HELD_SINCE, FULLY_PROMOTED, ABORTED, RETRIES, COMMAND))
 OWN_LABELS = RELEASE_LABELS.union(
-    (TEMPLATE_DIGEST, FIRST_SEEN, ALTERED, LACKS, REPLACEMENT, SWAPS, ISSUED_REVISION, STABLE)
+    (TEMPLATE_DIGEST, FIRST_SEEN, ALTERED, LACKS, REPLACEMENT, SWAPS, ISSUED_REVISION, STABLE, FENCE)
 )

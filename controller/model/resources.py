@@ -24,6 +24,11 @@ class Resource(NamedTuple):
     def api_version(self) -> str:
         return f"{self.group}/{self.version}" if self.group else self.version
 
+    @property
+    def is_built_in(self) -> bool:
+        """Every cluster has it, whereas a custom kind comes and goes with its definition."""
+        return self.group in ("", "apps", "coordination.k8s.io")
+
     def __str__(self) -> str:
         return f"{self.plural}.{self.group}" if self.group else self.plural
 

@@ -46,4 +46,4 @@ class Patcher:
         return msgspec.json.decode(reply, type=Json)
 
     def _note(self, error: Unanswered) -> None:
-        self.in_doubt |= error.sent and error.code != 429 and not self._dry_run
+        self.in_doubt |= error.sent and not self._dry_run

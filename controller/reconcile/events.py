@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
@@ -13,36 +14,58 @@ from controller.model.actions import Event
 from controller.model.deployment import Deployment
 from controller.model.meta import format_time
 from controller.model.resources import EVENTS, Json
+from controller.runtime.queue import Turn, WorkQueue
+from controller.runtime.workers import Workers
 from hashing import name_with_hash
 
 log = logging.getLogger(__name__)
 
 _MAX_WAITING = 10_000
+_ALWAYS_ROOM_FOR = 100  # in each namespace, however many another has waiting
+_SENDERS = 2
 _LONGEST_MESSAGE = 1000
 
 
 class EventRecorder:
+    """Each namespace's events are sent in order. Namespaces take turns, so one that hangs delays no other."""
+
     def __init__(self, api: ApiClient) -> None:
         self._api = api
-        self._waiting: asyncio.Queue[Json] = asyncio.Queue(_MAX_WAITING)
+        self._waiting: dict[str, deque[Json]] = {}
+        self._count = 0
+        self._namespaces: WorkQueue[str] = WorkQueue(str)
+        self._all_sent = asyncio.Event()
         self._failing = False
 
     def emit(self, deployment: Deployment, event: Event) -> None:
-        if self._waiting.full():
+        namespace = deployment.metadata.namespace
+        waiting = self._waiting.setdefault(namespace, deque())
+        if self._count >= _MAX_WAITING and len(waiting) >= _ALWAYS_ROOM_FOR:
             self._note_loss("too many are waiting")
-        else:
-            self._waiting.put_nowait(event_object(deployment, event))
+            return
+        waiting.append(event_object(deployment, event))
+        self._count += 1
+        self._all_sent.clear()
+        self._namespaces.add(namespace, time.monotonic())
 
     async def run(self) -> None:
-        while True:
-            body = await self._waiting.get()
-            try:
-                await self._send(body)
-            finally:
-                self._waiting.task_done()
+        await Workers(self._namespaces, self._send_next, _SENDERS).run()
 
     async def flush(self) -> None:
-        await self._waiting.join()
+        if self._count:
+            await self._all_sent.wait()
+
+    async def _send_next(self, turn: Turn[str]) -> None:
+        if not (waiting := self._waiting.get(turn.key)):
+            return
+        await self._send(waiting.popleft())
+        self._count -= 1
+        if waiting:
+            self._namespaces.add(turn.key, time.monotonic())
+        else:
+            del self._waiting[turn.key]
+        if not self._count:
+            self._all_sent.set()
 
     async def _send(self, body: Json) -> None:
         path = EVENTS.path(body["involvedObject"]["namespace"])

@@ -10,6 +10,7 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered
 from controller.kube.retry import retrying
 from controller.kube.writes import send
+from controller.model import names
 from controller.model.actions import Action, Event, Obstacle, Reason, Severity
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
@@ -19,15 +20,17 @@ from controller.model.writes import Create, Delete, Patch, Path, Write
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile import reader
 from controller.reconcile.state import ClusterState
+from controller.reconcile.unconfirmed import LONGEST_WRITE, UnconfirmedWrite, fence_count
 from controller.runtime.cache import Source
 
 log = logging.getLogger(__name__)
 
+# After this many seconds, a request that gets no answer ends the pass, and the queue does the waiting.
+RETRY_FOR = 3.0
 # A pass that takes more plans than this gives the other Deployments a turn.
 _MAX_PLANS = 40
 # A conflict that no change of the object explains, such as one inside quota admission, may pass.
 _MAX_UNEXPLAINED_CONFLICTS = 4
-_MOVES_PODS = (Reason.ADOPT, Reason.CREATE, Reason.GROW, Reason.SHRINK)
 
 
 class Environment(NamedTuple):
@@ -50,20 +53,10 @@ class NamespaceTerminating(Exception):
 
 
 @dataclass(slots=True)
-class UnconfirmedWrite:
-    """A write that got no answer. Until it is settled, no ReplicaSet of that Deployment may be sized."""
-
-    action: Action | None = None  # to be repeated until it is answered
-    must_read: bool = False
-    moves_pods: bool = False
-    failing_since: float | None = None
-
-
-@dataclass(slots=True)
 class Carryover:
-    """Kept from one pass to the next. A new process needs none of it, since it starts from a live list."""
+    """Kept from one pass to the next. A new leader needs none of it: no earlier write can still land."""
 
-    unconfirmed: UnconfirmedWrite = field(default_factory=UnconfirmedWrite)
+    unconfirmed: UnconfirmedWrite | None = None
     admitted: tuple[str, str] | None = None  # a declared digest, and what its dry run gave
     # Writes that were accepted and then undone. Each one wakes us, so they wait out the backoff.
     undone: list[Action] = field(default_factory=list)
@@ -78,6 +71,9 @@ class Executor:
         self._api, self._state, self._emit, self._serves = environment
         self._carryover = carryover
         self._plans = 0
+        # The value of `ClusterState.distrusts` at the last plan, and at the last live read.
+        self._planned_at = self._state.distrusts
+        self._read_at: int | None = None
         self._start_generation(deployment)
 
     def _start_generation(self, deployment: Deployment) -> None:
@@ -100,27 +96,45 @@ class Executor:
         if self._plans > _MAX_PLANS and not self.answers.halt:
             message = "its ReplicaSets keep changing; trying again"
             self.answers.halt = Obstacle("Unsettled", message, Severity.ROUTINE)
-        if unconfirmed.must_read and not self.answers.halt:
+        if unconfirmed and not self.answers.halt:
             await self._settle(unconfirmed)
             return await self.snapshot()
-        self.answers.sizes_unconfirmed = unconfirmed.moves_pods
+        self.answers.sizes_unconfirmed = bool(unconfirmed and unconfirmed.moves_pods)
+        self._planned_at = self._state.distrusts
         return self._state.snapshot(deployment, self.answers)
 
     async def perform(self, action: Action) -> bool:
-        plan_holds = await self.write(action) is not WriteResult.CONFLICT
-        return plan_holds and not self._carryover.unconfirmed.must_read and self._serves(self.deployment)
+        plan_holds = await self.may_write() and await self.write(action) is not WriteResult.CONFLICT
+        return plan_holds and self._serves(self.deployment)
+
+    async def may_write(self) -> bool:
+        """False if the plan may rest on a stale cache. The next one will not."""
+        state = self._state
+        if self._read_at != state.distrusts and not state.is_current(self.deployment.key):
+            self.answers.adoptable = await self.read_live()
+            return False
+        return self._planned_at == state.distrusts
+
+    def note_no_answer(self, error: Unanswered) -> None:
+        log.warning("trying again: %s", error, extra={"deployment": self.deployment.key})
+        self._read_at = None  # The server may come back restored.
 
     async def read_live(self) -> frozenset[str]:
-        return await retrying(
-            lambda: reader.refresh_with_replica_sets(self._api, self._state, self.deployment)
-        )
+        began_at = self._state.distrusts
+        adoptable = await reader.refresh_with_replica_sets(self._api, self._state, self.deployment)
+        self._read_at = began_at
+        return adoptable
 
     async def read_pods(self) -> Sequence[Pod]:
-        return await retrying(lambda: reader.list_pods(self._api, self.deployment))
+        return await retrying(
+            lambda: reader.list_pods(self._api, self.deployment),
+            within=RETRY_FOR,
+            on_retry=self.note_no_answer,
+        )
 
     async def dry_run(self, write: Create) -> str | None:
         try:
-            return ReplicaSet.decode(await retrying(lambda: send(self._api, write))).template.digest
+            return ReplicaSet.decode(await send(self._api, write)).template.digest
         except AlreadyExists:
             if await self._note_taken_name(write):
                 return None
@@ -137,7 +151,7 @@ class Executor:
             words = "the change was accepted and then undone, by admission or by another writer"
             return self._refuse(action, words)
         try:
-            reply = await self._send(action)
+            await self._send(action)
         except AlreadyExists as error:
             return WriteResult.CONFLICT if await self._note_taken_name(write) else self._refuse(action, error)
         except (Conflict, NotFound) as error:
@@ -148,13 +162,6 @@ class Executor:
             _check_namespace(error)
             return self._refuse(action, error)
 
-        kind = self._state.kinds[write.resource]
-        if isinstance(write, Delete):
-            kind.cache.forget(write.seen, Source.WRITE)
-        else:
-            stored = kind.remember(reply, Source.WRITE)
-            if action.reason is Reason.CREATE:
-                self.answers.created[stored.metadata.uid] = stored.template.digest
         self._done.append(action)
         level = logging.DEBUG if action.reason in (Reason.STATUS, Reason.NOTE, Reason.MARK) else logging.INFO
         log.log(level, "%s", action.summary, extra={"deployment": self.deployment.key})
@@ -167,35 +174,62 @@ class Executor:
         return WriteResult.REFUSED
 
     async def _settle(self, unconfirmed: UnconfirmedWrite) -> None:
-        if unconfirmed.action:
-            await self.write(unconfirmed.action)
+        """Make sure that the write cannot land later, then find out whether it has."""
+        if unconfirmed.may_land:
+            try:
+                await self._fence_off(unconfirmed)
+            except ApiError as error:
+                # A fence that the server turns down would otherwise stop the Deployment for good.
+                if not error.code or self._state.monotonic() < unconfirmed.given_up_at + LONGEST_WRITE:
+                    raise
+            unconfirmed.may_land = False
         self.answers.adoptable = await self.read_live()
-        self._carryover.unconfirmed = UnconfirmedWrite()
+        self._carryover.unconfirmed = None
 
-    async def _send(self, action: Action) -> bytes:
-        unconfirmed, write = self._carryover.unconfirmed, action.write
-        if write.resource != REPLICA_SETS:
-            # Its guard covers all that it affects, so landing late or twice does no harm.
-            return await retrying(lambda: send(self._api, write))
+    async def _fence_off(self, unconfirmed: UnconfirmedWrite) -> None:
+        key = self.deployment.key
+        if isinstance(unconfirmed.action.write, Create):  # What to send depends on the spec as it is now.
+            await reader.refresh(self._api, self._state, *key)
+        deployment = self._state.deployment(key)
+        if not deployment or not (fence := unconfirmed.fence(deployment)):
+            return
+        result, write = await self.write(fence), fence.write
+        if result is WriteResult.REFUSED:
+            raise Refused(f"cannot {fence.summary}: {self.answers.refusals.pop(fence.identity)}", code=403)
+        stored = self._state.replica_sets.get(write.namespace, write.name)
+        if (
+            result is WriteResult.DONE
+            and stored
+            and isinstance(write, Patch)
+            and fence_count(stored.metadata) <= fence_count(write.seen)
+        ):
+            raise Refused(f"cannot {fence.summary}: admission removes the label {names.FENCE}", code=403)
 
-        def note_no_answer(error: Unanswered) -> None:
-            log.warning(
-                "no answer to %s: %s", action.summary, error, extra={"deployment": self.deployment.key}
-            )
-            if error.sent:
-                unconfirmed.action, unconfirmed.must_read = action, True
-                unconfirmed.moves_pods |= action.reason in _MOVES_PODS
+    async def _send(self, action: Action) -> None:
+        """Send it once, and put the reply into the cache."""
+        write, kind = action.write, self._state.kinds[action.write.resource]
+        with kind.cache.request() as meanwhile:
+            try:
+                reply = await send(self._api, write)
+            except Unanswered as error:
+                # The guard of a write to a Deployment covers all that it affects, and a fence moves no pod.
+                if error.sent and write.resource == REPLICA_SETS and action.reason is not Reason.FENCE:
+                    self._note_unconfirmed(action)
+                raise
+            if isinstance(write, Delete):
+                kind.cache.forget(write.seen, Source.WRITE)
+                return
+            stored = kind.remember(reply, Source.WRITE, meanwhile)
+        if isinstance(write, Create):
+            self.answers.created[stored.metadata.uid] = stored.template.digest
 
-        try:
-            reply = await retrying(lambda: send(self._api, write), on_retry=note_no_answer)
-        except Unanswered as error:
-            note_no_answer(error)
-            raise
-        except (AlreadyExists, Conflict, NotFound, Refused):
-            unconfirmed.action = None
-            raise
-        unconfirmed.action = None
-        return reply
+    def _note_unconfirmed(self, action: Action) -> None:
+        log.warning("no answer to %s", action.summary, extra={"deployment": self.deployment.key})
+        now, earlier = self._state.monotonic(), self._carryover.unconfirmed
+        if earlier:  # It is a create that was repeated.
+            earlier.given_up_at = now
+        else:
+            self._carryover.unconfirmed = UnconfirmedWrite(action, self.deployment, now)
 
     async def _note_taken_name(self, write: Write) -> bool:
         """False if the name is found free time after time, as when admission renames the object."""
@@ -217,8 +251,7 @@ class Executor:
         return self._unexplained_conflicts < _MAX_UNEXPLAINED_CONFLICTS
 
     async def _reread(self, write: Write) -> str | None:
-        address = write.resource, write.namespace, write.name
-        return await retrying(lambda: reader.refresh(self._api, self._state, *address))
+        return await reader.refresh(self._api, self._state, write.resource, write.namespace, write.name)
 
 
 def _is_same_change(one: Action, other: Action) -> bool:

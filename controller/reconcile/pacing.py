@@ -1,5 +1,7 @@
 """How long to let changes gather before acting. The more Deployments roll at once, the longer."""
 
+from collections import Counter
+
 from controller.model.deployment import Key
 
 # Pods get ready in bursts, and one step for the whole burst saves writes.
@@ -16,28 +18,40 @@ _COUNT_WRITES_PER_SECOND = 3.0
 class Pacing:
     def __init__(self) -> None:
         self._last_status: dict[Key, float] = {}  # oldest first, and only of rollouts that are moving
+        self._moving: Counter[str] = Counter()  # how many of those each namespace has
 
-    def settle(self, now: float, *, burst_is_over: bool) -> float:
-        """Seconds from a change of a ReplicaSet to the pass that acts on it. A user's change never waits."""
-        for_the_fleet = min(_LONGEST_SETTLE, (self._moving(now) - 1) * _SETTLE_FOR_EACH)
+    def settle(self, namespace: str, now: float, *, burst_is_over: bool) -> float:
+        """Seconds from a change of a ReplicaSet to the pass that acts on it. A user's change never waits.
+
+        Pods wait for this, so the rollouts of other namespaces do not count.
+        """
+        self._expire(now)
+        for_the_fleet = min(_LONGEST_SETTLE, (self._moving[namespace] - 1) * _SETTLE_FOR_EACH)
         return max(for_the_fleet, 0.0 if burst_is_over else SETTLE)
 
     def wait_for_counts(self, key: Key, now: float) -> float:
         """Seconds until a status that changes only counts may be written; zero or less means now."""
-        interval = min(
-            _LONGEST_INTERVAL, max(_SHORTEST_INTERVAL, self._moving(now) / _COUNT_WRITES_PER_SECOND)
-        )
+        self._expire(now)
+        for_the_fleet = len(self._last_status) / _COUNT_WRITES_PER_SECOND
+        interval = min(_LONGEST_INTERVAL, max(_SHORTEST_INTERVAL, for_the_fleet))
         return self._last_status[key] + interval - now if key in self._last_status else 0.0
 
     def wrote_status(self, key: Key, now: float, *, at_rest: bool) -> None:
-        self._last_status.pop(key, None)
+        if key in self._last_status:
+            self._forget(key)
         if not at_rest:
             self._last_status[key] = now
+            self._moving[key.namespace] += 1
 
-    def _moving(self, now: float) -> int:
+    def _expire(self, now: float) -> None:
         while self._last_status:
             oldest = next(iter(self._last_status))
             if self._last_status[oldest] > now - _LONGEST_INTERVAL:
                 break
-            del self._last_status[oldest]
-        return len(self._last_status)
+            self._forget(oldest)
+
+    def _forget(self, key: Key) -> None:
+        del self._last_status[key]
+        self._moving[key.namespace] -= 1
+        if not self._moving[key.namespace]:
+            del self._moving[key.namespace]

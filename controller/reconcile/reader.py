@@ -19,13 +19,14 @@ async def refresh(
     """Return the object's resource version, or None if there is no such object."""
     kind = state.kinds[resource]
     cached = kind.cache.get(namespace, name)
-    try:
-        reply = await api.request("GET", resource.path(namespace, name))
-    except NotFound:
-        if cached:
-            kind.cache.forget(cached.metadata, Source.READ)
-        return None
-    return str(kind.remember(reply, Source.READ).metadata.resource_version)
+    with kind.cache.request() as meanwhile:
+        try:
+            reply = await api.request("GET", resource.path(namespace, name))
+        except NotFound:
+            if cached:
+                kind.cache.forget(cached.metadata, Source.READ)
+            return None
+        return str(kind.remember(reply, Source.READ, meanwhile).metadata.resource_version)
 
 
 async def refresh_with_replica_sets(
@@ -33,11 +34,12 @@ async def refresh_with_replica_sets(
 ) -> frozenset[str]:
     """Return the uids of the orphans that were known before the Deployment was read."""
     namespace, cache, selector = deployment.metadata.namespace, state.replica_sets, deployment.selector
-    unlisted = {rs.name for rs in cache.indexed(namespace, deployment.name)}
+    unlisted = set(cache.indexed(namespace, deployment.name))
     unlisted |= {rs.name for rs in state.orphans(namespace) if selector.matches(rs.metadata.labels)}
-    for rs in await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace, labels=str(selector)):
-        cache.remember(rs, Source.READ)
-        unlisted.discard(rs.name)
+    with cache.request() as meanwhile:
+        for rs in await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace, labels=str(selector)):
+            cache.remember(rs, Source.READ, meanwhile)
+            unlisted.discard(rs.name)
     for name in sorted(unlisted):  # Each was deleted, or only relabelled.
         await refresh(api, state, REPLICA_SETS, namespace, name)
     orphans = frozenset(rs.metadata.uid for rs in state.orphans(namespace))

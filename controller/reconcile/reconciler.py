@@ -6,17 +6,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from controller.errors import Failure
-from controller.kube.errors import Unanswered
+from controller.kube.retry import retrying
 from controller.model import release_codec
 from controller.model.actions import Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
 from controller.reconcile.driver import drive, obstacle_for
 from controller.reconcile.executor import (
+    RETRY_FOR,
     Carryover,
     Environment,
     Executor,
     NamespaceTerminating,
-    UnconfirmedWrite,
     WriteResult,
 )
 from controller.reconcile.pacing import SETTLE
@@ -25,8 +25,6 @@ log = logging.getLogger(__name__)
 
 # A status write that loses a race is planned again, this often in one pass.
 _MAX_REPORTS = 10
-# A server that has answered a write with errors for this long is no longer working on it.
-_REPEAT_FOR = 120.0
 _OUTDATED_CRD = (
     "the custom kind's definition has no status.rollout, so progress is tracked less exactly; "
     "upgrade it with `rollwright install --crds-only`"
@@ -60,6 +58,10 @@ class Reconciler:
         self._on_report = on_report
         self._carryovers: dict[Key, Carryover] = {}
         self._warned_of_crd = False
+
+    @property
+    def has_unconfirmed_writes(self) -> bool:
+        return any(carryover.unconfirmed for carryover in self._carryovers.values())
 
     async def reconcile(self, key: Key) -> None:
         """Whatever goes wrong stays with this one Deployment."""
@@ -98,12 +100,16 @@ class Reconciler:
         executor = self._new_executor(self._environment, deployment, carryover)
         for _ in range(_MAX_REPORTS):
             try:
-                report = await drive(executor, self._clock.wall)
+                report = await retrying(
+                    lambda: drive(executor, self._clock.wall),
+                    within=RETRY_FOR,
+                    on_retry=executor.note_no_answer,
+                )
             except Exception as error:
                 if executor.answers.halt or isinstance(error, NamespaceTerminating):
                     raise
                 # The next plan sends nothing, and reports this in a condition.
-                executor.answers.halt = self._obstacle_for(error, key, carryover.unconfirmed)
+                executor.answers.halt = self._obstacle_for(error, key)
                 continue
             if report is None:
                 return Requeue()
@@ -111,25 +117,13 @@ class Reconciler:
                 return requeue
         return Requeue(after=SETTLE)
 
-    def _obstacle_for(self, error: Exception, key: Key, unconfirmed: UnconfirmedWrite) -> Obstacle:
-        if isinstance(error, Unanswered):
-            self._limit_repeats(unconfirmed, error)
+    def _obstacle_for(self, error: Exception, key: Key) -> Obstacle:
         if isinstance(error, Failure):
             return obstacle_for(error)
         log.exception("cannot reconcile", extra={"deployment": key})
         return Obstacle(
             "InternalError", f"rollwright failed with {type(error).__name__}; its log has the details"
         )
-
-    def _limit_repeats(self, unconfirmed: UnconfirmedWrite, error: Unanswered) -> None:
-        """Give up a write that always gets a 500, or it would be repeated long after anyone wanted it."""
-        now = self._clock.monotonic()
-        if not error.code or not unconfirmed.action:
-            unconfirmed.failing_since = None
-        elif unconfirmed.failing_since is None:
-            unconfirmed.failing_since = now
-        elif now - unconfirmed.failing_since > _REPEAT_FOR:
-            unconfirmed.action = unconfirmed.failing_since = None
 
     async def _conclude(self, executor: Executor, report: Report, carryover: Carryover) -> Requeue | None:
         """Write the status, if it is due. None means that the write lost a race."""
@@ -157,7 +151,8 @@ class Reconciler:
     async def _write_status(self, executor: Executor, report: Report) -> WriteResult | None:
         if report.status is None:
             return None
-        key, result = executor.deployment.key, await executor.write(report.status)
+        key = executor.deployment.key
+        result = await executor.write(report.status) if await executor.may_write() else WriteResult.CONFLICT
         if result is WriteResult.CONFLICT:
             return result
         self._state.pacing.wrote_status(key, self._clock.monotonic(), at_rest=report.complete)

@@ -1,19 +1,18 @@
 """What is known of the cluster, and which Deployments a change to it wakes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic
 
 import msgspec
 
-from controller.model import names
 from controller.model.deployment import Deployment, Key
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.pacing import Pacing
-from controller.runtime.cache import Cache, Listener, Source, T
+from controller.runtime.cache import Cache, Changes, Listener, Source, T
 from controller.runtime.queue import Priority, WorkQueue
 
 _ORPHANS = ""
@@ -31,19 +30,19 @@ class CachedKind(Generic[T]):
     decode: Callable[[bytes | msgspec.Raw], T]
     cache: Cache[T]  # its listener is the rule for which Deployments a change wakes
 
-    def remember(self, reply: bytes, source: Source) -> T:
+    def remember(self, reply: bytes, source: Source, meanwhile: Changes) -> T:
         decoded = self.decode(reply)
-        self.cache.remember(decoded, source)
+        self.cache.remember(decoded, source, meanwhile)
         return decoded
 
 
 class ClusterState:
     def __init__(self, monotonic: Callable[[], float]) -> None:
-        self.queue: WorkQueue[Key] = WorkQueue()
+        self.queue: WorkQueue[Key] = WorkQueue(lambda key: key.namespace)
         self.pacing = Pacing()
-        self.replica_sets = Cache(self._replica_set_changed, _controller_name)
+        self.replica_sets = Cache(self._replica_set_changed, _controller_name, self.distrust)
         self.deployments: dict[Resource, Cache[Deployment]] = {
-            kind: Cache(self._deployment_changed) for kind in KINDS.values()
+            kind: Cache(self._deployment_changed, on_contradiction=self.distrust) for kind in KINDS.values()
         }
         # Watches, live reads and replies all find a kind here, so a new kind needs only a row.
         self.kinds: dict[Resource, CachedKind[Any]] = {
@@ -54,17 +53,34 @@ class ClusterState:
             },
         }
         self.deployment_listeners: list[Listener[Deployment]] = []
-        self._monotonic = monotonic
+        self.monotonic = monotonic
+        self.distrusts = 0
+        self.on_distrust: Callable[[], None] = lambda: None  # must have every watch list again
+
+    def distrust(self) -> None:
+        """Call it when etcd may have been restored, which would have undone changes of every kind."""
+        self.distrusts += 1
+        for kind in self.kinds.values():
+            kind.cache.distrust()
+        self.on_distrust()
+
+    def is_current(self, key: Key) -> bool:
+        """Whether the caches may be acted on for this Deployment, with no live read."""
+        caches = self.replica_sets, self.deployments[key.resource]
+        return all(cache.is_current(key.namespace) for cache in caches)
 
     def deployment(self, key: Key) -> Deployment | None:
         return self.deployments[key.resource].get(key.namespace, key.name)
 
     def orphans(self, namespace: str) -> list[ReplicaSet]:
-        return list(self.replica_sets.indexed(namespace, _ORPHANS))
+        return list(self.replica_sets.indexed(namespace, _ORPHANS).values())
 
     def snapshot(self, deployment: Deployment, answers: Answers) -> Snapshot:
         namespace = deployment.metadata.namespace
-        candidates = [*self.replica_sets.indexed(namespace, deployment.name), *self.orphans(namespace)]
+        candidates = [
+            *self.replica_sets.indexed(namespace, deployment.name).values(),
+            *self.orphans(namespace),
+        ]
         return Snapshot(deployment, candidates, self.replica_sets.in_namespace(namespace), answers)
 
     def wake_all(self, kind: Resource) -> None:
@@ -76,9 +92,9 @@ class ClusterState:
             listener(former, new, source)
         if new is None:
             if former:  # One more pass, to forget it.
-                self.queue.add(former.key, self._monotonic(), Priority.RECHECK)
+                self.queue.add(former.key, self.monotonic(), Priority.RECHECK)
         # The reply to our own write wakes it only if someone has changed the spec meanwhile.
-        elif source is not Source.WRITE or not former or _declared(former) != _declared(new):
+        elif source is not Source.WRITE or not former or not new.declares_the_same(former):
             self._wake(new, source)
 
     def _replica_set_changed(self, former: ReplicaSet | None, new: ReplicaSet | None, source: Source) -> None:
@@ -87,28 +103,33 @@ class ClusterState:
         owners = {_controller_name(rs) for rs in versions}
         if source is Source.WRITE and len(owners) == 1:
             return  # The pass that wrote it plans again anyway.
-        settle = self.pacing.settle(self._monotonic(), burst_is_over=bool(new and _has_all_its_pods(new)))
+        settle = self.pacing.settle(
+            namespace, self.monotonic(), burst_is_over=bool(new and _has_all_its_pods(new))
+        )
         for cache in self.deployments.values():
             for name in sorted(filter(None, owners)):
                 if deployment := cache.get(namespace, name):
                     self._wake(deployment, source, settle)
-            if new and _is_newly_adoptable(former, new):
-                for deployment in cache.in_namespace(namespace).values():
-                    if deployment.selector.matches(new.metadata.labels):
-                        self._wake(deployment, source, settle)
+            for deployment in self._possible_adopters(cache, former, new, source) if new else ():
+                self._wake(deployment, source, settle)
+
+    def _possible_adopters(
+        self, cache: Cache[Deployment], former: ReplicaSet | None, new: ReplicaSet, source: Source
+    ) -> Iterable[Deployment]:
+        namespace, labels = new.metadata.namespace, new.metadata.labels
+        deployments = cache.in_namespace(namespace).values()
+        if source is Source.LIST:
+            # Wake them all, once: trying each orphan on each Deployment would block the loop.
+            last_orphan = next(reversed(self.replica_sets.indexed(namespace, _ORPHANS)), None)
+            return deployments if new.name == last_orphan else ()
+        if not _is_newly_adoptable(former, new):
+            return ()
+        return [deployment for deployment in deployments if deployment.selector.matches(labels)]
 
     def _wake(self, deployment: Deployment, source: Source, delay: float = 0.0) -> None:
         routine = Priority.RECHECK if source is Source.LIST else Priority.PROGRESS
         priority = routine if deployment.observed else Priority.CHANGE
-        self.queue.add(deployment.key, self._monotonic() + delay, priority)
-
-
-def _declared(deployment: Deployment) -> tuple[int, dict[str, str]]:
-    # On the custom kind, a change of annotations leaves the generation as it was.
-    return deployment.metadata.generation, deployment.metadata.annotations | {
-        names.REVISION: "",
-        names.RELEASE: "",
-    }
+        self.queue.add(deployment.key, self.monotonic() + delay, priority)
 
 
 def _has_all_its_pods(rs: ReplicaSet) -> bool:

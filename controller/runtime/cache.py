@@ -1,6 +1,12 @@
-"""A cache that is fed by watches and by replies, and never replaces an object with an older version."""
+"""A cache that is fed by watches and by replies.
 
-from collections.abc import Callable, Collection, Hashable, Mapping
+The server is the truth. What it answers replaces all that was known before the request was sent,
+whatever the versions say, because a restore of etcd brings old versions back. Versions decide only
+between an answer and what was learnt while the request was under way.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from enum import Enum, auto
 from typing import Generic, Protocol, TypeVar
 
@@ -28,21 +34,38 @@ class Source(Enum):
 Listener = Callable[[T | None, T | None, Source], None]
 
 
+class Changes:
+    """The objects that changed in the cache while one request was under way."""
+
+    def __init__(self) -> None:
+        self.names: set[tuple[str, str]] = set()
+        self.everything = False
+
+    def __contains__(self, metadata: Metadata) -> bool:
+        return self.everything or (metadata.namespace, metadata.name) in self.names
+
+
 def _version(obj: Cached) -> int:
     # Versions of one resource are etcd revisions, and so are ordered.
     return int(obj.metadata.resource_version)
 
 
 class Cache(Generic[T]):
-    def __init__(self, listener: Listener[T], index: Callable[[T], Hashable] = lambda _: None) -> None:
+    def __init__(
+        self,
+        listener: Listener[T],
+        index: Callable[[T], Hashable] = lambda _: None,
+        on_contradiction: Callable[[], None] = lambda: None,
+    ) -> None:
         self.listener = listener
         self._index_key = index
+        self._on_contradiction = on_contradiction
         self._objects: dict[str, dict[str, T]] = {}
         self._indexed: dict[tuple[str, Hashable], dict[str, T]] = {}
-        # By watched namespace, None for all: the watch has delivered every change up to this version.
-        self._watched_up_to: dict[str | None, int] = {}
-        # The namespace, by uid, of objects that are known to be deleted before their watch reports it.
-        self._deleted: dict[str, str] = {}
+        self._feeds: dict[str | None, Feed[T]] = {}
+        # By uid, the objects that are known to be deleted before their watch reports it.
+        self._deleted: dict[str, Metadata] = {}
+        self._requests: set[Changes] = set()
 
     def get(self, namespace: str, name: str) -> T | None:
         return self.in_namespace(namespace).get(name)
@@ -50,41 +73,72 @@ class Cache(Generic[T]):
     def in_namespace(self, namespace: str) -> Mapping[str, T]:
         return self._objects.get(namespace, {})
 
-    def indexed(self, namespace: str, key: Hashable) -> Collection[T]:
-        return self._indexed.get((namespace, key), {}).values()
+    def indexed(self, namespace: str, key: Hashable) -> dict[str, T]:
+        """By name, in the order in which they were stored."""
+        return self._indexed.get((namespace, key), {})
 
     def everything(self) -> list[T]:
         return [obj for objects in self._objects.values() for obj in objects.values()]
 
-    def remember(self, obj: T, source: Source) -> None:
-        """Store the reply to a read or a write, unless the cache knows a newer version."""
-        scope = obj.metadata.namespace if obj.metadata.namespace in self._watched_up_to else None
-        held = self.get(obj.metadata.namespace, obj.metadata.name)
-        if source is Source.READ and held and _version(held) == _version(obj):
+    def feed(self, namespace: str | None) -> "Feed[T]":
+        """The sink for the watch of one namespace, or of all."""
+        if namespace not in self._feeds:
+            self._feeds[namespace] = Feed(self, namespace)
+        return self._feeds[namespace]
+
+    def is_current(self, namespace: str) -> bool:
+        return self._feed_of(namespace).is_current
+
+    def distrust(self) -> None:
+        for feed in self._feeds.values():
+            feed.distrust()
+
+    @contextmanager
+    def request(self) -> Iterator[Changes]:
+        """Enter it before a request is sent, and give the result to `remember` with the reply."""
+        meanwhile = Changes()
+        self._requests.add(meanwhile)
+        try:
+            yield meanwhile
+        finally:
+            self._requests.remove(meanwhile)
+
+    def remember(self, obj: T, source: Source, meanwhile: Changes) -> None:
+        """Store the reply to a read or a write, unless a newer version came while it was under way."""
+        metadata = obj.metadata
+        feed, held = self._feed_of(metadata.namespace), self.get(metadata.namespace, metadata.name)
+        # A version that the watch has passed is no news: the object may have been deleted since.
+        if _version(obj) > feed._watched_up_to and self._is_news(obj):
+            feed._replied_up_to = max(feed._replied_up_to, _version(obj))
+            self.listener(self._store(obj), obj, source)
+        elif metadata in meanwhile or (metadata.deleting and metadata.uid in self._deleted):
+            return
+        elif held and (held.metadata.uid, _version(held)) == (metadata.uid, _version(obj)):
             # One version can read in two ways: a watch from before a CRD's upgrade drops the new fields.
             self._store(obj)
-        # Ignore a version that the watch has passed: the object may have been deleted since.
-        elif _version(obj) > self._watched_up_to.get(scope, 0) and self._is_news(obj):
+        else:
+            self._deleted.pop(metadata.uid, None)
             self.listener(self._store(obj), obj, source)
+            if feed._trusted:  # Otherwise a list is on its way, and must not be restarted for each object.
+                self._on_contradiction()
 
     def forget(self, seen: Metadata, source: Source) -> None:
         """Remove an object that a read or a write has shown to be deleted."""
         held = self.get(seen.namespace, seen.name)
         if held and held.metadata.uid == seen.uid:
             self._drop(held)
-            self._deleted[seen.uid] = seen.namespace
+            self._deleted[seen.uid] = seen
             self.listener(held, None, source)
 
     def clear(self) -> None:
         """Remove everything. Call it when the watches have ended, or the objects would go stale."""
-        self._deleted.clear()
-        for obj in self.everything():
-            self._drop(obj)
-            self.listener(obj, None, Source.LIST)
+        for feed in self._feeds.values():
+            feed.begin_list()
+            feed.distrust()
+            feed.replace([], "0")
 
-    def feed(self, namespace: str | None) -> "Feed[T]":
-        """The sink for a watch of one namespace, or of all."""
-        return Feed(self, namespace)
+    def _feed_of(self, namespace: str) -> "Feed[T]":
+        return self._feeds.get(namespace) or self.feed(None)
 
     def _is_news(self, obj: T) -> bool:
         held = self.get(obj.metadata.namespace, obj.metadata.name)
@@ -97,6 +151,7 @@ class Cache(Generic[T]):
             self._drop(former)
         self._objects.setdefault(namespace, {})[name] = obj
         self._indexed.setdefault((namespace, self._index_key(obj)), {})[name] = obj
+        self._note_change(namespace, name)
         return former
 
     def _drop(self, obj: T) -> None:
@@ -107,21 +162,62 @@ class Cache(Generic[T]):
             del self._objects[namespace]
         if not self._indexed[slot]:
             del self._indexed[slot]
+        self._note_change(namespace, name)
+
+    def _note_change(self, namespace: str, name: str) -> None:
+        for changes in self._requests:
+            if not changes.everything:
+                changes.names.add((namespace, name))
 
 
 class Feed(Generic[T]):
+    """What one watch writes to. It knows how far that watch has come."""
+
     def __init__(self, cache: Cache[T], namespace: str | None) -> None:
         self._cache = cache
         self._namespace = namespace
+        self._watched_up_to = 0  # the watch has delivered every change up to this version
+        self._replied_up_to = 0
+        self._required = 0
+        self._trusted = False
+        self._during_list = Changes()
+        self._list_is_fresh = False  # it began after the last reason for distrust
+
+    @property
+    def is_current(self) -> bool:
+        """False if the cache may hold what a restore has undone, or lack what an earlier leader knew."""
+        return self._trusted and self._watched_up_to >= self._required
+
+    @property
+    def newest(self) -> int | None:
+        """A watch that has reached this version knows all that this cache does. None if that is unknown."""
+        if not self.is_current or any(map(self._covers, self._cache._deleted.values())):
+            return None
+        return max(self._watched_up_to, self._replied_up_to)
+
+    def require(self, version: int) -> None:
+        """It is not current until the watch has reached this version, or has listed again."""
+        self._required = version
+
+    def distrust(self) -> None:
+        """It is not current until the watch has listed again."""
+        self._trusted = self._list_is_fresh = False
+
+    def begin_list(self) -> None:
+        """Call it before each attempt at a list."""
+        self._trusted, self._list_is_fresh, self._required = False, True, 0
+        self._cache._requests.discard(self._during_list)
+        self._during_list = Changes()
+        self._cache._requests.add(self._during_list)
 
     def upsert(self, obj: T) -> None:
-        self._cache._watched_up_to[self._namespace] = _version(obj)
+        self._watched_up_to = _version(obj)
         if self._cache._is_news(obj):
             self._cache.listener(self._cache._store(obj), obj, Source.WATCH)
 
     def remove(self, obj: T) -> None:
         cache = self._cache
-        cache._watched_up_to[self._namespace] = _version(obj)
+        self._watched_up_to = _version(obj)
         held = cache.get(obj.metadata.namespace, obj.metadata.name)
         if cache._deleted.pop(obj.metadata.uid, None) is not None:
             cache.listener(obj, None, Source.WATCH)  # Its name is free only now, if it had finalizers.
@@ -130,25 +226,40 @@ class Feed(Generic[T]):
             cache.listener(held, None, Source.WATCH)
 
     def replace(self, objects: list[T], resource_version: str) -> None:
-        """Swap in a list, with no pause in which a reader could see half of it."""
-        cache, listed_at = self._cache, int(resource_version)
-        # A list is never older than an earlier event, unless etcd was restored from a backup.
-        rewound = listed_at < cache._watched_up_to.get(self._namespace, 0)
-        cache._watched_up_to[self._namespace] = listed_at
-        listed = {obj.metadata.uid: _version(obj) for obj in objects}
+        """Swap in a list, with no pause in which a reader could see half of it.
+
+        Of what was there, only the replies that the list may have missed are kept.
+        """
+        cache, listed_at, meanwhile = self._cache, int(resource_version), self._during_list
+        cache._requests.discard(meanwhile)
+        for changes in cache._requests - {feed._during_list for feed in cache._feeds.values()}:
+            changes.everything = True
+        uids = {obj.metadata.uid for obj in objects}
         cache._deleted = {
-            uid: namespace
-            for uid, namespace in cache._deleted.items()
-            if self._namespace not in (None, namespace) or (uid in listed and not rewound)
+            uid: seen
+            for uid, seen in cache._deleted.items()
+            if not self._covers(seen) or (seen in meanwhile and uid in uids)
         }
         held = cache.everything() if self._namespace is None else cache.in_namespace(self._namespace).values()
-        gone = [
-            obj for obj in held if rewound or (obj.metadata.uid not in listed and _version(obj) <= listed_at)
-        ]
+        kept = {
+            obj.metadata.uid: obj for obj in held if obj.metadata in meanwhile and _version(obj) > listed_at
+        }
+        gone = [obj for obj in held if obj.metadata.uid not in uids and obj.metadata.uid not in kept]
         for obj in gone:
             cache._drop(obj)
-        changes = [(cache._store(obj), obj) for obj in objects if cache._is_news(obj)]
+        newer = {(obj.metadata.namespace, obj.metadata.name) for obj in kept.values()}
+        stored = [
+            (cache._store(obj), obj)
+            for obj in objects
+            if obj.metadata.uid not in cache._deleted
+            and (obj.metadata.namespace, obj.metadata.name) not in newer
+        ]
+        self._watched_up_to, self._replied_up_to = listed_at, max(map(_version, kept.values()), default=0)
+        self._trusted, self._during_list = self._list_is_fresh, Changes()
         for obj in gone:
             cache.listener(obj, None, Source.LIST)
-        for former, obj in changes:
+        for former, obj in stored:
             cache.listener(former, obj, Source.LIST)
+
+    def _covers(self, metadata: Metadata) -> bool:
+        return self._namespace in (None, metadata.namespace)

@@ -85,8 +85,7 @@ async def an_unanswered_write_is_forgotten(original, executor, action):
     try:
         return await original(executor, action)
     finally:
-        unconfirmed = executor._carryover.unconfirmed
-        unconfirmed.action, unconfirmed.must_read = None, False
+        executor._carryover.unconfirmed = None
 
 
 @bug(3, Cache, "_is_news", only="set_image scale stale_cache")

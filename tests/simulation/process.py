@@ -55,6 +55,7 @@ class Stream:
         server = self._world.server
         self.close()
         self.told_up_to = server.version
+        self._feed.begin_list()
         objects = [self._decode(encode(obj)) for obj in server.objects[self._resource].values()]
         self._feed.replace(objects, str(server.version))
 

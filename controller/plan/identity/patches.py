@@ -9,8 +9,9 @@ from controller.plan.identity import edits, matching
 
 
 def patch_of(rs: ReplicaSet) -> Patch:
-    """An empty patch, which holds only while the ReplicaSet keeps its controller."""
+    """An empty patch, which holds only while the ReplicaSet keeps its controller, and is not fenced off."""
     patch = Patch(rs.resource, rs.metadata)
+    patch.rely_on_labels(names.FENCE)
     for index, owner in enumerate(rs.metadata.owner_references):
         if owner.get("controller"):
             patch.relies_on["metadata", "ownerReferences", index, "uid"] = owner["uid"]

@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from controller.errors import Failure
 from controller.kube import client, retry
 from controller.kube import watch as watch_module
 from controller.kube.errors import NotFound, Refused
@@ -27,9 +26,12 @@ class Mirror:
     """A running watch and its sink."""
 
     def __init__(self, api, resource, namespace, **selectors):
-        self.values, self.lists, self.events = {}, 0, []
-        self.watch = Watch(api, resource, namespace, decode, self, **selectors)
+        self.values, self.lists, self.breaks, self.events = {}, 0, 0, []
+        self.watch = Watch(api, resource, namespace, decode, self, on_break=self.note_break, **selectors)
         self.task = asyncio.create_task(self.watch.run())
+
+    def note_break(self):
+        self.breaks += 1
 
     def replace(self, objects, resource_version):
         self.values = dict(objects)
@@ -117,13 +119,38 @@ async def test_a_bookmark_moves_the_version_past_changes_that_are_filtered_out(s
     assert (mirror.lists, mirror.events) == (1, [])
 
 
-async def test_a_broken_watch_resumes_where_it_was_without_a_list(start, put, proxy):
+async def test_a_watch_that_the_server_ends_resumes_where_it_was_without_a_list(
+    start, put, proxy, monkeypatch
+):
+    monkeypatch.setattr(watch_module, "WINDOW", (1, 1))
     mirror = await watching(start, put)
-    cut = proxy.cut_mid_line()
-    proxy.drop_watches()
+    opened = len(proxy.seen("WATCH"))
+    await until(lambda: len(proxy.seen("WATCH")) > opened, "another watch")
     put("a", "2")
     await mirror.shows(a="2")
-    assert (cut.fired, mirror.lists, mirror.events) == (1, 1, [("a", "1"), ("a", "2")])
+    assert (mirror.lists, mirror.breaks, mirror.events) == (1, 0, [("a", "1"), ("a", "2")])
+
+
+async def test_a_watch_never_resumes_from_a_version_that_the_server_has_not_reached(start, put, monkeypatch):
+    monkeypatch.setattr(watch_module, "WINDOW", (1, 1))
+    mirror = await watching(start, put)
+
+    def pretend_a_restore():
+        if mirror.lists == 1:
+            mirror.watch.resource_version = str(10**12)
+        return mirror.lists == 2
+
+    await until(pretend_a_restore, "a second list")
+    assert mirror.breaks == 1
+
+
+async def test_a_broken_watch_lists_again_and_says_so_once(start, put, proxy):
+    mirror = await watching(start, put)
+    failing = proxy.answer("GET", code=503, times=3)
+    proxy.drop_watches()
+    put("a", "2")
+    await until(lambda: mirror.lists == 2, "a second list")
+    assert (failing.fired, mirror.breaks, mirror.values) == (3, 1, {"a": "2"})
 
 
 async def test_an_expired_version_leads_to_a_list_that_finds_what_was_missed(
@@ -139,17 +166,17 @@ async def test_an_expired_version_leads_to_a_list_that_finds_what_was_missed(
     assert mirror.lists == 2
 
 
-async def test_the_real_servers_word_that_a_version_is_too_old_leads_to_a_list(
-    start, put, proxy, admin, namespace
-):
+async def test_the_real_servers_word_that_a_version_is_too_old_leads_to_a_list(start, admin, monkeypatch):
+    monkeypatch.setattr(watch_module, "WINDOW", (1, 1))
     with widget_kind(admin) as widgets:  # The server's history of a new kind starts now.
-        turned_away = proxy.answer(
-            "WATCH", code=503, times=None, where=lambda request: request.query["resourceVersion"] != "2"
-        )
         mirror = await start(widgets)
-        await until(lambda: turned_away.fired)
-        mirror.watch.resource_version = "2"
-        await until(lambda: mirror.lists == 2, "a second list")
+        await mirror.shows()
+
+        def fall_behind():
+            mirror.watch.resource_version = "2"
+            return mirror.lists > 1
+
+        await until(fall_behind, "a second list")
 
 
 async def test_expiry_is_logged_when_listing_does_not_cure_it(start, proxy, caplog):
@@ -174,9 +201,8 @@ async def test_a_frozen_link_is_abandoned_for_a_new_one(start, put, proxy, monke
     monkeypatch.setattr(watch_module, "GRACE", 0.2)
     mirror = await watching(start, put)
     proxy.freeze()
-    opened = len(proxy.seen("WATCH"))
     put("a", "2")
-    await until(lambda: len(proxy.seen("WATCH")) > opened, "another watch")
+    await until(lambda: mirror.breaks, "the watch to be given up")
     monkeypatch.setattr(watch_module, "GRACE", 60)
     proxy.thaw()
     await mirror.shows(a="2")
@@ -202,10 +228,10 @@ async def test_a_server_that_ends_every_watch_at_once_is_asked_ever_more_slowly(
     start, put, proxy, monkeypatch
 ):
     monkeypatch.setattr(watch_module, "HEALTHY_AFTER", 3600)
-    proxy.after("GET", call=lambda _: put("a", "1"))
-    cut = proxy.cut_mid_line(times=5)
-    await (await start()).shows(a="1")
-    assert cut.hits[4].at - cut.hits[3].at >= 0.08
+    ended = proxy.answer("WATCH", code=200, times=5)
+    await start()
+    await until(lambda: ended.fired == 5)
+    assert ended.hits[4].at - ended.hits[3].at >= 0.08
 
 
 async def test_an_event_of_six_megabytes_arrives_whole(start, put):
@@ -237,27 +263,23 @@ async def test_a_relist_is_not_satisfied_by_a_list_that_began_before_it(start, p
     mirror = await start()
     await until(lambda: stale.fired)
     put("a", "1")
-    relisting = asyncio.create_task(mirror.watch.relist())
-    await asyncio.sleep(0)
-    stale.release()
-    await relisting
-    assert mirror.values == {"a": "1"}
+    mirror.watch.relist()
+    await mirror.shows(a="1")
+    assert mirror.lists == 1
 
 
 async def test_a_relist_interrupts_an_open_watch_and_outlasts_errors(start, put, proxy, monkeypatch):
     monkeypatch.setattr(watch_module, "WINDOW", (3600, 3600))
     mirror = await watching(start, put)
     proxy.answer("GET", code=500, times=2)
-    await asyncio.gather(mirror.watch.relist(), mirror.watch.relist())
-    assert mirror.lists == 2
+    mirror.watch.relist()
+    await until(lambda: mirror.lists == 2, "a second list")
     put("a", "2")
     await mirror.shows(a="2")
 
 
 async def test_a_refusal_at_the_start_ends_the_watch_with_the_verb_and_resource(start, sandbox):
     mirror = await start(kubeconfig=sandbox.kubeconfig_for("guest-1"))
-    with pytest.raises(Failure, match="has ended"):
-        await mirror.watch.relist()
     with pytest.raises(Refused, match='cannot list resource "configmaps"'):
         await mirror.task
     assert mirror.watch.stuck()
@@ -269,13 +291,15 @@ async def test_being_allowed_to_list_but_never_to_watch_ends_the_watch_too(start
         await (await start()).task
 
 
-async def test_a_later_refusal_is_logged_and_outlasted(start, put, proxy, caplog):
+@pytest.mark.parametrize("code", [401, 403, 404])
+async def test_a_later_refusal_is_logged_and_outlasted(start, put, proxy, caplog, code):
     mirror = await watching(start, put)
-    proxy.answer("WATCH", code=403, message="not any more", times=3)
+    refusal = proxy.answer("WATCH", code=code, times=3)
     proxy.drop_watches()
+    await until(lambda: refusal.fired == 3)
     put("a", "2")
     await mirror.shows(a="2")
-    assert warnings(caplog).count("waiting to watch configmaps: not any more") == 1
+    assert len(warnings(caplog)) == 2  # one for the broken link
 
 
 async def test_deleting_the_kind_ends_the_watch(start, admin):
