@@ -116,7 +116,7 @@ class Manager:
         await self._work()
 
     async def _work(self) -> None:
-        events = EventRecorder(self._api)
+        events = EventRecorder(self._api, self._state.pacing)
         instruments = self._instruments
         environment = Environment(self._api, self._state, events.emit, self._serves)
         new_executor = partial(InstrumentedExecutor, instruments)

@@ -7,6 +7,8 @@ from enum import IntEnum, StrEnum
 from controller.model.release import Release
 from controller.model.writes import Create, Write
 
+SCALING = "ScalingReplicaSet"  # the reason of the event for a new size
+
 
 class Reason(StrEnum):
     ADOPT = "adopt"
@@ -107,6 +109,9 @@ class Report:
     awaits: str | None  # what ends a hold: a value of `Awaited`
     status: Action | None  # None if the stored status is right
     only_counts: bool  # nobody waits for this status write, so it may be delayed
+    only_begins: (
+        bool  # it says no more than that the new generation is rolling out, which may wait in a fleet
+    )
     obstacle: Obstacle | None
     wake_at: float | None
 

@@ -10,10 +10,11 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists
 from controller.kube.retry import retrying
 from controller.model import names
-from controller.model.actions import Event
-from controller.model.deployment import Deployment
+from controller.model.actions import SCALING, Event
+from controller.model.deployment import Deployment, Key
 from controller.model.meta import format_time
 from controller.model.resources import EVENTS, Json
+from controller.reconcile.pacing import WAIT_IN_A_FLEET, Pacing
 from controller.runtime.queue import Turn, WorkQueue
 from controller.runtime.workers import Workers
 from hashing import name_with_hash
@@ -29,8 +30,10 @@ _LONGEST_MESSAGE = 1000
 class EventRecorder:
     """Each namespace's events are sent in order. Namespaces take turns, so one that hangs delays no other."""
 
-    def __init__(self, api: ApiClient) -> None:
+    def __init__(self, api: ApiClient, pacing: Pacing) -> None:
         self._api = api
+        self._pacing = pacing
+        self._held: dict[Key, tuple[Json, asyncio.TimerHandle]] = {}
         self._waiting: dict[str, deque[Json]] = {}
         self._count = 0
         self._namespaces: WorkQueue[str] = WorkQueue(str)
@@ -38,22 +41,46 @@ class EventRecorder:
         self._failing = False
 
     def emit(self, deployment: Deployment, event: Event) -> None:
-        namespace = deployment.metadata.namespace
-        waiting = self._waiting.setdefault(namespace, deque())
-        if self._count >= _MAX_WAITING and len(waiting) >= _ALWAYS_ROOM_FOR:
-            self._note_loss("too many are waiting")
+        """In a fleet, a scaling event waits for the Deployment's next, and both are sent as one."""
+        key, body = deployment.key, event_object(deployment, event)
+        held, _ = self._held.get(key, ({}, None))
+        if event.reason == SCALING and held.get("involvedObject") == body["involvedObject"]:
+            held |= {
+                "message": f"{held['message']}; {body['message']}",
+                "lastTimestamp": body["lastTimestamp"],
+            }
+            self._release(key)
             return
-        waiting.append(event_object(deployment, event))
-        self._count += 1
-        self._all_sent.clear()
-        self._namespaces.add(namespace, time.monotonic())
+        if held:
+            self._release(key)
+        if event.reason == SCALING and self._pacing.is_fleet(key.namespace):
+            self._held[key] = body, asyncio.get_running_loop().call_later(WAIT_IN_A_FLEET, self._release, key)
+        else:
+            self._queue(key.namespace, body)
 
     async def run(self) -> None:
         await Workers(self._namespaces, self._send_next, _SENDERS).run()
 
     async def flush(self) -> None:
+        for key in list(self._held):
+            self._release(key)
         if self._count:
             await self._all_sent.wait()
+
+    def _release(self, key: Key) -> None:
+        body, timer = self._held.pop(key)
+        timer.cancel()
+        self._queue(key.namespace, body)
+
+    def _queue(self, namespace: str, body: Json) -> None:
+        waiting = self._waiting.setdefault(namespace, deque())
+        if self._count >= _MAX_WAITING and len(waiting) >= _ALWAYS_ROOM_FOR:
+            self._note_loss("too many are waiting")
+            return
+        waiting.append(body)
+        self._count += 1
+        self._all_sent.clear()
+        self._namespaces.add(namespace, time.monotonic())
 
     async def _send_next(self, turn: Turn[str]) -> None:
         if not (waiting := self._waiting.get(turn.key)):

@@ -14,6 +14,11 @@ _LONGEST_INTERVAL = 15.0
 # For all Deployments together. In a fleet rollout the server's time is better spent moving pods.
 _COUNT_WRITES_PER_SECOND = 3.0
 
+# While this many Deployments of one namespace roll, what only says that each has begun waits this long.
+# A short rollout is over by then, and its end says it all.
+FLEET = 20
+WAIT_IN_A_FLEET = 10.0
+
 
 class Pacing:
     def __init__(self) -> None:
@@ -36,7 +41,17 @@ class Pacing:
         interval = min(_LONGEST_INTERVAL, max(_SHORTEST_INTERVAL, for_the_fleet))
         return self._last_status[key] + interval - now if key in self._last_status else 0.0
 
-    def wrote_status(self, key: Key, now: float, *, at_rest: bool) -> None:
+    def is_fleet(self, namespace: str) -> bool:
+        return self._moving[namespace] >= FLEET
+
+    def wait_to_begin(self, key: Key, now: float, *, age: float) -> float:
+        """Seconds until the first status of a rollout of this age is due; zero or less means now."""
+        if key not in self._last_status:
+            self.note_status(key, now, at_rest=False)  # It counts as moving, written or not.
+        self._expire(now)
+        return WAIT_IN_A_FLEET - age if self.is_fleet(key.namespace) and age >= 0 else 0.0
+
+    def note_status(self, key: Key, now: float, *, at_rest: bool) -> None:
         if key in self._last_status:
             self._forget(key)
         if not at_rest:

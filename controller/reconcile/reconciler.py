@@ -133,8 +133,7 @@ class Reconciler:
         admitted = answers.admitted if report.obstacle and not failed else None
         carryover.admitted = (deployment.template.digest, admitted) if admitted else None
         delays = [] if report.wake_at is None else [max(0.0, report.wake_at - self._clock.wall())]
-        wait = self._state.pacing.wait_for_counts(key, self._clock.monotonic()) if report.only_counts else 0.0
-        if report.status and wait > 0:
+        if report.status and (wait := self._wait_for_status(key, report)) > 0:
             delays.append(wait)
         elif await self._write_status(executor, report) is WriteResult.CONFLICT:
             return None
@@ -148,6 +147,12 @@ class Reconciler:
             raise Failure(refusal)
         return Requeue(failed, min(delays, default=None))
 
+    def _wait_for_status(self, key: Key, report: Report) -> float:
+        pacing, now = self._state.pacing, self._clock.monotonic()
+        if report.only_begins:
+            return pacing.wait_to_begin(key, now, age=self._clock.wall() - (report.release.started or 0))
+        return pacing.wait_for_counts(key, now) if report.only_counts else 0.0
+
     async def _write_status(self, executor: Executor, report: Report) -> WriteResult | None:
         if report.status is None:
             return None
@@ -155,7 +160,7 @@ class Reconciler:
         result = await executor.write(report.status) if await executor.may_write() else WriteResult.CONFLICT
         if result is WriteResult.CONFLICT:
             return result
-        self._state.pacing.wrote_status(key, self._clock.monotonic(), at_rest=report.complete)
+        self._state.pacing.note_status(key, self._clock.monotonic(), at_rest=report.complete)
         for event in report.status.events:
             level = logging.WARNING if event.warning else logging.INFO
             log.log(level, "%s", event.message, extra={"deployment": key})

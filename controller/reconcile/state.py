@@ -103,15 +103,14 @@ class ClusterState:
         owners = {_controller_name(rs) for rs in versions}
         if source is Source.WRITE and len(owners) == 1:
             return  # The pass that wrote it plans again anyway.
-        settle = self.pacing.settle(
-            namespace, self.monotonic(), burst_is_over=bool(new and _has_all_its_pods(new))
-        )
+        now = self.monotonic()
+        due = now + self.pacing.settle(namespace, now, burst_is_over=bool(new and _has_all_its_pods(new)))
         for cache in self.deployments.values():
             for name in sorted(filter(None, owners)):
                 if deployment := cache.get(namespace, name):
-                    self._wake(deployment, source, settle)
+                    self.queue.add(deployment.key, due, _routine(source))
             for deployment in self._possible_adopters(cache, former, new, source) if new else ():
-                self._wake(deployment, source, settle)
+                self.queue.add(deployment.key, due, _routine(source))
 
     def _possible_adopters(
         self, cache: Cache[Deployment], former: ReplicaSet | None, new: ReplicaSet, source: Source
@@ -126,10 +125,13 @@ class ClusterState:
             return ()
         return [deployment for deployment in deployments if deployment.selector.matches(labels)]
 
-    def _wake(self, deployment: Deployment, source: Source, delay: float = 0.0) -> None:
-        routine = Priority.RECHECK if source is Source.LIST else Priority.PROGRESS
-        priority = routine if deployment.observed else Priority.CHANGE
-        self.queue.add(deployment.key, self.monotonic() + delay, priority)
+    def _wake(self, deployment: Deployment, source: Source) -> None:
+        priority = _routine(source) if deployment.observed else Priority.CHANGE
+        self.queue.add(deployment.key, self.monotonic(), priority)
+
+
+def _routine(source: Source) -> Priority:
+    return Priority.RECHECK if source is Source.LIST else Priority.PROGRESS
 
 
 def _has_all_its_pods(rs: ReplicaSet) -> bool:

@@ -1,7 +1,7 @@
 """What the writes to an owned ReplicaSet have in common: guards, notes and events."""
 
 from controller.model import names
-from controller.model.actions import Action, Event, Reason
+from controller.model.actions import SCALING, Action, Event, Reason
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Delete, Patch
@@ -40,7 +40,7 @@ def size_annotations(deployment: Deployment) -> dict[str, str]:
 
 def scaling_event(name: str, before: int, after: int) -> Event:
     direction = "up" if after > before else "down"
-    return Event("ScalingReplicaSet", f"Scaled {direction} replica set {name} from {before} to {after}")
+    return Event(SCALING, f"Scaled {direction} replica set {name} from {before} to {after}")
 
 
 def deletion(rs: ReplicaSet, reason: Reason, why: str) -> list[Action]:

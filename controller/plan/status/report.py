@@ -53,6 +53,12 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         and _verdicts(deployment.status.get("conditions") or []) == _verdicts(conditions)
         and not _has_news(context.stored.on_deployment, release)
     )
+    only_begins = (
+        not deployment.observed
+        and not (events or obstacle)
+        and progress.phase is Phase.PROGRESSING
+        and _availability(deployment.status.get("conditions")) == _availability(conditions) == "True"
+    )
     return Report(
         phase=progress.phase,
         complete=progress.complete,
@@ -61,6 +67,7 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         awaits=intent.awaits,
         status=Action(Reason.STATUS, patch, f"report {progress.phase}", events) if patch.changes else None,
         only_counts=only_counts,
+        only_begins=only_begins,
         obstacle=obstacle,
         wake_at=_wake_at(context, decision, obstacles),
     )
@@ -99,6 +106,10 @@ def _verdicts(conditions: list[Json]) -> set[tuple[object, ...]]:
         (c.get("type"), c.get("status"), None if c.get("reason") in UNDER_WAY else c.get("reason"))
         for c in conditions
     }
+
+
+def _availability(conditions: list[Json] | None) -> object:
+    return (find_condition(conditions, "Available") or {}).get("status")
 
 
 def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle | None) -> tuple[Event, ...]:

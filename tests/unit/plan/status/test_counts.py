@@ -103,6 +103,19 @@ def test_the_status_write(change, may_wait):
     assert (bool(report.status), report.only_counts) == (True, may_wait)
 
 
+BEGINNINGS = {
+    "of a new template may wait": (lambda web: web.update(image="bad"), True),
+    "of a pause is due at once": (lambda web: web.update(image="bad", paused=True), False),
+    "of a loss of availability is due at once": (lambda web: web.update(image="bad", replicas=20), False),
+}
+
+
+@table("change, may_wait", BEGINNINGS)
+def test_in_a_fleet_the_first_status(change, may_wait):
+    report = change(Scene(replicas=4).roll("v1")).reconcile(at=5).report
+    assert (bool(report.status), report.only_begins) == (True, may_wait)
+
+
 AT_REST = {
     "a finished rollout": lambda web: web.roll("v2"),
     "a stuck rollout": lambda web: web.roll("bad"),
