@@ -7,12 +7,17 @@ LONGEST_SLICE = 0.01
 
 
 class TimeSlice:
-    """Make one before a loop over many objects, and call `yield_if_over` after each."""
+    """Call `yield_if_over` between pieces of work. Tasks that share a slice share its time."""
 
     def __init__(self) -> None:
-        self._began = time.monotonic()
+        self._began: float | None = None  # in this round of the loop
 
     async def yield_if_over(self) -> None:
-        if time.monotonic() - self._began >= LONGEST_SLICE:
+        while self._began is not None and time.monotonic() - self._began >= LONGEST_SLICE:
             await asyncio.sleep(0)
+        if self._began is None:
             self._began = time.monotonic()
+            asyncio.get_running_loop().call_soon(self._end)
+
+    def _end(self) -> None:
+        self._began = None

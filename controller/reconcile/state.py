@@ -7,6 +7,7 @@ from typing import Any, Generic
 
 import msgspec
 
+from controller.kube.time_slice import TimeSlice
 from controller.model.deployment import Deployment, Key
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
@@ -40,6 +41,7 @@ class ClusterState:
     def __init__(self, monotonic: Callable[[], float]) -> None:
         self.queue: WorkQueue[Key] = WorkQueue(lambda key: key.namespace)
         self.pacing = Pacing()
+        self.planning = TimeSlice()  # for all passes together
         self.replica_sets = Cache(self._replica_set_changed, _controller_name, self.distrust)
         self.deployments: dict[Resource, Cache[Deployment]] = {
             kind: Cache(self._deployment_changed, on_contradiction=self.distrust) for kind in KINDS.values()
