@@ -85,7 +85,7 @@ class Executor:
         self._unexplained_conflicts = 0
 
     async def snapshot(self) -> Snapshot | None:
-        await self._state.planning.yield_if_over()
+        await self._state.wait_to_plan(self.deployment.metadata.namespace)
         deployment, unconfirmed = self._state.deployment(self.deployment.key), self._carryover.unconfirmed
         if deployment is None or not self._serves(deployment):
             return None

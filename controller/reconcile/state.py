@@ -1,9 +1,11 @@
 """What is known of the cluster, and which Deployments a change to it wakes."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -41,7 +43,6 @@ class ClusterState:
     def __init__(self, monotonic: Callable[[], float]) -> None:
         self.queue: WorkQueue[Key] = WorkQueue(lambda key: key.namespace)
         self.pacing = Pacing()
-        self.planning = TimeSlice()  # for all passes together
         self.replica_sets = Cache(self._replica_set_changed, _controller_name, self.distrust)
         self.deployments: dict[Resource, Cache[Deployment]] = {
             kind: Cache(self._deployment_changed, on_contradiction=self.distrust) for kind in KINDS.values()
@@ -56,6 +57,8 @@ class ClusterState:
         }
         self.deployment_listeners: list[Listener[Deployment]] = []
         self.monotonic = monotonic
+        self._planning = TimeSlice()
+        self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self.distrusts = 0
         self.on_distrust: Callable[[], None] = lambda: None  # must have every watch list again
 
@@ -70,6 +73,11 @@ class ClusterState:
         """Whether the caches may be acted on for this Deployment, with no live read."""
         caches = self.replica_sets, self.deployments[key.resource]
         return all(cache.is_current(key.namespace) for cache in caches)
+
+    async def wait_to_plan(self, namespace: str) -> None:
+        """A huge Deployment plans slowly, so all plans share one time slice, and namespaces take turns."""
+        async with self._lines.setdefault(namespace, asyncio.Lock()):
+            await self._planning.yield_if_over()
 
     def deployment(self, key: Key) -> Deployment | None:
         return self.deployments[key.resource].get(key.namespace, key.name)
