@@ -4,6 +4,7 @@ import asyncio
 import base64
 import logging
 import math
+import os
 import ssl
 import threading
 import time
@@ -73,7 +74,8 @@ class Credentials:
     async def _renew(self) -> Identity | Failure:
         try:
             self._identity, self._fresh_until = await self._obtain()
-        except Failure as failure:
+        except Exception as error:
+            failure = error if isinstance(error, Failure) else _unforeseen(error)
             self._fresh_until = time.time() + COOL_DOWN
             if self._identity and not (self._user.exec or self._token_source):
                 # A rotation may be half done, with the new certificate beside the old key.
@@ -112,6 +114,12 @@ class Credentials:
         if material not in self._tls:
             self._tls = {material: tls_context(*material, verify=not self._cluster.insecure_skip_tls_verify)}
         return self._tls[material]
+
+
+def _unforeseen(error: Exception) -> Failure:
+    # The error's own message may quote a token.
+    cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else type(error).__name__
+    return Failure(f"cannot load the credentials ({cause}); check the kubeconfig's user")
 
 
 async def _in_thread(token_source: Callable[[], str]) -> str:

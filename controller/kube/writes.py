@@ -1,10 +1,14 @@
 """The HTTP request for each guarded write."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from controller.kube.client import JSON_PATCH, ApiClient
+from controller.kube.errors import Unanswered
 from controller.model.resources import Json
 from controller.model.writes import Create, Delete, Guard, Patch, Path, Write
+
+T = TypeVar("T")
 
 
 async def send(api: ApiClient, write: Write) -> bytes:
@@ -26,6 +30,15 @@ async def send(api: ApiClient, write: Write) -> bytes:
             preconditions = {"uid": write.seen.uid, "resourceVersion": write.seen.resource_version}
             options = {"preconditions": preconditions, "propagationPolicy": "Background"}
             return await api.request("DELETE", write.resource.path(write.namespace, write.name), body=options)
+
+
+async def send_as(decode: Callable[[bytes], T], api: ApiClient, write: Create | Patch) -> T:
+    """`send`, with the reply decoded. A proxy may answer 200 with a page of its own."""
+    reply = await send(api, write)
+    try:
+        return decode(reply)
+    except (ValueError, RecursionError):
+        raise Unanswered(f"the answer from {api.server} is not a {write.resource.kind}") from None
 
 
 def json_patch(patch: Patch) -> list[Json]:

@@ -14,9 +14,9 @@ from functools import partial
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused
+from controller.kube.errors import AlreadyExists, Conflict, NotFound, Refused
 from controller.kube.watch import Watch
-from controller.kube.writes import send
+from controller.kube.writes import send_as
 from controller.model import names
 from controller.model.builtin import PROBE, PROBE_LABELS, is_probe, last_builtin_write
 from controller.model.deployment import Deployment
@@ -33,6 +33,10 @@ VERDICT = names.PREFIX + "builtin-off"  # "<the probe's observedGeneration> <whe
 SILENCE_IF_NEVER_SEEN = 3.0
 _ASK_EVERY = 5.0
 _LOOK_EVERY = 1.0
+
+
+class _NotOurProbe(Failure):
+    """Someone else's Deployment has the name of the probe."""
 
 
 class BuiltinDetector:
@@ -56,6 +60,7 @@ class BuiltinDetector:
         self._seen_active = False  # since this process started
         self._logged_standby = False
         self._has_probed = False
+        self._starting = False
         self._last_error: str | None = None
         self._quiet_since = time.monotonic()
         self._asked_at = -_ASK_EVERY
@@ -74,10 +79,15 @@ class BuiltinDetector:
         if fresh:
             self._note_active(f"it wrote the status of {new.key}")
 
-    async def run(self) -> None:
-        """Keep `is_off` up to date. Only the leader runs this, since it writes the probe."""
+    async def run(self, *, starting: bool) -> None:
+        """Keep `is_off` up to date. Only the leader runs this, since it writes the probe.
+
+        If the process is `starting`, a refusal of the first request is a mistake in the set-up, and raises.
+        """
+        self._starting = starting
         try:
             if self._declared_off and not self._seen_active:
+                self._starting = False
                 self._take_charge()
                 while self.is_off:
                     self._changed.clear()
@@ -95,6 +105,15 @@ class BuiltinDetector:
             self.is_off = False
 
     async def _probe_for_ever(self) -> None:
+        while True:
+            try:
+                await self._probe_while_watching()
+            except* Failure as failures:
+                failure = failures.exceptions[0]
+            self._note_failure(failure)
+            await asyncio.sleep(_LOOK_EVERY)
+
+    async def _probe_while_watching(self) -> None:
         decode = partial(Deployment.decode, NATIVE)
         feed = self._probes.feed(self._namespace)
         watch = Watch(
@@ -122,17 +141,24 @@ class BuiltinDetector:
             await self._step(self._probes.get(self._namespace, PROBE))
         except (AlreadyExists, Conflict):
             pass  # The watch will deliver the change.
-        except ApiError as error:
-            # A refusal at the start is a mistake in the set-up. A later one must not end other work.
-            if isinstance(error, Refused | NotFound) and error.code < 500 and not self._has_probed:
-                raise
-            if str(error) != self._last_error:
-                log.warning("cannot probe for the built-in controller; trying again: %s", error)
-            self._last_error = str(error)
-            # This is no silence: the built-in controller may be unable to reach the server too.
-            self._quiet_since = time.monotonic()
+        except Failure as failure:
+            self._note_failure(failure)
         else:
             self._has_probed, self._last_error = True, None
+        self._starting = False
+
+    def _note_failure(self, failure: Exception) -> None:
+        """Raises if probing is to be given up. Any other failure may pass, and must not end other work."""
+        refused = isinstance(failure, Refused | NotFound) and failure.code < 500
+        if refused and self._declared_off and not self._has_probed:
+            raise failure
+        if self._starting and (refused or isinstance(failure, _NotOurProbe)):
+            raise failure
+        if str(failure) != self._last_error:
+            log.warning("cannot probe for the built-in controller; trying again: %s", failure)
+        self._starting, self._last_error = False, str(failure)
+        # This is no silence: the built-in controller may be unable to reach the server too.
+        self._quiet_since = time.monotonic()
 
     async def _step(self, probe: Deployment | None) -> None:
         now = time.monotonic()
@@ -140,7 +166,7 @@ class BuiltinDetector:
             await self._write(Create(NATIVE, self._namespace, _probe_object()))
             self._quiet_since = time.monotonic()
         elif not is_probe(probe):
-            raise Failure(f"{probe.key} is not rollwright's probe; name another --system-namespace")
+            raise _NotOurProbe(f"{probe.key} is not rollwright's probe; name another --system-namespace")
         elif probe.observed or (VERDICT in probe.metadata.annotations and not self._verdict_is_valid(probe)):
             if now >= self._asked_at + min(_ASK_EVERY, self._silence / 4):
                 await self._annotate(probe, {ASKED: str(probe.metadata.generation), VERDICT: None})
@@ -171,7 +197,7 @@ class BuiltinDetector:
 
     async def _write(self, write: Create | Patch) -> None:
         with self._probes.request() as meanwhile:
-            stored = Deployment.decode(NATIVE, await send(self._api, write))
+            stored = await send_as(partial(Deployment.decode, NATIVE), self._api, write)
             self._probes.remember(stored, Source.WRITE, meanwhile)
 
     def _verdict_is_valid(self, probe: Deployment) -> bool:

@@ -14,15 +14,18 @@ import socket
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.kube.errors import AlreadyExists, Conflict, NotFound, Refused, Unanswered
-from controller.kube.writes import send
+from controller.kube.errors import AlreadyExists, Conflict, NotFound, Refused, Unanswered, brief_line
+from controller.kube.writes import send_as
+from controller.manager.standby import LeaseWatch
 from controller.model import names
-from controller.model.lease import Lease, Scope, Sightings, decode_lease
+from controller.model.handover_note import NOTE, encode_note
+from controller.model.lease import Lease, Scope, Sighting, Sightings, decode_lease
 from controller.model.resources import LEASES, Json
 from controller.model.writes import Create, Guard, Patch
 
@@ -41,19 +44,28 @@ _RELEASE_TIMEOUT = 2.0
 class Elector:
     """Makes every write of `api` depend on holding the Lease."""
 
-    def __init__(self, api: ApiClient, namespace: str, scope: Scope, duration: int) -> None:
+    def __init__(
+        self,
+        api: ApiClient,
+        namespace: str,
+        scope: Scope,
+        duration: int,
+        known_versions: Callable[[], dict[str, int]],
+    ) -> None:
         self.identity = f"{socket.gethostname()}_{secrets.token_hex(4)}"
         self.has_tried = asyncio.Event()
+        self.is_starting = True  # until it first stands by
         self._api = copy.copy(api)  # Writes to the Lease itself must not depend on holding it.
         api.before_write = self.time_left
         self._namespace = namespace
         self._scope = scope
         self._duration = duration
-        self._sightings = Sightings(duration)
+        self._known_versions = known_versions
+        self._sightings = Sightings(self.identity, duration)
+        self._watch = LeaseWatch(self._api, namespace, scope, self._sightings)
         self._held: Lease | None = None
         self._confirmed_at = (-math.inf, -math.inf)
         self._write_may_land_until = -math.inf
-        self._server_has_answered = False
         self._last_logged = ""
 
     def time_left(self) -> float:
@@ -66,81 +78,115 @@ class Elector:
         """The server may still be working on it, so the Lease must expire instead of being released."""
         self._write_may_land_until = time.monotonic() + self._duration
 
-    async def run(self, lead: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        """Run `lead()` in each term, and cancel it if the Lease is lost. Ends when it returns."""
+    async def run(self, lead: Callable[[dict[str, int]], Coroutine[Any, Any, None]]) -> None:
+        """Run `lead(handed_over)` in each term, and cancel it if the Lease is lost. Ends when it returns.
+
+        If it returns, `known_versions()` is left for the next leader. That must cover the writes of earlier
+        leaders too, or be empty. `handed_over` is empty unless this instance was watching at the release.
+        """
+        versions: dict[str, int] = {}
         try:
             while True:
-                await self._acquire()
+                handed_over = await self._acquire()
+                self._log_once(logging.INFO, f"leading, as {self.identity}, with Lease {self._path}")
                 async with asyncio.TaskGroup() as tasks:
-                    leading, renewing = tasks.create_task(lead()), tasks.create_task(self._keep_renewing())
+                    leading = tasks.create_task(lead(handed_over))
+                    renewing = tasks.create_task(self._keep_renewing())
                     self.has_tried.set()
                     done, _ = await asyncio.wait([leading, renewing], return_when=asyncio.FIRST_COMPLETED)
                     leading.cancel()
                     renewing.cancel()
                 if leading in done:
+                    versions = self._known_versions() if self.time_left() else {}
                     return
+                self.is_starting = False
         finally:
-            if time.monotonic() >= self._write_may_land_until:
-                await self._release()
+            await self._release(versions)
 
-    async def _acquire(self) -> None:
-        while True:
-            try:
-                async with asyncio.timeout(self._duration * _WRITE_FOR):
-                    if await self._try_to_acquire():
-                        self._log_once(logging.INFO, f"leading, as {self.identity}, with Lease {self._path}")
-                        return
-                self._server_has_answered = True
-            except (AlreadyExists, Conflict):
-                pass  # Another instance was quicker.
-            except (Unanswered, TimeoutError) as error:
-                # If the server is down from the start, the watches report it.
-                if self._server_has_answered or (isinstance(error, Unanswered) and error.code):
-                    self._log_once(logging.WARNING, f"cannot use Lease {self._path}: {_cause(error)}")
-            except Failure as failure:
-                if self._server_has_answered:
-                    self._log_once(logging.WARNING, f"cannot use Lease {self._path}: {failure}")
-                elif isinstance(failure, Refused | NotFound):
-                    raise Failure(
-                        f"cannot use Lease {self._path}: {failure}; name another --system-namespace, "
-                        "or pass --no-leader-elect if no other instance can be running"
-                    ) from None
-                else:
-                    raise
-            self.has_tried.set()
-            await self._release()
-            # With jitter, two instances that claimed at once do not collide again.
-            await asyncio.sleep(_RETRY_EVERY * random.uniform(0.5, 1.5))
+    async def _acquire(self) -> dict[str, int]:
+        """Returns once this instance leads, with what was handed over."""
+        if self.is_starting and await self._attempt():
+            return {}
+        self.is_starting = False
+        self.has_tried.set()
+        async with asyncio.TaskGroup() as tasks:
+            watching = tasks.create_task(self._watch.run())
+            await self._stand_by()
+            while not await self._attempt():
+                await self._stand_by()
+            assert self._held
+            handed_over = await self._watch.handed_over(self._held)
+            watching.cancel()
+        return handed_over
 
-    async def _try_to_acquire(self) -> bool:
-        leases, rival = await self._list_leases()
-        if rival is None:
-            claimed_at = _clocks()
-            await self._claim(next((lease for lease in leases if lease.name == self._scope.lease_name), None))
-            leases, rival = await self._list_leases()
-            if rival is None:
-                await self._release_expired(leases)
-                self._confirmed_at, self._server_has_answered = claimed_at, True
-                return True
-        self._log_once(
-            logging.INFO, f"standing by: {rival.holder} holds Lease {self._namespace}/{rival.name}"
-        )
+    async def _stand_by(self) -> None:
+        """Returns when it is time for another attempt."""
+        if (left := self._write_may_land_until - time.monotonic()) > 0:
+            cause = "the API server may still store a write that got no answer"
+            self._log_once(logging.INFO, f"standing by for {math.ceil(left)} s: {cause}")
+            await asyncio.sleep(left)
+        while not self._watch.is_attempt_due():
+            await self._watch.changed()
+            self._is_blocked()
+
+    async def _attempt(self) -> bool:
+        try:
+            async with asyncio.timeout(self._duration * _WRITE_FOR):
+                if await self._try_to_acquire():
+                    return True
+            if self._held is None:
+                return False
+        except (AlreadyExists, Conflict):
+            pass  # Another instance was quicker.
+        except (Failure, TimeoutError) as error:
+            # A refusal of the first attempt is a mistake in the set-up. A later one may pass.
+            if self.is_starting and isinstance(error, Refused | NotFound):
+                raise Failure(
+                    f"cannot use Lease {self._path}: {error}; name another --system-namespace, "
+                    "or pass --no-leader-elect if no other instance can be running"
+                ) from None
+            if self.is_starting and not isinstance(error, Unanswered | TimeoutError):
+                raise
+            self._log_once(logging.WARNING, f"cannot use Lease {self._path}: {_cause(error)}")
+        self.has_tried.set()
+        await self._release({})
+        # With jitter, two instances that claimed at once do not collide again.
+        await asyncio.sleep(_RETRY_EVERY * random.uniform(0.5, 1.5))
         return False
 
-    async def _list_leases(self) -> tuple[list[Lease], Lease | None]:
-        """The Leases that overlap ours, and one of them that keeps us from leading."""
+    async def _try_to_acquire(self) -> bool:
+        # A Lease that the watch shows as released needs no list first: the claim fails if it has changed.
+        own = self._watch.begin_attempt()
+        if own is None or self._is_blocked():
+            own = next((lease for lease in await self._list() if lease.name == self._scope.lease_name), None)
+            if own and own.holder == self.identity:  # From a lost term, or a claim that got no answer.
+                self._held = own
+            if self._is_blocked():
+                return False
+        claimed_at = _clocks()
+        await self._claim(own)
+        leases = await self._list()
+        if self._is_blocked():
+            return False
+        await self._release_expired(leases)
+        self._confirmed_at = claimed_at
+        return True
+
+    async def _list(self) -> list[Lease]:
+        """The Leases that overlap ours."""
         asked_at = time.monotonic()
         async with asyncio.timeout(self._duration * _REQUEST_TIMEOUT):
             listed = await self._api.list_as(decode_lease, LEASES, self._namespace)
-        leases = [lease for lease in listed if lease.is_rollwrights and lease.scope.overlaps(self._scope)]
-        self._sightings.note_all(leases, time.monotonic())
-        # The list proves only that a Lease was unchanged until we asked.
-        rivals = (lease for lease in self._sightings.live(asked_at) if not self._is_held(lease))
-        return leases, next(rivals, None)
+        leases = [lease for lease in listed if lease.competes_with(self._scope)]
+        self._sightings.note_all(leases, asked_at, time.monotonic())
+        return leases
 
-    def _is_held(self, lease: Lease) -> bool:
-        held = self._held
-        return held is not None and (lease.metadata.uid, lease.holder) == (held.metadata.uid, held.holder)
+    def _is_blocked(self) -> bool:
+        """Whether another instance may be leading. If so, the log says which."""
+        rivals = self._sightings.live()
+        if rivals:
+            self._log_once(logging.INFO, f"standing by: {_describe(rivals[0])}")
+        return bool(rivals)
 
     async def _claim(self, lease: Lease | None) -> None:
         now = _timestamp()
@@ -149,7 +195,7 @@ class Elector:
             "leaseDurationSeconds": self._duration,
             "acquireTime": now,
             "renewTime": now,
-            "leaseTransitions": lease.spec.get("leaseTransitions", 0) + 1 if lease else 0,
+            "leaseTransitions": lease.transitions + 1 if lease else 0,
         }
         write: Create | Patch
         if lease is None:
@@ -161,7 +207,7 @@ class Elector:
             write = Create(LEASES, self._namespace, {"metadata": metadata, "spec": spec})
         else:
             write = Patch(LEASES, lease.metadata, Guard.EXACT, changes={("spec",): spec})
-            write.annotate(self._scope.annotations)
+            write.annotate({**self._scope.annotations, NOTE: None})
         self._held = await self._write(write)
 
     async def _release_expired(self, leases: list[Lease]) -> None:
@@ -196,19 +242,31 @@ class Elector:
         self._step_down()
         self._log_once(logging.WARNING, f"lost Lease {self._path}, and stopped writing: {cause}")
 
-    async def _release(self) -> None:
-        if lease := self._step_down():
-            with suppress(Failure, TimeoutError):  # The Lease then expires.
-                async with asyncio.timeout(_RELEASE_TIMEOUT):
-                    await self._write(_change_while_held(lease, "holderIdentity", None))
-                log.info("released Lease %s", self._path)
+    async def _release(self, versions: dict[str, int]) -> None:
+        lease = self._step_down()
+        if lease is None or time.monotonic() < self._write_may_land_until:
+            return
+        release = _change_while_held(lease, "holderIdentity", None)
+        with suppress(Failure, TimeoutError):  # The Lease then expires.
+            async with asyncio.timeout(_RELEASE_TIMEOUT):
+                if not (versions and await self._write_with_note(release, encode_note(lease, versions))):
+                    await self._write(release)
+            log.info("released Lease %s", self._path)
+
+    async def _write_with_note(self, release: Patch, note: str) -> bool:
+        changes = release.changes | {("metadata", "annotations", NOTE): note}
+        try:
+            await self._write(replace(release, changes=changes))
+        except (Refused, Conflict):  # The note may be too large, or the annotations gone.
+            return False
+        return True
 
     def _step_down(self) -> Lease | None:
         lease, self._held, self._confirmed_at = self._held, None, (-math.inf, -math.inf)
         return lease
 
     async def _write(self, write: Create | Patch) -> Lease:
-        lease = decode_lease(await send(self._api, write))
+        lease = await send_as(decode_lease, self._api, write)
         self._sightings.note(lease, time.monotonic())
         return lease
 
@@ -225,8 +283,18 @@ class Elector:
 def _change_while_held(lease: Lease, field: str, value: str | None) -> Patch:
     """Guarded by holder and acquireTime, not by version, so it works after a lost reply too."""
     patch = Patch(LEASES, lease.metadata, changes={("spec", field): value})
-    patch.relies_on = {("spec", name): lease.spec[name] for name in ("holderIdentity", "acquireTime")}
+    patch.relies_on = {("spec", name): lease.spec.get(name) for name in ("holderIdentity", "acquireTime")}
     return patch
+
+
+def _describe(rival: Sighting) -> str:
+    holder, path = brief_line(rival.lease.holder), f"{rival.lease.metadata.namespace}/{rival.lease.name}"
+    if rival.vanished:
+        return (
+            f"Lease {path} was deleted or restored from a backup while {holder} held it; "
+            f"waiting {rival.duration:g} s for that instance to stop"
+        )
+    return f"{holder} holds Lease {path}"
 
 
 def _cause(error: Exception) -> str:

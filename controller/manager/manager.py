@@ -63,7 +63,7 @@ class Manager:
         self._elector = None
         scope = Scope(frozenset(settings.namespaces), settings.native)
         if settings.leader_elect and not settings.observe:
-            self._elector = Elector(api, settings.system_namespace, scope, settings.lease_duration)
+            self._elector = Elector(api, settings.system_namespace, scope, settings.lease_duration, dict)
         if not settings.observe:
             self._connect_gauges(metrics, scope)
 
@@ -108,7 +108,7 @@ class Manager:
             await self._watches.synced()
             await (self._observe() if self._settings.observe else self._work())
 
-    async def _lead(self) -> None:
+    async def _lead(self, _handed_over: dict[str, int]) -> None:
         await self._watches.take_over({})
         await self._watches.synced()
         for kind in self._state.deployments:
@@ -129,7 +129,8 @@ class Manager:
             async with asyncio.TaskGroup() as tasks:
                 background = [tasks.create_task(events.run())]
                 if self._settings.native:
-                    background.append(tasks.create_task(self._builtin.run()))
+                    starting = not self._elector or self._elector.is_starting
+                    background.append(tasks.create_task(self._builtin.run(starting=starting)))
                 working = tasks.create_task(workers.run())
                 await self._stopping.wait()
                 workers.stop()

@@ -1,6 +1,7 @@
 """Rollwright's Leases: what each one claims, and which of them are live."""
 
 import hashlib
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -60,6 +61,14 @@ class Lease(msgspec.Struct):
         return str(self.spec.get("holderIdentity") or "")
 
     @property
+    def acquire_time(self) -> str:
+        return str(self.spec.get("acquireTime") or "")
+
+    @property
+    def transitions(self) -> int:
+        return int(self.spec.get("leaseTransitions") or 0)
+
+    @property
     def scope(self) -> Scope:
         """If the annotation is missing or does not match the name, assume all namespaces, which is safe."""
         annotations = self.metadata.annotations
@@ -67,47 +76,74 @@ class Lease(msgspec.Struct):
         recorded = Scope(frozenset(annotations.get(NAMESPACES, _ALL).split(",")), native)
         return recorded if recorded.lease_name == self.name else Scope(frozenset(), native)
 
+    def competes_with(self, scope: Scope) -> bool:
+        return self.is_rollwrights and self.scope.overlaps(scope)
+
+    def is_same_version(self, other: "Lease") -> bool:
+        # Compare the spec too, because a restored etcd gives out resource versions again.
+        return (self.metadata.resource_version, self.spec) == (other.metadata.resource_version, other.spec)
+
+    def ends_term_of(self, held: "Lease") -> bool:
+        """Whether this is `held` after a release or a later claim. A Lease from a backup is neither."""
+        released = not self.holder and self.acquire_time == held.acquire_time
+        return self.metadata.uid == held.metadata.uid and (released or self.transitions > held.transitions)
+
 
 decode_lease = msgspec.json.Decoder(Lease).decode
 
 
-class _Sighting(NamedTuple):
+class Sighting(NamedTuple):
     lease: Lease
-    live_until: float
-    deleted: bool = False
+    at: float
+    duration: float
+    vanished: bool = False  # The Lease was deleted, or put back to an earlier term.
+
+    @property
+    def live_until(self) -> float:
+        return self.at + self.duration
 
 
 class Sightings:
-    """A held Lease is live until we have seen it unchanged for its duration.
+    """The terms of other instances. One is live until it ends, or we have seen it unchanged for its duration.
 
-    The times in a Lease are never read, so the clocks of two machines need not agree.
+    The times in a Lease are never compared with a clock, so the clocks of two machines need not agree.
     """
 
-    def __init__(self, default_duration: float) -> None:
+    def __init__(self, own_identity: str, default_duration: float) -> None:
+        self.listed_at = -math.inf  # when the latest list was asked for
+        self._own_identity = own_identity
         self._default_duration = default_duration
-        self._by_uid: dict[str, _Sighting] = {}
+        self._by_term: dict[tuple[str, str, str], Sighting] = {}
 
     def note(self, lease: Lease, now: float) -> None:
-        known = self._by_uid.get(lease.metadata.uid)
-        if not lease.holder:
-            self._by_uid.pop(lease.metadata.uid, None)
-        elif known is None or known.lease.metadata.resource_version != lease.metadata.resource_version:
-            self._by_uid[lease.metadata.uid] = _Sighting(lease, now + self._duration(lease))
+        """Safe for a version that arrives late, which ends no later term."""
+        for term, seen in list(self._by_term.items()):
+            if lease.ends_term_of(seen.lease):
+                del self._by_term[term]
+        if lease.holder in ("", self._own_identity):
+            return
+        known = self._by_term.get(_term(lease))
+        if known is None or known.vanished or not known.lease.is_same_version(lease):
+            duration = float(lease.spec.get("leaseDurationSeconds") or self._default_duration)
+            self._by_term[_term(lease)] = Sighting(lease, now, duration)
 
-    def note_all(self, leases: Iterable[Lease], now: float) -> None:
-        missing = set(self._by_uid)
+    def note_all(self, leases: Iterable[Lease], asked_at: float, now: float) -> None:
+        self.listed_at = asked_at
+        missing = {term for term, seen in self._by_term.items() if seen.at <= asked_at}
         for lease in leases:
             self.note(lease, now)
-            missing.discard(lease.metadata.uid)
-        for uid in missing:
-            lease, live_until, deleted = self._by_uid[uid]
-            if not deleted:  # Its holder may have renewed it just before, and does not know yet.
-                self._by_uid[uid] = _Sighting(lease, now + self._duration(lease), deleted=True)
-            elif now > live_until + self._duration(lease):
-                del self._by_uid[uid]
+            missing.discard(_term(lease))
+        for term in missing & self._by_term.keys():
+            seen = self._by_term[term]
+            if not seen.vanished:  # Its holder may have renewed it just before, and does not know yet.
+                self._by_term[term] = seen._replace(at=now, vanished=True)
+            elif asked_at >= seen.live_until:
+                del self._by_term[term]
 
-    def live(self, at: float) -> list[Lease]:
-        return [seen.lease for seen in self._by_uid.values() if at < seen.live_until]
+    def live(self) -> list[Sighting]:
+        """Only a list lets a term expire, and it proves only that the Lease was unchanged until we asked."""
+        return [seen for seen in self._by_term.values() if self.listed_at < seen.live_until]
 
-    def _duration(self, lease: Lease) -> float:
-        return float(lease.spec.get("leaseDurationSeconds") or self._default_duration)
+
+def _term(lease: Lease) -> tuple[str, str, str]:
+    return lease.metadata.uid, lease.holder, lease.acquire_time

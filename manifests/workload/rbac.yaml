@@ -63,7 +63,7 @@ rules:
   # The other Leases show whether an instance with an overlapping scope is at work.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [list, create]
+    verbs: [list, watch, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -3,18 +3,18 @@
 import asyncio
 import signal
 import time
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from itertools import groupby, pairwise
 
 import pytest
 
 from controller.kube.errors import Unanswered
 from controller.manager import election
-from controller.manager.election import Elector
 from controller.model.lease import Scope
 from controller.model.resources import LEASES, REPLICA_SETS
 from tests.support import manifests
-from tests.support.kube import client_for, until
+from tests.support.candidates import NEVER_RUNS_OUT, Candidates
+from tests.support.kube import until
 from tests.support.manifests import rolling
 from tests.support.proxy import FaultProxy
 from tests.support.waiting import wait_for
@@ -23,7 +23,6 @@ pytestmark = [pytest.mark.native_only, pytest.mark.beyond_builtin]
 
 FIRST, SECOND = "rollwright", "rollwright-2"
 SHORT = 4
-NEVER_RUNS_OUT = 3600  # so a successor shows that the Lease was released
 
 
 @pytest.fixture
@@ -173,37 +172,6 @@ def test_a_missing_system_namespace_ends_the_run_with_the_way_out(own_controller
     assert process.wait(60) == 1
     assert "cannot use Lease nowhere/rollwright" in process.log()
     assert "--system-namespace" in process.log()
-
-
-class Candidates:
-    """Electors in this process, which lead by doing nothing."""
-
-    def __init__(self, stack, link, namespace):
-        self._stack, self._link, self._namespace = stack, link, namespace
-        self.leading = set()
-        self.terms = self.most_at_once = 0
-        self.tasks = {}
-
-    async def enter(self, name, *namespaces, duration=NEVER_RUNS_OUT):
-        async def lead():
-            self.terms += 1
-            self.leading.add(name)
-            self.most_at_once = max(self.most_at_once, len(self.leading))
-            try:
-                await asyncio.Event().wait()
-            finally:
-                self.leading.remove(name)
-
-        api = await self._stack.enter_async_context(client_for(self._link.kubeconfig))
-        elector = Elector(api, self._namespace, Scope(frozenset(namespaces)), duration)
-        self.tasks[name] = asyncio.create_task(elector.run(lead))
-        self._stack.push_async_callback(self.leave, name)
-        return elector, api
-
-    async def leave(self, name):
-        self.tasks[name].cancel()
-        with suppress(asyncio.CancelledError):
-            await self.tasks[name]
 
 
 @pytest.fixture
