@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from controller.files.layout import Node, json_layout, yaml_layout
 from controller.files.scalars import json_number
-from controller.files.source import MAX_BYTES, MAX_DEPTH, TOO_DEEP, Malformed
-from controller.files.yaml_values import YamlValues, unshared
+from controller.files.source import MAX_DEPTH, TOO_DEEP, Malformed
+from controller.files.yaml_values import AliasBudget, YamlValues, unshared
 from controller.model.nesting import no_deeper_than
 
 # As in kubectl, documents are cut apart before any YAML is parsed.
@@ -55,19 +55,18 @@ def read_documents(text: str) -> list[Document]:
 def _yaml_documents(text: str) -> list[Document]:
     documents = []
     with_aliases = []
-    room = MAX_BYTES - len(text)
+    budget = AliasBudget(len(text))
     for start, end in _between_separators(text):
         if not _CONTENT.search(chunk := text[start:end]):
             continue
-        values = YamlValues(chunk, room)
+        values = YamlValues(chunk, budget)
         try:
             document = Document(chunk, start, False, values.read(), values.repeated_keys)
         except Malformed as error:
             raise Malformed(start + min(error.offset, len(chunk) - 1), error.cause) from None
         if document.value is not None:
             documents.append(document)
-        if values.expansion:
-            room -= values.expansion
+        if values.has_aliases:
             with_aliases.append(document)
     # Expand aliases last, once the whole file is known to fit the limit.
     for document in with_aliases:

@@ -10,6 +10,8 @@ import yaml
 from controller.files.scalars import json_key, json_number, resolve, resolve_tagged
 from controller.files.source import MAX_BYTES, MAX_DEPTH, TOO_DEEP, Malformed
 
+MAX_ALIASED_NODES = 400_000
+
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 # What a broken line looks like, and the likely way out.
 _HINTS = {
@@ -21,9 +23,33 @@ _HINTS = {
 }
 
 
+class AliasBudget:
+    """What the aliases of one file may add to it. Each node takes memory, however short its text."""
+
+    def __init__(self, file_length: int) -> None:
+        self.nodes = self.characters = 0
+        # A large file may add about as many nodes as it could hold written out.
+        self._max_nodes = max(MAX_ALIASED_NODES, file_length // 4)
+        self._max_characters = MAX_BYTES - file_length
+
+    def spend(self, nodes: int, characters: int) -> None:
+        self.nodes += nodes
+        self.characters += characters
+        if self.nodes > self._max_nodes:
+            limit = f"{self._max_nodes:,} values"
+        elif self.characters > self._max_characters:
+            limit = f"{MAX_BYTES >> 20} MiB"
+        else:
+            return
+        raise ValueError(f"aliases expand to more than {limit}; use fewer, or split the file")
+
+
 class _Anchored(NamedTuple):
+    """Its sizes are with its own aliases expanded."""
+
     value: Any
-    size: int  # In characters, with its own aliases expanded.
+    nodes: int
+    characters: int
     height: int
 
 
@@ -58,11 +84,12 @@ def unshared(value: Any) -> Any:
 class YamlValues:
     """An alias shares its anchor's value and is only measured, so an oversized expansion costs no memory."""
 
-    def __init__(self, text: str, room: int) -> None:
-        self.expansion = 0
+    def __init__(self, text: str, budget: AliasBudget) -> None:
+        self.has_aliases = False
         self.repeated_keys: list[tuple[int, str]] = []
         self._text = text
-        self._room = room
+        self._budget = budget
+        self._nodes = 0
         self._anchors: dict[str, _Anchored | None] = {}
         self._deepest = 0
         self._event: Any = None
@@ -92,15 +119,20 @@ class YamlValues:
     def _node(self, event: Any, depth: int) -> Any:
         self._event = event
         if event.anchor is None:
+            self._nodes += 1
             return scalar_of(event) if type(event) is yaml.ScalarEvent else self._collection(event, depth + 1)
         if type(event) is yaml.AliasEvent:
             return self._alias(event.anchor, depth)
         name, event.anchor = event.anchor, None
         self._anchors[name] = None
-        expansion, deepest, self._deepest = self.expansion, self._deepest, depth
+        nodes_before, added_before = self._nodes, self._budget.characters
+        deepest, self._deepest = self._deepest, depth
         value = self._node(event, depth)
-        size = self._event.end_mark.index - event.start_mark.index + self.expansion - expansion
-        self._anchors[name] = self._anchors[name] or _Anchored(value, size, self._deepest - depth)
+        characters = (
+            self._event.end_mark.index - event.start_mark.index + self._budget.characters - added_before
+        )
+        anchored = _Anchored(value, self._nodes - nodes_before, characters, self._deepest - depth)
+        self._anchors[name] = self._anchors[name] or anchored
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -110,9 +142,9 @@ class YamlValues:
         if (anchored := self._anchors[name]) is None:
             raise ValueError(f"the anchor &{name} contains itself")
         self._reach(depth + anchored.height)
-        self.expansion += anchored.size
-        if self.expansion > self._room:
-            raise ValueError(f"aliases expand to more than {MAX_BYTES >> 20} MiB")
+        self._budget.spend(anchored.nodes, anchored.characters)
+        self._nodes += anchored.nodes
+        self.has_aliases = True
         return anchored.value
 
     def _reach(self, depth: int) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +22,8 @@ from controller.kube.options import ConnectionOptions
 from controller.model.resources import without_nulls
 
 SERVICE_ACCOUNT = Path(SERVICE_TOKEN_FILENAME).parent
+MAX_ALIASED_NODES = 100_000
+MAX_ALIASED_CHARACTERS = 32 * 1024 * 1024
 _LISTS = ("clusters", "users", "contexts")
 
 T = TypeVar("T")
@@ -98,7 +101,7 @@ def _expanded(path: str) -> str:
 
 def _read(path: str) -> Any:
     try:
-        return without_nulls(_parse(Path(path).read_bytes()) or {})
+        return without_nulls(_parse(Path(path).read_bytes(), path) or {})
     except OSError as error:
         raise BadInput(f"cannot read the kubeconfig {path}: {error.strerror}") from None
     except (yaml.YAMLError, ValueError, AttributeError, LookupError, RecursionError) as error:
@@ -108,11 +111,34 @@ def _read(path: str) -> Any:
         raise BadInput(f"the kubeconfig {path} is not valid YAML{place}") from None
 
 
-def _parse(text: bytes) -> Any:
+def _parse(text: bytes, path: str) -> Any:
     try:
         return msgspec.json.decode(text)  # PyYAML rejects JSON that is indented with tabs.
     except msgspec.DecodeError:
-        return yaml.safe_load(text)
+        loader = yaml.SafeLoader(text)
+    if (root := loader.get_single_node()) is None:
+        return None
+    _check_aliases(root, path)
+    return loader.construct_document(root)
+
+
+def _check_aliases(root: yaml.Node, path: str) -> None:
+    """Count what aliases add before any value is built, since building copies what a merge key brings in."""
+    pending, seen, nodes, characters = [root], set(), 0, 0
+    while pending:
+        node = pending.pop()
+        is_text = isinstance(node, yaml.ScalarNode)
+        if node in seen:
+            nodes += 0 if is_text else len(node.value)
+            characters += len(node.value) if is_text else 0
+        if nodes > MAX_ALIASED_NODES or characters > MAX_ALIASED_CHARACTERS:
+            raise BadInput(
+                f"the aliases in the kubeconfig {path} expand to more than {MAX_ALIASED_NODES:,} values "
+                f"or {MAX_ALIASED_CHARACTERS >> 20} MiB; use fewer"
+            )
+        seen.add(node)
+        if not is_text:
+            pending += chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
 
 
 def _convert(value: Any, shape: type[T], what: str) -> T:

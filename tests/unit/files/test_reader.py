@@ -131,16 +131,43 @@ def multiplied(levels):
     return f"{HEAD}a0: &a0 [ha]\n{''.join(rows)}"
 
 
-@pytest.mark.parametrize("text", [multiplied(12), f"{multiplied(5)}---\n" * 40], ids=["one", "spread out"])
-def test_aliases_that_expand_too_far_are_refused_without_expanding_them(text):
+def repeated(anchored, times):
+    return f"{HEAD}a: &a {anchored}\nb: [{'*a,' * times}]\n"
+
+
+KEYS = "{" + ",".join(f"k{number}" for number in range(200)) + "}"
+BOMBS = {
+    "nested": (multiplied(12), "400,000 values"),
+    "spread out": (f"{multiplied(4)}---\n" * 40, "400,000 values"),
+    "many small values": (repeated(f"[{'{},' * 1000}]", 10_000), "400,000 values"),
+    "a merged list": (f"{HEAD}a: &a {KEYS}\nb: {{<<: [{'*a,' * 10_000}]}}", "400,000 values"),
+    "merged merges": (
+        f"{HEAD}a0: &a0 {{k: v}}\n"
+        + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(18)),
+        "400,000 values",
+    ),
+    "one long text": (repeated("x" * 10_000, 10_000), "32 MiB"),
+}
+
+
+@pytest.mark.parametrize(("text", "limit"), BOMBS.values(), ids=BOMBS)
+def test_aliases_that_expand_too_far_are_refused_without_expanding_them(text, limit):
     tracemalloc.start()
     try:
-        with pytest.raises(BadInput, match="aliases expand to more than 32 MiB"):
+        with pytest.raises(BadInput, match=rf"app\.yaml:\d+: aliases expand to more than {limit}; "):
             bodies(text)
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
     assert peak < 2**20
+
+
+def test_aliases_may_add_400_000_values_and_more_in_a_large_file():
+    thousand = f"[{'0,' * 999}]"
+    assert len(bodies(repeated(thousand, 400))[0]["b"]) == 400
+    with pytest.raises(BadInput, match="400,000 values"):
+        bodies(repeated(thousand, 401))
+    assert len(bodies(repeated(thousand, 401).ljust(2_000_000, "#"))[0]["b"]) == 401
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=150)

@@ -145,7 +145,7 @@ def test_printing_a_context_shows_no_secret(tmp_path):
         (f"kind: Config\n\ttoken: {SECRET}\n", "not valid YAML (line 2"),
         (f"token: !!int {SECRET}", "not valid YAML"),
         (f"token: *{SECRET}", "not valid YAML"),
-        ("a: &a [*a]", "not valid YAML"),
+        ("a: &a [*a]", "expand to more than"),
         (f"\0{SECRET}", "not valid YAML"),
         (SECRET, "Expected `object`, got `str`"),
         (f"users: {SECRET}", "at `users`"),
@@ -229,3 +229,34 @@ def test_the_environments_proxy_is_used_unless_the_server_is_exempt(monkeypatch,
     monkeypatch.setenv("NO_PROXY", no_proxy)
     expected = URL("http://proxy.invalid:3128") if proxied else None
     assert proxy_url(Cluster(), URL(f"https://{server}")) == expected
+
+
+CONTEXT = "current-context: a\ncontexts: [{name: a, context: {cluster: a}}]\n"
+
+
+def test_a_kubeconfig_may_use_anchors_and_merge_keys(tmp_path):
+    (tmp_path / "config").write_text(
+        f"{CONTEXT}clusters:\n"
+        "- {name: b, cluster: &shared {server: 'https://b.invalid', tls-server-name: shared}}\n"
+        "- {name: a, cluster: {<<: *shared, server: 'https://a.invalid'}}\n"
+    )
+    cluster = find_context(ConnectionOptions(str(tmp_path / "config"))).cluster
+    assert (cluster.server, cluster.tls_server_name) == ("https://a.invalid", "shared")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        f"a: &a [{'{},' * 1000}]\nb: [{'*a,' * 200}]",
+        "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(18)),
+        "a0: &a0 {k: v}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(18)),
+        f"a: &a {'x' * 40_000}\nb: [{'*a,' * 1000}]",
+    ],
+    ids=["many small values", "nested", "merged merges", "one long text"],
+)
+def test_a_kubeconfig_whose_aliases_expand_too_far_is_refused(tmp_path, extra):
+    (tmp_path / "config").write_text(CONTEXT + extra)
+    with pytest.raises(
+        BadInput, match=r"aliases in the kubeconfig .*config expand to more than 100,000 values"
+    ):
+        find_context(ConnectionOptions(str(tmp_path / "config")))
