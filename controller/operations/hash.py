@@ -1,13 +1,25 @@
 """The ReplicaSet name for each Deployment in a file. Needs no cluster."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from controller.files.reader import Manifest, ManifestFile
+from controller.model.image import default_pull_policy
 from controller.model.meta import LARGEST_INT32
-from hashing import replica_set_name, template_hash
+from controller.model.resources import NATIVE, Json
+from hashing import name_with_hash, template_hash
 
 _DNS_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+
+# The fields that a server may fill in and the hash does not, by kind of volume.
+_VOLUME_DEFAULTS = {
+    "azureDisk": ("cachingMode", "fsType", "kind", "readOnly"),
+    "image": ("pullPolicy",),
+    "iscsi": ("iscsiInterface",),
+    "rbd": ("keyring", "pool", "user"),
+    "scaleIO": ("fsType", "storageMode"),
+}
 
 
 @dataclass(frozen=True)
@@ -16,6 +28,8 @@ class TemplateHash:
     collision_count: int
     hash: str
     replica_set: str
+    _: KW_ONLY
+    warnings: tuple[str, ...] = ()
 
 
 def hash_deployments(file: ManifestFile, collision_count: int | None) -> list[TemplateHash]:
@@ -34,4 +48,36 @@ def _hash(deployment: Manifest, count: int | None) -> TemplateHash:
         cause = f"status.collisionCount must be a whole number from 0 to {LARGEST_INT32}"
         raise deployment.error(cause, "status", "collisionCount")
     count = count or 0
-    return TemplateHash(name, count, template_hash(template, count), replica_set_name(name, template, count))
+    warnings: tuple[str, ...] = ()
+    # The custom kind's template is stored as it is written, with no defaults.
+    if deployment.deployment_kind == NATIVE and isinstance(pod := template.get("spec"), dict):
+        template = template | {"spec": _with_pull_policies(pod)}
+        if fields := ", ".join(_missing_volume_defaults(pod)):
+            warnings = (f"{name} may get another name: the server fills in {fields}; set that in the file",)
+    hash_ = template_hash(template, count)
+    return TemplateHash(name, count, hash_, name_with_hash(name, hash_), warnings=warnings)
+
+
+def _with_pull_policies(pod: Json) -> Json:
+    """The hash has its own default, which is frozen and differs from the server's for an invalid name."""
+
+    def filled(container: Any) -> Any:
+        if not isinstance(container, dict) or container.get("imagePullPolicy"):
+            return container
+        return container | {"imagePullPolicy": default_pull_policy(str(container.get("image") or ""))}
+
+    lists = (field for field in ("containers", "initContainers") if isinstance(pod.get(field), list))
+    return pod | {field: [filled(container) for container in pod[field]] for field in lists}
+
+
+def _missing_volume_defaults(pod: Json) -> list[str]:
+    volumes = pod["volumes"] if isinstance(pod.get("volumes"), list) else []
+    missing = {
+        f"{kind}.{field}"
+        for volume in volumes
+        for kind, fields in _VOLUME_DEFAULTS.items()
+        if isinstance(volume, dict) and isinstance(volume.get(kind), dict)
+        for field in fields
+        if volume[kind].get(field) in (None, "")
+    }
+    return sorted(missing)

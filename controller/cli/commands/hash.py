@@ -30,7 +30,7 @@ def command(filename: str, collision_count: int | None, as_json: bool) -> None:
 
     file = read_file(filename)
     results = hash_deployments(file, collision_count)
-    warn(*file.warnings)
+    warn(*file.warnings, *(warning for result in results for warning in result.warnings))
     if as_json:
         print_json(results)
     else:

@@ -52,3 +52,23 @@ def test_bad_input_is_explained_and_nothing_is_printed(objects, message):
     result = hashed(to_yaml_stream(objects))
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def with_pod(pod):
+    return to_yaml(WEB | {"spec": {"template": {"spec": pod}}})
+
+
+def test_a_default_that_may_change_the_name_is_warned_of_beside_the_json():
+    result = hashed(
+        with_pod({"volumes": [{"name": "data", "image": {"reference": "data:v1"}}]}), "-o", "json"
+    )
+    assert result.stderr.startswith(
+        "warning: web may get another name: the server fills in image.pullPolicy;"
+    )
+    assert "warnings" not in json.loads(result.stdout)[0]
+
+
+@pytest.mark.parametrize("odd", [None, 5, "x", {}, [None, 5, {"image": 5}, {"rbd": []}]])
+def test_a_pod_of_the_wrong_shape_is_hashed_as_it_is(odd):
+    for pod in odd, {"containers": odd, "initContainers": odd, "volumes": odd}:
+        assert hashed(with_pod(pod)).stdout.startswith("web-")
