@@ -13,7 +13,6 @@ from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
 from controller.manager.manager import Manager
 from controller.manager.settings import DEFAULT_LISTEN, Settings
-from controller.telemetry import logs
 from controller.telemetry.endpoints import Address, serving
 from controller.telemetry.export import exporting
 from controller.telemetry.metrics import Metrics
@@ -21,8 +20,7 @@ from controller.telemetry.metrics import Metrics
 log = logging.getLogger(__name__)
 
 
-def run(connection: ConnectionOptions, settings: Settings, listen: Address | None, log_level: str) -> None:
-    logs.configure(log_level)
+def run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
     # Collect garbage rarely. The caches hold no cycles, and searching them would slow a cold start.
     gc.freeze()
     gc.set_threshold(50_000)

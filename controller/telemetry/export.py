@@ -12,12 +12,13 @@ from urllib.parse import urlsplit
 from opentelemetry.sdk.metrics import Histogram, ObservableCounter
 from opentelemetry.sdk.metrics.export import AggregationTemporality, PeriodicExportingMetricReader
 
-from controller.errors import BadInput
 from controller.telemetry.meter import MeterReader
 from controller.telemetry.metrics import Metrics
 
 if TYPE_CHECKING:
     from controller.telemetry.traces import Tracer
+
+log = logging.getLogger(__name__)
 
 # The most seconds that a dead collector can add to a shutdown. The Lease is released by then.
 _LAST_EXPORT = 2.0
@@ -25,25 +26,30 @@ _LAST_EXPORT = 2.0
 
 @contextmanager
 def exporting(metrics: Metrics) -> Iterator["Tracer | None"]:
-    """Yields a tracer if traces are wanted."""
-    wants_traces = _is_wanted("TRACES", {"none"})
-    wants_metrics = _is_wanted("METRICS", {"none", "prometheus"})
+    """Yields a tracer if traces are wanted. No setting is an error: the controller runs without export."""
     logging.getLogger("opentelemetry.util.re").addFilter(_withhold_header)
     tracer, shutdowns = None, []
-    try:
-        if wants_traces:
+    if _is_wanted("TRACES", {"none"}):
+        with _warning_on_failure("traces"):
             from controller.telemetry.traces import Tracer
 
             tracer = Tracer(metrics.resource)
             shutdowns.append(tracer.shutdown)
-        if wants_metrics:
+    if _is_wanted("METRICS", {"none", "prometheus"}):
+        with _warning_on_failure("metrics"):
             shutdowns.append(_export_metrics(metrics))
-    except (ValueError, OSError) as error:
-        raise BadInput(f"cannot set up OpenTelemetry: {error}; check the OTEL_* variables") from None
     try:
         yield tracer
     finally:
         _shut_down(shutdowns)
+
+
+@contextmanager
+def _warning_on_failure(signal: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The SDK and its plugins raise many types.
+        log.warning("not exporting %s: %s; check the OTEL_* variables", signal, error)
 
 
 class _OtlpReader(MeterReader, PeriodicExportingMetricReader):
@@ -67,16 +73,23 @@ def _is_wanted(signal: str, others: set[str]) -> bool:
     variable = f"OTEL_{signal}_EXPORTER"
     named = {name.strip() for name in _setting(variable).lower().split(",")} - {""}
     if unknown := named - others - {"otlp"}:
-        raise BadInput(f"{variable} cannot be {min(unknown)!r}: use otlp or {' or '.join(sorted(others))}")
+        choices = " or ".join(["otlp", *sorted(others)])
+        log.warning("ignoring %s in %s: use %s", ", ".join(map(repr, sorted(unknown))), variable, choices)
+        named -= unknown
     endpoint_variable, endpoint = _otlp_setting(signal, "ENDPOINT")
     if not ("otlp" in named if named else endpoint):
         return False
-    if endpoint and not _is_http_url(endpoint):
-        raise BadInput(f"{endpoint_variable} is not a URL: write it like http://collector:4318")
     variable, protocol = _otlp_setting(signal, "PROTOCOL")
-    if protocol not in ("", "http/protobuf"):
-        raise BadInput(f"{variable} cannot be {protocol!r}: use http/protobuf, usually on port 4318")
-    return True
+    if protocol.lower() == "grpc":  # The endpoint is then a gRPC port, where every export would fail.
+        problem = f"{variable} cannot be grpc; use http/protobuf, usually on port 4318"
+    elif endpoint and not _is_http_url(endpoint):
+        problem = f"{endpoint_variable} is not a URL; write it like http://collector:4318"
+    else:
+        if protocol.lower() not in ("", "http/protobuf"):
+            log.warning("ignoring %r in %s: %s go as http/protobuf", protocol, variable, signal.lower())
+        return True
+    log.warning("not exporting %s: %s", signal.lower(), problem)
+    return False
 
 
 def _otlp_setting(signal: str, name: str) -> tuple[str, str]:

@@ -88,8 +88,14 @@ def command(
 
     It serves the custom Deployment kind whenever that is installed.
     """
-    from controller.operations.run import run
+    from controller.telemetry import logs
+    from controller.telemetry.variables import ignore_unusable_variables
 
     if settings["builtin_is_off"] and not settings["native"]:
         raise click.UsageError("--builtin-is-off has a meaning only with --native.")
-    run(ConnectionOptions(kubeconfig, context), Settings(**settings), listen, log_level)
+    logs.configure(log_level)
+    ignore_unusable_variables()
+    # Imported last, since OpenTelemetry reads some of its variables on import.
+    from controller.operations.run import run
+
+    run(ConnectionOptions(kubeconfig, context), Settings(**settings), listen)

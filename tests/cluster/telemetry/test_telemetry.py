@@ -321,3 +321,21 @@ def test_the_otlp_exporters_are_not_imported_unless_export_is_on(own_controllers
     )
     deploy().wait_complete()
     assert process.stop() == 0
+
+
+@pytest.mark.native_only
+def test_settings_that_a_platform_injects_get_warnings_and_the_controller_runs(
+    own_controllers, collector, deploy
+):
+    injected = {
+        "OTEL_METRICS_EXPORTER": "console",
+        "OTEL_EXPORTER_OTLP_METRICS_PROTOCOL": "grpc",
+        # The SDK reads these two on import.
+        "OTEL_PYTHON_CONTEXT": "absent",
+        "OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT": "many",
+    }
+    process = own_controllers.start(env=collector.env | injected)
+    deploy(replicas=1).wait_complete()
+    wait_for(lambda: collector.spans, "a span")
+    warnings = [line for line in process.log().splitlines() if '"level": "warning"' in line]
+    assert [name for name in injected if not any(name in line for line in warnings)] == []
