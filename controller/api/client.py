@@ -4,12 +4,13 @@ import math
 import os
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, get_args
 
 from controller.api.connection import BlockingConnection
 from controller.api.manifests import read_manifests
-from controller.errors import BadInput
+from controller.errors import BadInput, Failure
 from controller.kube.client import ApiClient
 from controller.kube.options import ConnectionOptions
 from controller.model.release import Verb
@@ -23,14 +24,14 @@ from controller.operations.undo import undo
 from controller.operations.update import UpdateResult
 from controller.views.history import Comparison, History, compare, read_history
 from controller.views.lookup import Reference
-from controller.views.results import RolloutList, RolloutStatus
+from controller.views.results import DeploymentResult, RolloutList, RolloutStatus
 from controller.views.status import list_rollouts, read_status
 from controller.views.wait import Until, wait
 
 if TYPE_CHECKING:
     from kubernetes.client import Configuration, V1Deployment
 
-T = TypeVar("T")
+T = TypeVar("T", bound=DeploymentResult | RolloutList | PreviewList)
 _Manifest: TypeAlias = "Mapping[str, Any] | V1Deployment"
 
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
@@ -134,10 +135,14 @@ class Client:
             raise BadInput("field_manager and force_conflicts need server_side=True")
         options = ApplyOptions(namespace, server_side, field_manager or "kubectl", force_conflicts)
         file = read_manifests(manifests)
-        previews = self._run(namespace, lambda api: preview_file(api, file, options))
-        if previews.failures:
-            raise previews.failures[0]
-        return previews
+
+        async def preview(api: ApiClient) -> PreviewList:
+            previews = await preview_file(api, file, options)
+            if previews.failures:
+                raise previews.failures[0]
+            return previews
+
+        return self._run(namespace, preview)
 
     def undo(
         self,
@@ -216,7 +221,20 @@ class Client:
 
     def _run(self, namespace: str | None, work: Callable[[ApiClient], Awaitable[T]]) -> T:
         _check_namespace(namespace)
-        return self._connection.run(namespace, work)
+        return self._connection.run(namespace, partial(_with_server_warnings, work))
+
+
+async def _with_server_warnings(work: Callable[[ApiClient], Awaitable[T]], api: ApiClient) -> T:
+    """Add them to the result's warnings, or as notes to the error. `api` is this call's own."""
+    texts: dict[str, None] = {}
+    api.on_warning = texts.setdefault
+    try:
+        result = await work(api)
+    except Failure as failure:
+        for text in texts:
+            failure.add_note(f"warning: {text}")
+        raise
+    return replace(result, warnings=(*result.warnings, *texts))
 
 
 def _command(verb: Verb, revision: object, reason: object = None) -> Callable[..., Awaitable[UpdateResult]]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _COMPLETION_SECONDS = 3
+_COMPLETION_SECONDS_WITH_LOGIN = 8
 
 kubeconfig_option = click.option(
     "--kubeconfig", metavar="FILE", help="The kubeconfig; else $KUBECONFIG, ~/.kube/config, or in-cluster."
@@ -39,7 +40,10 @@ filename_option = click.option(
 
 
 def connection_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add --kubeconfig, --context and -n, and pass them on as one `connection` argument."""
+    """Add --kubeconfig, --context and -n, and pass them on as one `connection` argument.
+
+    While the command runs, the server's warnings and a credential plugin's messages go to standard error.
+    """
 
     @kubeconfig_option
     @context_option
@@ -48,7 +52,10 @@ def connection_options(function: Callable[..., None]) -> Callable[..., None]:
     def with_connection(
         *args: Any, kubeconfig: str | None, context: str | None, namespace: str | None, **kwargs: Any
     ) -> None:
-        function(*args, connection=ConnectionOptions(kubeconfig, context, namespace), **kwargs)
+        from controller.cli.render.notices import showing_notices
+
+        with showing_notices(functools.partial(click.echo, err=True)):
+            function(*args, connection=ConnectionOptions(kubeconfig, context, namespace), **kwargs)
 
     return with_connection
 
@@ -67,17 +74,23 @@ def with_client(connection: ConnectionOptions, work: Callable[["ApiClient"], Awa
 
 
 def complete_name(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    """For the shell. It offers nothing where the cluster is slow or cannot be reached."""
+    """For the shell. It prints nothing, and offers nothing if the cluster or the login is slow or fails."""
     import asyncio
 
+    from controller.cli.render.notices import showing_notices
+    from controller.kube.client import connect
     from controller.views.lookup import KIND_SPELLINGS, visible_names
 
-    flags = (context.params.get(flag) for flag in ("kubeconfig", "context", "namespace"))
+    async def look_up() -> "list[Reference]":
+        flags = {flag: context.params.get(flag) for flag in ("kubeconfig", "context", "namespace")}
+        options = ConnectionOptions(**flags, may_prompt=False)
+        async with asyncio.timeout(_COMPLETION_SECONDS_WITH_LOGIN), connect(options) as api:
+            return await asyncio.wait_for(visible_names(api), _COMPLETION_SECONDS)
+
     prefix, slash, start = typed.rpartition("/")
     try:
-        visible = with_client(
-            ConnectionOptions(*flags), lambda api: asyncio.wait_for(visible_names(api), _COMPLETION_SECONDS)
-        )
+        with showing_notices(lambda _line: None):
+            visible = asyncio.run(look_up())
     except (Failure, TimeoutError):
         return []
     matching = [each for each in visible if each.name.startswith(start)]

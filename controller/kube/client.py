@@ -15,6 +15,7 @@ from controller.kube.credentials import Credentials, Identity
 from controller.kube.errors import ApiError, Expired, NotFound, Unanswered, Unauthorized, from_answer
 from controller.kube.options import ConnectionOptions
 from controller.kube.time_slice import TimeSlice
+from controller.kube.warning_header import log_warning, warnings_in
 from controller.model.nesting import decoder
 from controller.model.resources import Json, Resource
 
@@ -52,6 +53,8 @@ async def connect(options: ConnectionOptions) -> AsyncIterator["ApiClient"]:
 
     given = options.configuration
     context = find_context(options) if given is None else context_from(given, options.namespace)
+    if context.user.exec and not options.may_prompt:
+        context.user.exec.interactive_mode = "Never"
     async with AsyncExitStack() as stack:
         transport = Transport(context)
         stack.push_async_callback(transport.close)
@@ -105,6 +108,8 @@ class ApiClient:
         self.before_write: Callable[[], float | None] | None = None
         # Called with the verb, resource, HTTP code (0 for no answer) and seconds of each request.
         self.on_response: Callable[[str, str, int, float], None] | None = None
+        # Called with the text of each Warning header, in the task that made the request.
+        self.on_warning: Callable[[str], None] = log_warning
         self._transport = transport
         self._credentials = credentials
 
@@ -188,6 +193,9 @@ class ApiClient:
             if self.on_response:
                 verb, plural, _ = request.subject()
                 self.on_response(verb, plural, code, time.monotonic() - started)
+        if "Warning" in response.headers:
+            for text in warnings_in(response.headers.getall("Warning")):
+                self.on_warning(text)
         if not succeeded:
             raise _error(request, response, content)
         return response, content

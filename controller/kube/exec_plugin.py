@@ -13,10 +13,12 @@ import msgspec
 from controller.errors import Failure
 from controller.kube.context import Cluster, ExecPlugin
 from controller.kube.errors import brief_line
+from controller.kube.plugin_stderr import PluginStderr
 from controller.kube.tls import read_authority
 from controller.model.resources import Json
 
 TIMEOUT = 60.0
+# For a plugin that has the terminal or has written a message, since it may be waiting for a person.
 INTERACTIVE_TIMEOUT = 600.0
 
 
@@ -42,7 +44,16 @@ async def run_plugin(plugin: ExecPlugin, cluster: Cluster) -> IssuedCredential:
     request = {"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": spec}
     environment = os.environ | {variable.name: variable.value for variable in plugin.env}
     environment["KUBERNETES_EXEC_INFO"] = msgspec.json.encode(request).decode()
-    return _parse(plugin, await _output(plugin, environment, interactive))
+    stderr, output = None if interactive else PluginStderr(), b""
+    try:
+        code, output = await _run(plugin, environment, stderr)
+    finally:
+        if stderr:
+            stderr.close(_secrets_in(output))
+    if code:
+        reason = stderr.tail.strip() if stderr else ""
+        raise _failure(plugin, f"failed with exit code {code}" + (f": {reason}" if reason else ""))
+    return _parse(plugin, output)
 
 
 def _cluster_info(cluster: Cluster) -> Json:
@@ -59,7 +70,11 @@ def _cluster_info(cluster: Cluster) -> Json:
     return {key: value for key, value in info.items() if value}
 
 
-async def _output(plugin: ExecPlugin, environment: dict[str, str], interactive: bool) -> bytes:
+async def _run(
+    plugin: ExecPlugin, environment: dict[str, str], stderr: PluginStderr | None
+) -> tuple[int | None, bytes]:
+    """Its exit code and output. Without `stderr`, it is given the terminal."""
+    interactive = stderr is None
     try:
         process = await asyncio.create_subprocess_exec(
             plugin.command,
@@ -67,7 +82,7 @@ async def _output(plugin: ExecPlugin, environment: dict[str, str], interactive: 
             env=environment,
             stdin=None if interactive else DEVNULL,
             stdout=PIPE,
-            stderr=None if interactive else PIPE,
+            stderr=stderr.write_end if stderr else None,
             start_new_session=not interactive,
         )
     except FileNotFoundError:
@@ -76,24 +91,32 @@ async def _output(plugin: ExecPlugin, environment: dict[str, str], interactive: 
         ) from None
     except (OSError, ValueError) as error:
         raise _failure(plugin, f"cannot be started: {getattr(error, 'strerror', error)}") from None
-    limit = INTERACTIVE_TIMEOUT if interactive else TIMEOUT
+    finishing, limit = asyncio.create_task(process.communicate()), TIMEOUT
     try:
-        output, stderr = await asyncio.wait_for(process.communicate(), limit)
+        await asyncio.wait([finishing], timeout=limit)
+        if stderr is None or stderr.tail:
+            limit = INTERACTIVE_TIMEOUT
+        output, _ = await asyncio.wait_for(asyncio.shield(finishing), limit - TIMEOUT)
     except (TimeoutError, asyncio.CancelledError) as error:
         with suppress(ProcessLookupError, PermissionError):
             # Plugins are often wrapper scripts, so their children must go too.
             (os.kill if interactive else os.killpg)(process.pid, signal.SIGKILL)
         with suppress(TimeoutError):
-            await asyncio.wait_for(process.communicate(), 1)
+            await asyncio.wait_for(finishing, 1)
         if isinstance(error, TimeoutError):
             raise _failure(plugin, f"did not finish within {limit:g} s") from None
         raise
-    if process.returncode:
-        reason = (stderr or b"").decode(errors="replace").strip()[-400:]
-        raise _failure(
-            plugin, f"failed with exit code {process.returncode}" + (f": {reason}" if reason else "")
-        )
-    return output
+    return process.returncode, output
+
+
+def _secrets_in(output: bytes) -> list[str]:
+    """The token, and each line of the key."""
+    try:
+        issued = msgspec.json.decode(output, type=_ExecCredential).status
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return []
+    lines = f"{issued.token or ''}\n{issued.client_key_data or ''}".splitlines()
+    return [line.strip() for line in lines if line.strip()]
 
 
 def _parse(plugin: ExecPlugin, output: bytes) -> IssuedCredential:

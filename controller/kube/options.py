@@ -14,3 +14,4 @@ class ConnectionOptions:
     namespace: str | None = None
     # A caller's own connection settings, used in place of any kubeconfig.
     configuration: "Configuration | None" = field(default=None, repr=False)
+    may_prompt: bool = True  # Whether a credential plugin may be given the terminal.

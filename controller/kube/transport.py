@@ -13,6 +13,9 @@ from controller.kube.errors import Unanswered, brief_line
 from controller.kube.route import proxy_url, server_url
 
 CONNECT_TIMEOUT = 10.0
+# The server sends up to 4,096 characters of warnings, in any number of headers. aiohttp's limits are lower.
+MAX_HEADERS = 4200
+LONGEST_HEADER = 20_000
 
 
 class Transport:
@@ -33,6 +36,8 @@ class Transport:
             # Callers bound their own concurrency; a limit here would queue a Lease renewal behind them.
             connector=aiohttp.TCPConnector(limit=0),
             proxy=self._proxy,
+            max_headers=MAX_HEADERS,
+            max_field_size=LONGEST_HEADER,
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=None, connect=CONNECT_TIMEOUT),
         )

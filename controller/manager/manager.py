@@ -22,6 +22,7 @@ from controller.reconcile.instruments import InstrumentedExecutor, Instruments
 from controller.reconcile.observer import Observer
 from controller.reconcile.reconciler import Clock, Reconciler
 from controller.reconcile.release_gauges import connect_release_gauges
+from controller.reconcile.server_warnings import ServerWarnings, with_warning_events
 from controller.reconcile.state import ClusterState
 from controller.runtime.heartbeat import Heartbeat
 from controller.runtime.workers import Workers
@@ -60,6 +61,7 @@ class Manager:
         self._heartbeat = Heartbeat()
         self._instruments = Instruments(self._state, metrics, tracer)
         api.on_response = self._note_response
+        api.on_warning = ServerWarnings(self._state.deployment).note
         self._elector = None
         scope = Scope(frozenset(settings.namespaces), settings.native)
         if settings.leader_elect and not settings.observe:
@@ -121,7 +123,7 @@ class Manager:
         environment = Environment(self._api, self._state, events.emit, self._serves)
         new_executor = partial(InstrumentedExecutor, instruments)
         reconciler = Reconciler(environment, Clock(), new_executor, instruments.reported)
-        make_pass = partial(instruments.time_pass, reconciler.reconcile)
+        make_pass = partial(instruments.time_pass, with_warning_events(reconciler.reconcile, events.emit))
         workers = Workers(self._state.queue, make_pass, self._settings.workers)
         log.info("started")
         self._working = True

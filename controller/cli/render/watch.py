@@ -10,9 +10,10 @@ import click
 from rich.live import Live
 from rich.text import Text
 
+from controller.cli.render.notices import showing_notices
 from controller.cli.render.status import StatusScreen
 from controller.cli.render.table import RowPrinter, fitted_table
-from controller.cli.render.terminal import console, one_line, to_json, warn
+from controller.cli.render.terminal import console, one_line, to_json
 from controller.views.live_list import ListedRollout
 from controller.views.results import RolloutStatus, RolloutSummary
 from controller.views.targets import warnings_of
@@ -77,9 +78,12 @@ class WatchOutput(logging.Handler):
             self._warn(message)
 
     def _warn(self, message: str) -> None:
-        # Take the picture down first, or its next frame would erase the warning.
+        self.print_error_line(f"warning: {one_line(message)}")
+
+    def print_error_line(self, line: str) -> None:
+        # Take the picture down first, or its next frame would erase the line.
         self.live.update(Text(), refresh=self.live.is_started)
-        warn(message)
+        click.echo(line, err=True)
         self.live.update(self._picture, refresh=self.live.is_started)
 
     def _draw_table(self, rollouts: Sequence[RolloutSummary]) -> None:
@@ -109,7 +113,8 @@ def watch_output(*, as_json: bool, namespaces: bool = False) -> Iterator[WatchOu
     log.setLevel(logging.INFO)
     log.addHandler(output)
     try:
-        yield output
+        with showing_notices(output.print_error_line):
+            yield output
     finally:
         log.removeHandler(output)
         output.live.stop()
