@@ -11,6 +11,10 @@ from controller.plan.status.report import report
 from controller.plan.strategy import scale_only
 from controller.plan.strategy.move import move
 
+# A plan has at most this many writes, or one for every tenth ReplicaSet if that is more. So pods wait
+# for only a part of a long clean-up, and the number of plans does not grow with its length.
+_MAX_WRITES = 100
+
 
 def plan(snapshot: Snapshot, now: float) -> Plan:
     """The next thing to do: some writes, a question or, when neither is left, the report.
@@ -28,7 +32,7 @@ def plan(snapshot: Snapshot, now: float) -> Plan:
         elif not isinstance(proposal, list):
             return proposal
         elif untried := [action for action in proposal if not answers.is_settled(action)]:
-            return untried
+            return untried[: max(_MAX_WRITES, len(snapshot.candidates) // 10)]
         else:
             obstacles += [
                 _refused(each, refusals[each.identity]) for each in proposal if each.identity in refusals
@@ -46,17 +50,20 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
     if obstacle := ownership.reason_to_wait(context):
         yield obstacle
         return
+    repairs = revisions.repairs(context)
     if not context.current and not answers.admitted and creation.needs_dry_run(context):
         if answers.dry_run_refusal is None:
             yield creation.dry_run(context)
         # Any ReplicaSet may be the current one, so none may lose a pod.
         yield Obstacle(conditions.CREATE_ERROR, f"cannot create a ReplicaSet: {answers.dry_run_refusal}")
-        yield labels.repair_a_revision(context, revisions.numbering(context))
+        yield repairs.before_pods
         yield from _answer_undo(context)
         yield from scale_only.scale(context, intent, fallback=None, may_shrink=False)
+        yield repairs.after_pods
         return
     yield from ending.finish_predecessor(context)
-    yield from labels.bring_up_to_date(context)
+    yield repairs.before_pods
+    yield from labels.bring_up_to_date(context, repairs.current_number)
     yield from _answer_undo(context)
 
     # Decide: store what commands, clocks, pods and the deadline have done to the release.
@@ -69,6 +76,7 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
     yield from move(context, intent)
 
     # No pod waits for these, so they come last.
+    yield repairs.after_pods
     yield labels.end_superseded(context)
     yield annotations.sync(context)
     if undo.requested(context) is None:

@@ -31,6 +31,10 @@ class Answers:
     def is_settled(self, action: Action) -> bool:
         return action.identity in self.refusals or action.identity in self.skipped
 
+    def ends_plan(self, action: Action) -> bool:
+        """Revisions are numbered in order, so none is written after one that was not."""
+        return action.reason is Reason.RENUMBER and self.is_settled(action)
+
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:

@@ -39,7 +39,7 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
             case list(actions):
                 answers.pods_are_fresh = False
                 for action in actions:
-                    if not await backend.perform(action):
+                    if not await backend.perform(action) or answers.ends_plan(action):
                         break
             case ReadLive():
                 answers.adoptable = await backend.read_live()

@@ -139,6 +139,8 @@ class Scene:
                 known.pods_are_fresh = False
                 for action in planned:
                     self._perform(action, known, done)
+                    if known.ends_plan(action):
+                        break
             else:
                 done.questions.append(type(planned))
                 self._answer(planned, known)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from controller.model import names
 from controller.model.actions import Action, Reason
-from controller.model.deployment import Deployment
 from controller.model.meta import ANNOTATIONS_LIMIT, annotation_size
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity.context import RolloutContext
@@ -30,18 +29,17 @@ def that_fit(copies: Mapping[str, str], beside: Mapping[str, str]) -> dict[str, 
 
 def sync(context: RolloutContext) -> list[Action]:
     """These are separate writes, so that a refusal never holds up scaling."""
-    return [
-        action for rs in context.owned for action in _sync_one(context.deployment, rs, rs is context.current)
-    ]
+    wanted = copyable(context.deployment.metadata.annotations)
+    return [action for rs in context.owned for action in _sync_one(wanted, rs, rs is context.current)]
 
 
-def _sync_one(deployment: Deployment, rs: ReplicaSet, is_current: bool) -> list[Action]:
-    wanted, present = copyable(deployment.metadata.annotations), rs.metadata.annotations
+def _sync_one(wanted: Mapping[str, str], rs: ReplicaSet, is_current: bool) -> list[Action]:
+    present = rs.metadata.annotations
     # Remove it from old ReplicaSets too, or an undo would bring it back. Their change cause stays.
     removed = {
         key
-        for key in copyable(present).keys() - wanted.keys()
-        if (is_current or key != names.CHANGE_CAUSE) and key in rs.own_annotations
+        for key in present.keys() - names.NOT_COPIED
+        if key not in wanted and (is_current or key != names.CHANGE_CAUSE) and key in rs.own_annotations
     }
     changed = {key: value for key, value in wanted.items() if present.get(key) != value} if is_current else {}
     if not removed and not changed:

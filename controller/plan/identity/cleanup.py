@@ -9,16 +9,16 @@ from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.patches import deletion
 from hashing import HASH_LABEL
 
+_StandIns = dict[ReplicaSet, ReplicaSet]  # each with its original
+
 
 def clean_up(context: RolloutContext, *, complete: bool) -> Proposals:
     if context.current:
         yield _delete_duplicates(context)
-    yield _prune(context, complete)
+    stand_ins = _stand_ins(context)
+    yield _prune(context, complete, stand_ins)
     if context.current:
-        for rs in context.old:
-            # Never swap a duplicate: its stand-in would be deleted as a duplicate, and made again.
-            if rs.drained and _overlaps_siblings(context, rs) and not _is_duplicate(context, rs):
-                yield from _swap(context, rs)
+        yield from _swap(context, stand_ins)
 
 
 def _delete_duplicates(context: RolloutContext) -> list[Action]:
@@ -31,10 +31,10 @@ def _is_duplicate(context: RolloutContext, old: ReplicaSet) -> bool:
     return old.template.digest == context.deployment.template.digest
 
 
-def _prune(context: RolloutContext, complete: bool) -> list[Action]:
+def _prune(context: RolloutContext, complete: bool, stand_ins: _StandIns) -> list[Action]:
     deployment = context.deployment
     latest = context.latest
-    old = [rs for rs in context.owned if rs is not latest and not _original_of(context, rs)]
+    old = [rs for rs in context.owned if rs is not latest and rs not in stand_ins]
     surplus = len(old) - deployment.history_limit
     if surplus <= 0:
         return []
@@ -51,31 +51,33 @@ def _prune(context: RolloutContext, complete: bool) -> list[Action]:
     ]
 
 
-def _overlaps_siblings(context: RolloutContext, rs: ReplicaSet) -> bool:
-    """Such a ReplicaSet would adopt, and then delete, any pod that a sibling lets go."""
-    hash_ = rs.selector.match_labels.get(HASH_LABEL)
-    if hash_ is None:
-        return True
-    return any(other.hash_label == hash_ for other in context.owned if other is not rs and other.size)
+def _overlapping(context: RolloutContext) -> list[ReplicaSet]:
+    """The drained ReplicaSets that would adopt, and then delete, any pod that a sibling lets go."""
+    overlaps = {None, *(rs.hash_label for rs in context.active)}
+    return [rs for rs in context.old if rs.selector.match_labels.get(HASH_LABEL) in overlaps and rs.drained]
 
 
-def _swap(context: RolloutContext, original: ReplicaSet) -> Proposals:
+def _swap(context: RolloutContext, stand_ins: _StandIns) -> Proposals:
     """Create, then delete. The stand-in names its original, so a crash in between loses nothing."""
-    stand_in = next((rs for rs in context.owned if _original_of(context, rs) is original), None)
-    if stand_in is None:
-        if not _swapping_is_futile(context, original):
-            yield creation.create_swap(context, original)
-    elif stand_in is context.current or (stand_in.revision or 0) >= (original.revision or 0):
-        yield deletion(original, Reason.SWAP, f"swapped for {stand_in.name}")
-    else:
-        yield deletion(stand_in, Reason.SWAP, f"{original.name} has been in use since")
+    # Never swap a duplicate: its stand-in would be deleted as a duplicate, and made again.
+    originals = [rs for rs in _overlapping(context) if not _is_duplicate(context, rs)]
+    if not originals:
+        return
+    oldest_stand_in = {original: rs for rs, original in reversed(stand_ins.items())}
+    # It is futile if admission removes the label that identifies a stand-in, or changes its selector.
+    labels_stay = not any(map(matching.lost_its_digest_label, context.owned))
+    for original in originals:
+        stand_in = oldest_stand_in.get(original)
+        if stand_in is None:
+            if labels_stay and names.SWAPS not in original.metadata.labels:
+                yield creation.create_swap(context, original)
+        elif stand_in is context.current or (stand_in.revision or 0) >= (original.revision or 0):
+            yield deletion(original, Reason.SWAP, f"swapped for {stand_in.name}")
+        else:
+            yield deletion(stand_in, Reason.SWAP, f"{original.name} has been in use since")
 
 
-def _swapping_is_futile(context: RolloutContext, original: ReplicaSet) -> bool:
-    """Admission has changed a stand-in's selector, or removes the label that identifies a stand-in."""
-    return names.SWAPS in original.metadata.labels or any(map(matching.lost_its_digest_label, context.owned))
-
-
-def _original_of(context: RolloutContext, stand_in: ReplicaSet) -> ReplicaSet | None:
-    uid = stand_in.metadata.labels.get(names.SWAPS)
-    return next((rs for rs in context.owned if rs.metadata.uid == uid), None) if uid else None
+def _stand_ins(context: RolloutContext) -> _StandIns:
+    by_uid = {rs.metadata.uid: rs for rs in context.owned}
+    named = ((rs, rs.metadata.labels.get(names.SWAPS)) for rs in context.owned)
+    return {rs: by_uid[uid] for rs, uid in named if uid and uid in by_uid}

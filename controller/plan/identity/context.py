@@ -29,8 +29,11 @@ class RolloutContext:
             elif selected and not rs.metadata.deleting:
                 (self.namesakes if controller else self.orphans).append(rs)
 
-        # The ReplicaSet and the release of the declared template.
         current = self.current = matching.find_current(deployment, self.owned, self.answers.admitted)
+        self.old = [rs for rs in self.owned if rs is not current]
+        self.active = [rs for rs in self.owned if rs.size]
+        self.total = sum(rs.size for rs in self.active)
+        self.rolled_out = self._is_rolled_out()
         self.stored = release_codec.read(deployment, self.owned, current)
         self.release = find_release(deployment, current, self.stored, self.answers.began or now)
 
@@ -56,21 +59,11 @@ class RolloutContext:
         self.command = release_codec.read_command(current) if current and self.release_is_recorded else None
 
     @property
-    def old(self) -> list[ReplicaSet]:
-        return [rs for rs in self.owned if rs is not self.current]
-
-    @property
     def latest(self) -> ReplicaSet | None:
         """The current ReplicaSet or, until there is one, the one that last was."""
-        return self.current or max(self.owned, key=lambda rs: rs.revision or 0, default=None)
-
-    @property
-    def active(self) -> list[ReplicaSet]:
-        return [rs for rs in self.owned if rs.size]
-
-    @property
-    def total(self) -> int:
-        return sum(rs.size for rs in self.owned)
+        return self.current or max(
+            self.owned, key=lambda rs: (rs.claimed_revision, rs.age_order), default=None
+        )
 
     @property
     def served_by_builtin(self) -> bool:
@@ -100,8 +93,7 @@ class RolloutContext:
         """It is stopped, and its pods are to return to the stable revision."""
         return self.stopped and not (self.release.outcome and self.release.outcome.pods_stay)
 
-    @property
-    def rolled_out(self) -> bool:
+    def _is_rolled_out(self) -> bool:
         """Every pod is of the declared template and available, by status that is up to date."""
         current, wanted = self.current, self.deployment.replicas
         return (

@@ -1,4 +1,4 @@
-"""Keeping what we write on ReplicaSets up to date: revisions, digests, releases and the stable mark."""
+"""Keeping what we write on ReplicaSets up to date: digests, releases and the stable mark."""
 
 from controller.model import names, release_codec
 from controller.model.actions import Action, Event, Proposals, Reason
@@ -13,28 +13,13 @@ from controller.plan.identity.patches import actions_for, patch_of, size_annotat
 _FORMERLY_STABLE = {names.STABLE: "formerly"}
 
 
-def bring_up_to_date(context: RolloutContext) -> Proposals:
-    numbers = revisions.numbering(context)
-    if repair := repair_a_revision(context, numbers):
-        yield repair
-        numbers = _number_current_only(context)
+def bring_up_to_date(context: RolloutContext, number: int | None) -> Proposals:
+    """`number` is the revision to write on the current ReplicaSet, if any."""
     # The mark comes first: once a ReplicaSet has our other labels, it no longer looks inherited.
     if context.stable:
         yield _keep_stable_mark(context, context.stable)
     if context.current:
-        yield _record_current(context, context.current, numbers.get(context.current))
-
-
-def repair_a_revision(context: RolloutContext, numbers: dict[ReplicaSet, int]) -> list[Action]:
-    """One at a time and lowest first, so that a refusal cannot make the other numbers climb for ever."""
-    for rs, number in numbers.items():
-        if rs is not context.current and rs.revision != number:
-            patch = patch_of(rs)
-            revisions.set_revision(patch, rs, number)
-            return actions_for(
-                rs, patch, Reason.RENUMBER, f"number ReplicaSet {rs.name} as revision {number}"
-            )
-    return []
+        yield _record_current(context, context.current, number)
 
 
 def mark_stable(patch: Patch, context: RolloutContext, rs: ReplicaSet) -> None:
@@ -57,13 +42,6 @@ def end_superseded(context: RolloutContext) -> list[Action]:
             release_codec.write_replica_set(patch, context.deployment, superseded, rs.claimed_revision)
             actions += actions_for(rs, patch, Reason.NOTE, f"record ReplicaSet {rs.name} as superseded")
     return actions
-
-
-def _number_current_only(context: RolloutContext) -> dict[ReplicaSet, int]:
-    current, highest = context.current, revisions.highest(context)
-    if current is None or current.claimed_revision == highest or highest >= revisions.OVERFLOW:
-        return {}
-    return {current: highest + 1}
 
 
 def _record_current(context: RolloutContext, current: ReplicaSet, number: int | None) -> list[Action]:

@@ -1,12 +1,13 @@
 """How a release begins: at the first step, past the steps, or stopped like the one before it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from controller.model import release_codec
 from controller.model.deployment import Deployment
-from controller.model.release import Release, Request, Verb
+from controller.model.release import Command, Release, Request, Verb
 from controller.model.release_codec import Copies
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity.successes import has_succeeded
@@ -63,19 +64,31 @@ def _before_the_restart(
     if copies.on_deployment and copies.on_deployment.begun:
         everywhere.append(copies.on_deployment)
     last = max((copy.attempt for copy in everywhere if copy.attempt < release.attempt), default=0)
-    found = []
-    for copy in (copy for copy in everywhere if 0 < copy.attempt == last):
-        # Ask its ReplicaSets too. A copy that was read from a message says nothing of stamps.
-        its = [rs for rs, own in copies.on_replica_sets.items() if own.template == copy.template]
+    by_template, found = defaultdict(list), []
+    for rs, own in copies.on_replica_sets.items():
+        by_template[own.template].append(rs)
+    # Ask its ReplicaSets too. A copy that was read from a message says nothing of stamps.
+    latest = [copy for copy in everywhere if 0 < copy.attempt == last]
+    its = {copy.template: by_template[copy.template] for copy in latest}
+    is_declared = {
+        template: any(is_declared_but_for_a_stamp(deployment, rs, copies) for rs in replica_sets)
+        for template, replica_sets in its.items()
+    }
+    aborts = {template: _waiting_abort(replica_sets) for template, replica_sets in its.items()}
+    for copy in latest:
         is_the_same = deployment.template.unstamped_digest == (copy.unstamped or copy.template)
-        if is_the_same or any(is_declared_but_for_a_stamp(deployment, rs, copies) for rs in its):
+        if is_the_same or is_declared[copy.template]:
             if stable and copy.template == (stable.made_for or stable.template.digest):
                 return None
-            # An abort counts although no controller has carried it out yet.
-            commands = filter(None, map(release_codec.read_command, its))
-            abort = next((command for command in commands if command.verb is Verb.ABORT), None)
+            abort = aborts[copy.template]
             found.append(copy.ended(abort.as_abort(release.started or 0)) if abort else copy)
     return max(found, key=lambda copy: copy.stopped, default=None)
+
+
+def _waiting_abort(replica_sets: Sequence[ReplicaSet]) -> Command | None:
+    """An abort counts although no controller has carried it out yet."""
+    commands = filter(None, map(release_codec.read_command, replica_sets))
+    return next((command for command in commands if command.verb is Verb.ABORT), None)
 
 
 def _is_known_to_work(

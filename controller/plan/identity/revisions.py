@@ -1,14 +1,29 @@
 """Revision numbers: unique, never falling, and highest on the current ReplicaSet."""
 
+from typing import NamedTuple
+
 from controller.model import names
+from controller.model.actions import Action, Reason
 from controller.model.meta import LARGEST_INT64
 from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Patch
+from controller.plan.identity import undo
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.patches import actions_for, patch_of
 
 # kubectl reads revisions as 64-bit integers. The margin is for numbers issued in one go.
 OVERFLOW = LARGEST_INT64 - 10**6
 _LONGEST_HISTORY = 2000
+# So few come before the pods, which spares the current ReplicaSet a second number.
+_MAX_REPAIRS_BEFORE_PODS = 10
+
+
+class Repairs(NamedTuple):
+    """The writes that number the old ReplicaSets, and the number that the current one gets meanwhile."""
+
+    before_pods: list[Action]
+    after_pods: list[Action]
+    current_number: int | None
 
 
 def highest(context: RolloutContext) -> int:
@@ -35,23 +50,37 @@ def numbering(context: RolloutContext) -> dict[ReplicaSet, int]:
     if order and held[order[-1]] >= OVERFLOW:
         return {rs: number for number, rs in enumerate(order, 1)}
 
+    # A gap may be the number of a pruned ReplicaSet, so it is never filled. New numbers go by age.
+    current = context.current
+    numbers = {rs: held[rs] for rs in order if rs is not current}
     for rs in replica_sets:
-        if rs not in held:
-            younger = (index for index, other in enumerate(order) if other.age_order > rs.age_order)
-            order.insert(next(younger, len(order)), rs)
-    if context.current in order:
-        order.remove(context.current)
-        order.append(context.current)
-
-    # A gap may be the number of a pruned ReplicaSet, so it is never filled: from the first one
-    # that is out of order, all get new numbers.
-    numbers, previous = {}, 0
-    for rs in order:
-        number = held.get(rs, 0)
-        if number <= previous or (rs is context.current and number < issued):
-            number = issued = issued + 1
-        numbers[rs] = previous = number
+        if rs not in held and rs is not current:
+            numbers[rs] = issued = issued + 1
+    if current:
+        numbers[current] = issued if held.get(current) == issued else issued + 1
     return numbers
+
+
+def repairs(context: RolloutContext) -> Repairs:
+    """Lowest first and none after a refusal, so that a refusal cannot change the order."""
+    current, numbers, actions = context.current, numbering(context), []
+    for rs, number in numbers.items():
+        if rs is not current and rs.revision != number:
+            patch = patch_of(rs)
+            set_revision(patch, rs, number)
+            summary = f"number ReplicaSet {rs.name} as revision {number}"
+            actions += actions_for(rs, patch, Reason.RENUMBER, summary)
+            if context.answers.ends_plan(actions[-1]):
+                break
+    if not actions:
+        return Repairs([], [], numbers.get(current) if current else None)
+    issued = highest(context)
+    if issued >= OVERFLOW:  # No number is left for the current ReplicaSet until these are written.
+        return Repairs(actions, [], None)
+    meanwhile = None if current and 0 < current.claimed_revision == issued else issued + 1
+    # An undo chooses its target by number.
+    may_wait = len(actions) > _MAX_REPAIRS_BEFORE_PODS and undo.requested(context) is None
+    return Repairs([], actions, meanwhile) if may_wait else Repairs(actions, [], meanwhile)
 
 
 def set_revision(patch: Patch, rs: ReplicaSet, number: int) -> None:

@@ -1,10 +1,11 @@
 """Why a revision's pods do not work, in the words of the kubelet or the server."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from controller.model.meta import parse_time
-from controller.model.pod import Cause, Pod
+from controller.model.pod import CRASH_LOOP, Cause, Pod
 from controller.model.replica_set import ReplicaSet
 from controller.model.text import counted, revision_name
 from controller.plan.identity.context import RolloutContext
@@ -25,14 +26,14 @@ def of_failure(context: RolloutContext, *, failed: bool = True) -> Cause | None:
 def of_pods(rs: ReplicaSet, pods: Sequence[Pod], now: float, *, failed: bool) -> Iterator[Cause]:
     """One cause for each reason, the commonest first. Once it has `failed`, any unready pod counts."""
     # An evicted pod stays until someone deletes it. It explains something only until it is replaced.
-    pods = [
-        pod for pod in pods if pod.may_be_running or (rs.available < rs.size and not is_outdone(pod, pods))
-    ]
+    replaced = newest_ready(pods)
+    pods = [pod for pod in pods if pod.may_be_running or (rs.available < rs.size and pod.created > replaced)]
     troubles = list(filter(None, (_trouble(pod, now, failed) for pod in pods)))
     if not all(pod.may_be_running for pod in pods):  # Its replacements are unready for the same reason.
         troubles = [trouble for trouble in troubles if trouble.reason != "PodsNotReady"]
+    examples = {trouble.reason: trouble for trouble in reversed(troubles)}
     for reason, count in Counter(trouble.reason for trouble in troubles).most_common():
-        yield of_several(rs, count, next(trouble for trouble in troubles if trouble.reason == reason))
+        yield of_several(rs, count, examples[reason])
 
 
 def of_several(rs: ReplicaSet, count: int, example: Cause) -> Cause:
@@ -40,9 +41,13 @@ def of_several(rs: ReplicaSet, count: int, example: Cause) -> Cause:
     return Cause(example.reason, f"{pods}: {example.message}")
 
 
-def is_outdone(pod: Pod, others: Sequence[Pod]) -> bool:
-    """Whether a pod that was created no earlier has become ready."""
-    return any(other.ready and other.created >= pod.created for other in others)
+def newest_ready(pods: Sequence[Pod]) -> float:
+    """When the newest ready pod was created."""
+    return max((pod.created for pod in pods if pod.ready), default=-math.inf)
+
+
+def any_crash_loop(pods: Sequence[Pod], now: float) -> bool:
+    return any(trouble.reason == CRASH_LOOP for pod in pods if (trouble := pod.trouble(now)))
 
 
 def _trouble(pod: Pod, now: float, failed: bool) -> Cause | None:

@@ -43,17 +43,19 @@ def find_fault(context: RolloutContext) -> Cause | None:
     stable_pods = _live_pods(context, context.baseline) if context.baseline else []
     shared = {trouble.reason for pod in stable_pods if (trouble := pod.trouble(now))}
     troubles = [pod.trouble(now) for pod in pods]
+    reasons = [trouble.reason if trouble else None for trouble in troubles]
+    running = {reason for pod, reason in zip(pods, reasons, strict=True) if pod.status.phase == "Running"}
     for pod, trouble in zip(pods, troubles, strict=True):
         if trouble and trouble.reason not in shared:
-            others = [p for p, t in zip(pods, troubles, strict=True) if not t or t.reason != trouble.reason]
-            if _is_fatal(context, pod, trouble, others):
-                return causes.of_several(context.current, len(pods) - len(others), trouble)
+            another_started = any(reason != trouble.reason for reason in running)
+            if _is_fatal(context, pod, trouble, another_started):
+                return causes.of_several(context.current, reasons.count(trouble.reason), trouble)
     return None
 
 
 def full_since(context: RolloutContext) -> Timestamp | None:
     """When the probation began. A pod that is evicted or added does not make it begin again."""
-    if not _needs_probation(context) or any(rs.size for rs in context.old):
+    if not _needs_probation(context) or any(rs is not context.current for rs in context.active):
         return None
     if context.reported and context.reported.full_since:
         return context.reported.full_since
@@ -71,7 +73,7 @@ def is_on_probation(context: RolloutContext) -> bool:
 
 def count_proven(pods: list[Pod], now: float, seconds: float) -> int:
     """The pods that have been ready for so long. While one is crashing, none counts."""
-    if any(trouble.reason == CRASH_LOOP for pod in pods if (trouble := pod.trouble(now))):
+    if causes.any_crash_loop(pods, now):
         return 0
     return sum(pod.ready and now - pod.since >= seconds for pod in pods)
 
@@ -85,7 +87,7 @@ def _has_just_restarted(pod: Pod, now: float) -> bool:
     return any(now - (container.restarted_at or 0.0) < PROBATION for container in pod.containers)
 
 
-def _is_fatal(context: RolloutContext, pod: Pod, trouble: Cause, others: list[Pod]) -> bool:
+def _is_fatal(context: RolloutContext, pod: Pod, trouble: Cause, another_started: bool) -> bool:
     """After a retry, a pod may still be backing off from a trouble that has been mended."""
     now, began = context.now, int(context.release.started or 0)
     if trouble.reason == CRASH_LOOP:
@@ -93,7 +95,7 @@ def _is_fatal(context: RolloutContext, pod: Pod, trouble: Cause, others: list[Po
     is_missing = trouble.reason in _CANNOT_START or bool(_MISSING_VOLUME.search(trouble.message))
     since = began + _LONGEST_BACK_OFF if context.release.retries and pod.created < began else pod.since
     # If another pod has started, the template is sound, and this node or the registry is at fault.
-    return is_missing and now - since >= GRACE and not any(p.status.phase == "Running" for p in others)
+    return is_missing and now - since >= GRACE and not another_started
 
 
 def _live_pods(context: RolloutContext, rs: ReplicaSet) -> list[Pod]:

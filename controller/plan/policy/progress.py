@@ -35,10 +35,12 @@ class Progress:
 
 
 def assess(context: RolloutContext, intent: Intent) -> Progress:
-    return replace(_assess(context, intent), full_since=fail_fast.full_since(context))
+    full_since = fail_fast.full_since(context)
+    progress = _assess(context, intent, full_since)
+    return progress if full_since is None else replace(progress, full_since=full_since)
 
 
-def _assess(context: RolloutContext, intent: Intent) -> Progress:
+def _assess(context: RolloutContext, intent: Intent, probation: Timestamp | None) -> Progress:
     deployment, now = context.deployment, context.now
     stored = deployment.condition("Progressing") or {}
     since = parse_time(stored.get("lastUpdateTime")) or now
@@ -64,7 +66,6 @@ def _assess(context: RolloutContext, intent: Intent) -> Progress:
         return Progress(Phase.HOLDING, False, best, since)
     if reason == HELD:
         since = min(now, since + _time_not_counted(context, stored))
-    probation = fail_fast.full_since(context)
     deadline_at = deadline_from(
         deployment, max(since, probation + fail_fast.PROBATION) if probation else since
     )

@@ -1,10 +1,9 @@
 """When a split must not wait for stable pods that cannot start, and when it must keep extra ones."""
 
 from controller.model.meta import parse_time
-from controller.model.pod import CRASH_LOOP
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Intent
-from controller.plan.policy.causes import is_outdone
+from controller.plan.policy.causes import any_crash_loop, newest_ready
 from controller.plan.policy.fail_fast import GRACE
 
 _LONGEST_START = 300.0
@@ -34,8 +33,7 @@ def must_stay(context: RolloutContext, intent: Intent) -> bool:
     """Otherwise pods would move back and forth with each crash, and no pod would reach a second restart."""
     if not (context.current and may_be_standing_in(context, intent)):
         return False
-    troubles = (pod.trouble(context.now) for pod in context.current.own_pods(context.answers.pods))
-    return any(trouble and trouble.reason == CRASH_LOOP for trouble in troubles)
+    return any_crash_loop(context.current.own_pods(context.answers.pods), context.now)
 
 
 def are_stuck(context: RolloutContext, intent: Intent) -> bool:
@@ -49,11 +47,12 @@ def are_stuck(context: RolloutContext, intent: Intent) -> bool:
         return bool(context.reported and context.reported.stable_stuck)
     new, old = current.own_pods(pods), stable.own_pods(pods)
     start = min([_LONGEST_START, *(pod.since - pod.created for pod in new if pod.ready)])
+    newest_old, newest_new = newest_ready(old), newest_ready(new)
     return any(
         context.now - pod.since >= GRACE + (0 if pod.trouble(context.now) else 2 * start)
-        and not is_outdone(pod, old)
+        and pod.created > newest_old
         # In a full cluster, a new pod would find no node either.
-        and (pod.scheduled or is_outdone(pod, new))
+        and (pod.scheduled or pod.created <= newest_new)
         for pod in old
         if pod.live and not pod.ready
     )

@@ -1,6 +1,6 @@
 """Recreate: no pod of one template starts while a pod of another may be running."""
 
-from collections.abc import Generator
+from collections.abc import Container, Generator
 
 from controller.model.actions import Action, Obstacle, Proposals, Question, ReadPods, Severity
 from controller.model.pod import Pod
@@ -40,18 +40,19 @@ def old_pods_are_gone(context: RolloutContext, target: ReplicaSet | None) -> Che
         return False
     if not context.answers.pods_are_fresh:
         yield ReadPods()
-    running = sorted(pod.metadata.name for pod in context.answers.pods or () if _blocks(context, pod, target))
+    others = {*context.owned, *context.deleting} - {target}
+    running = sorted(pod.metadata.name for pod in context.answers.pods or () if _blocks(context, pod, others))
     if running:
         more = f" and {len(running) - 1} more" if len(running) > 1 else ""
         yield Obstacle(WAITING_FOR_PODS, f"waiting for old pod {running[0]}{more} to end", Severity.ROUTINE)
     return not running
 
 
-def _blocks(context: RolloutContext, pod: Pod, target: ReplicaSet | None) -> bool:
+def _blocks(context: RolloutContext, pod: Pod, others: Container[ReplicaSet]) -> bool:
     owner = pod.metadata.controller
     if not pod.may_be_running or not owner or owner["kind"] != "ReplicaSet":
         return False
     rs = context.snapshot.by_name.get(owner["name"])
     if rs is None or rs.metadata.uid != owner["uid"]:
         return True  # Its ReplicaSet was deleted, and may well have been ours.
-    return rs is not target and (rs in context.owned or rs in context.deleting)
+    return rs in others

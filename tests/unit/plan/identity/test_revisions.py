@@ -1,6 +1,7 @@
 """Revision numbers never fall, none is issued twice, and the current ReplicaSet has the highest."""
 
 from controller.model import names
+from controller.model.actions import Reason
 from controller.model.meta import LARGEST_INT64
 from tests.support.snapshots import BUILTIN, Scene, Set, both_kinds, table
 
@@ -62,6 +63,36 @@ INHERITED = {
 def test_inherited_revisions(kind, sets, revisions):
     web = Scene(sets, kind=kind).settle()
     assert (web.revisions(), web.deployment.revision) == (revisions, revisions["new"])
+
+
+def many_unnumbered(count):
+    return {f"v{number}": inherited(None) for number in range(1, count)} | {f"v{count}": inherited(None, 2)}
+
+
+@both_kinds
+def test_pods_do_not_wait_for_many_replica_sets_to_be_numbered(kind):
+    web = Scene(many_unnumbered(12), kind=kind, revisionHistoryLimit=20)
+    reasons = [action.reason for action in web.reconcile().actions]
+    assert reasons.index(Reason.CREATE) < reasons.index(Reason.RENUMBER)
+    assert web.settle().revisions() == {f"v{number}": number + 1 for number in range(1, 13)} | {"new": 14}
+
+
+def test_an_undo_waits_for_many_replica_sets_to_be_numbered():
+    web = Scene(many_unnumbered(12), image="v12").annotate({names.ROLLBACK_TO: "11"})
+    assert web.settle().sizes()["v11"] == 2
+
+
+@table("count", {"a few": 4, "many": 14})
+def test_no_number_is_written_after_a_refused_one_and_none_climbs(count):
+    web = Scene(many_unnumbered(count), revisionHistoryLimit=20)
+    web.refuses = lambda write: write.name == "web-v2"
+    stuck = web.settle().revisions()
+    assert [key for key, number in stuck.items() if number] == ["v1", "new"]
+    assert web.condition("ReplicaFailure") == ("True", "WriteRefused")
+    assert (web.sizes()["new"], web.reconcile().actions) == (2, [])
+    web.refuses = lambda write: False
+    numbers = list(web.settle().revisions().values())
+    assert numbers == sorted(set(numbers))
 
 
 DAMAGE = {
