@@ -16,7 +16,11 @@ _LONGEST_NAME = 253
 
 def template_hash(template: Mapping[str, Any], collision_count: int = 0) -> str:
     """Ten characters, about 47 bits. It picks a name, and is never evidence of a match."""
-    number = xxhash.xxh3_64_intdigest(b"%b\n%d" % (canonical_bytes(template), collision_count))
+    return hash_of_canonical(canonical_bytes(template), collision_count)
+
+
+def hash_of_canonical(canonical: bytes, collision_count: int) -> str:
+    number = xxhash.xxh3_64_intdigest(b"%b\n%d" % (canonical, collision_count))
     characters = []
     for _ in range(_HASH_LENGTH):
         number, digit = divmod(number, len(_ALPHABET))
@@ -36,4 +40,8 @@ def replica_set_name(deployment_name: str, template: Mapping[str, Any], collisio
 
 def template_digest(template: Mapping[str, Any]) -> str:
     """160 bits of SHA-256: enough to stand for the template, and short enough for a label."""
-    return hashlib.sha256(canonical_bytes(template)).hexdigest()[:40]
+    return digest_of_canonical(canonical_bytes(template))
+
+
+def digest_of_canonical(canonical: bytes) -> str:
+    return hashlib.sha256(canonical).hexdigest()[:40]

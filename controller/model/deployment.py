@@ -184,4 +184,6 @@ def _resolve_limits(replicas: int, max_surge: int | str, max_unavailable: int | 
 def _resolve_amount(amount: int | str, total: int, *, round_up: bool) -> int:
     if isinstance(amount, int):
         return amount
-    return (int(amount.removesuffix("%")) * total + (99 if round_up else 0)) // 100
+    # The server takes any number of digits, and Python does not.
+    percent = int(amount.removesuffix("%").lstrip("0")[:20] or 0)
+    return (percent * total + (99 if round_up else 0)) // 100

@@ -1,10 +1,13 @@
 """Who owns which field, according to `metadata.managedFields`."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterable
 
 import msgspec
 
 from controller.model.meta import Metadata
+from controller.model.nesting import decoder
 from controller.model.resources import Json
 from hashing import FieldPath, Item
 
@@ -29,7 +32,7 @@ class Ownership:
 
     def __init__(self, entry: ManagedFieldsEntry) -> None:
         self.manager = entry.manager
-        self._fields = msgspec.json.decode(entry.raw_fields, type=Json)
+        self._fields = _decode_fields(entry.raw_fields)
 
     def lists(self, path: FieldPath) -> bool:
         node = self._fields
@@ -40,8 +43,44 @@ class Ownership:
             node = child
         return True
 
+    @property
+    def annotations(self) -> set[str]:
+        listed = (self._fields.get("f:metadata") or {}).get("f:annotations") or ()
+        return {key.removeprefix("f:") for key in listed if key.startswith("f:")}
 
-_decode_entries = msgspec.json.Decoder(list[ManagedFieldsEntry]).decode
+
+class Owners:
+    """The fields of several managers as one tree, so that a search takes no longer for thousands of them."""
+
+    def __init__(self, owners: Iterable[Ownership] = ()) -> None:
+        self._nodes = [(owner.manager, owner._fields) for owner in owners]
+        self._children: dict[str, Owners] | None = None
+        self._whole: str | None = None  # a manager that lists this value, and no field of it
+
+    def manager_of(self, path: FieldPath) -> str | None:
+        """One of those whose `lists` is true."""
+        tree = self
+        for index, step in enumerate(path):
+            children = tree._expand()
+            if tree._whole and index > 0 and path[index - 1] not in _OWNED_BY_FIELD:
+                return tree._whole
+            if (key := _field_key(step)) not in children:
+                return None
+            tree = children[key]
+        return tree._nodes[0][0]
+
+    def _expand(self) -> dict[str, "Owners"]:
+        if self._children is None:
+            self._children = defaultdict(Owners)
+            self._whole = next((manager for manager, node in self._nodes if not node), None)
+            for manager, node in self._nodes:
+                for key, child in node.items():
+                    self._children[key]._nodes.append((manager, child))
+        return self._children
+
+
+_decode_entries = decoder(list[ManagedFieldsEntry])
+_decode_fields = decoder(Json)
 
 
 def entries(metadata: Metadata) -> list[ManagedFieldsEntry]:

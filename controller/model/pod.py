@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from controller.model.meta import Metadata, find_condition, parse_time
+from controller.model.nesting import decoder
 from controller.model.resources import Json
 
 CRASH_LOOP = "CrashLoopBackOff"
@@ -237,5 +238,5 @@ def with_events(pods: Iterable[Pod], events: Iterable[PodEvent]) -> list[Pod]:
     return [replace(pod, warnings=by_uid[pod.metadata.uid]) for pod in pods]
 
 
-_decode = msgspec.json.Decoder(Pod).decode
-_decode_event = msgspec.json.Decoder(PodEvent).decode
+_decode = decoder(Pod)
+_decode_event = decoder(PodEvent)

@@ -1,11 +1,11 @@
 """The rollout policy, from `spec.rollout` or from annotations. See docs/guides/canary.md."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import yaml
@@ -25,8 +25,13 @@ ANNOTATIONS = {
 }
 """The annotation for each field of `spec.rollout`."""
 
+_Node = TypeVar("_Node", Step, str)
+
 MAX_STEPS = 100
 _LONGEST_ANNOTATION = 8192
+_SPARE_SPACE = re.compile(r"(?<![0-9]) | (?![0-9])")
+# libyaml refuses a directive that it does not know, and the text is put in lower case.
+_DIRECTIVE = re.compile(r"^%(yaml|tag) ", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +134,7 @@ def _word(raw: object) -> str:
     if not isinstance(raw, str | int):
         raise ValueError
     # Spaces between digits stay, so that "1 0" is refused and not read as ten.
-    return re.sub(r"(?<![0-9\s])\s+|\s+(?![0-9\s])", "", str(raw)[:_LONGEST_ANNOTATION]).lower()
+    return _SPARE_SPACE.sub("", " ".join(str(raw)[:_LONGEST_ANNOTATION].split())).lower()
 
 
 def _partition(raw: object) -> int | str:
@@ -180,25 +185,59 @@ def _step(raw: object) -> Step:
     raise ValueError
 
 
-class _StepsLoader(yaml.BaseLoader):
-    """Every scalar stays text. A repeated key is refused, since it means a missing `-` between two steps."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) != len(node.value):
-            raise ValueError
-        return mapping
-
-
-@lru_cache(maxsize=256)  # Every version of a Deployment is decoded, and parsing YAML is slow.
+@lru_cache(maxsize=256)  # Every version of a Deployment is decoded.
 def _steps_from_text(text: str) -> tuple[Step, ...]:
-    if len(text) > _LONGEST_ANNOTATION or text.count("[") + text.count("{") > MAX_STEPS + 1:
+    if len(text) > _LONGEST_ANNOTATION:
         raise ValueError
+    text = _DIRECTIVE.sub(lambda match: match[0].upper(), text.lower().replace("\t", " "))
     try:
-        parsed = yaml.load(text.lower().replace("\t", " "), _StepsLoader)
-    except (yaml.YAMLError, RecursionError):
+        return tuple(_StepsReader(text).steps())
+    except yaml.YAMLError:
         raise ValueError from None
-    return _steps(parsed if isinstance(parsed, list) else None)
+
+
+class _StepsReader:
+    """Reads a list of flat mappings, and stops at the first thing that is no part of one."""
+
+    def __init__(self, text: str) -> None:
+        self._parser: Any = yaml.CBaseLoader(text)
+        self._anchors: dict[str, Step | str] = {}
+
+    def steps(self) -> Iterator[Step]:
+        self._expect(yaml.StreamStartEvent, yaml.DocumentStartEvent, yaml.SequenceStartEvent)
+        for _ in range(MAX_STEPS):
+            if not self._parser.check_event(yaml.SequenceEndEvent):
+                yield self._read(Step)
+        self._expect(yaml.SequenceEndEvent, yaml.DocumentEndEvent, yaml.StreamEndEvent)
+
+    def _read(self, wanted: type[_Node]) -> _Node:
+        """Every scalar stays text."""
+        event = self._parser.get_event()
+        if isinstance(event, yaml.AliasEvent):
+            node = self._anchors.get(event.anchor or "")
+        elif isinstance(event, yaml.ScalarEvent if wanted is str else yaml.MappingStartEvent):
+            node = event.value if isinstance(event, yaml.ScalarEvent) else _step(self._fields())
+            if event.anchor:
+                self._anchors[event.anchor] = node
+        else:
+            node = None
+        if not isinstance(node, wanted):
+            raise ValueError
+        return node
+
+    def _fields(self) -> dict[str, str]:
+        """A repeated key is refused, since it means a missing `-` between two steps."""
+        fields = {}
+        while not self._parser.check_event(yaml.MappingEndEvent):
+            if (key := self._read(str)) in fields:
+                raise ValueError
+            fields[key] = self._read(str)
+        self._expect(yaml.MappingEndEvent)
+        return fields
+
+    def _expect(self, *kinds: type[yaml.Event]) -> None:
+        if not all(isinstance(self._parser.get_event(), kind) for kind in kinds):
+            raise ValueError
 
 
 _FORMS: dict[str, tuple[Callable[[object], object], str]] = {

@@ -8,6 +8,7 @@ import msgspec
 from controller.model import names
 from controller.model.managed_fields import ownerships
 from controller.model.meta import Metadata, find_condition, whole_number
+from controller.model.nesting import decoder
 from controller.model.pod import Cause, Pod
 from controller.model.resources import REPLICA_SETS, Json, Resource
 from controller.model.selector import Selector
@@ -37,7 +38,7 @@ class _ReplicaSetBody(msgspec.Struct):
     status: ReplicaSetStatus = msgspec.field(default_factory=ReplicaSetStatus)
 
 
-_decode = msgspec.json.Decoder(_ReplicaSetBody).decode
+_decode = decoder(_ReplicaSetBody)
 
 
 @dataclass(slots=True, eq=False)
@@ -135,9 +136,7 @@ class ReplicaSet:
         """The annotations that we wrote and that no other manager owns."""
         if self._own_annotations is None:
             owners = ownerships(self.metadata)
-            self._own_annotations = frozenset(
-                key
-                for key in self.metadata.annotations
-                if {o.manager for o in owners if o.lists(("metadata", "annotations", key))} == {names.MANAGER}
-            )
+            ours = {key for o in owners if o.manager == names.MANAGER for key in o.annotations}
+            theirs = {key for o in owners if o.manager != names.MANAGER for key in o.annotations}
+            self._own_annotations = frozenset((ours - theirs) & self.metadata.annotations.keys())
         return self._own_annotations

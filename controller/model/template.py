@@ -1,7 +1,7 @@
 """A pod template as the server sent it: kept as bytes, decoded and digested on demand."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -9,6 +9,7 @@ import msgspec
 import hashing
 from controller.model.nesting import DEEPEST_TEMPLATE, no_deeper_than
 from controller.model.resources import Json
+from hashing.names import digest_of_canonical, hash_of_canonical
 
 # kubectl, Argo CD, OpenShift and others all call their stamp restartedAt, each under its own prefix.
 _RESTART_STAMP = re.compile(r"(.*/)?restarted-?at|cattle\.io/timestamp", re.IGNORECASE)
@@ -39,7 +40,7 @@ class Template:
 
     @cached_property
     def digest(self) -> str:
-        return hashing.template_digest(self.decode())
+        return digest_of_canonical(_canonical(self))
 
     @cached_property
     def unstamped_digest(self) -> str:
@@ -61,8 +62,13 @@ class Template:
 
     def hash(self, collision_count: int) -> str:
         if self._last_hash is None or self._last_hash[0] != collision_count:
-            self._last_hash = collision_count, hashing.template_hash(self.decode(), collision_count)
+            self._last_hash = collision_count, hash_of_canonical(_canonical(self), collision_count)
         return self._last_hash[1]
+
+
+@lru_cache(maxsize=1)  # One plan may want the digest and several hashes.
+def _canonical(template: Template) -> bytes:
+    return hashing.canonical_bytes(template.decode())
 
 
 _in_use: WeakValueDictionary[bytes, Template] = WeakValueDictionary()

@@ -4,16 +4,20 @@ Admission also makes a stored template differ from the declared one, but leaves 
 `managedFields`, whereas a person or a tool does. Without such a trace, it counts as no edit.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
+import msgspec
+
 from controller.model import names
-from controller.model.managed_fields import Ownership, ownerships
+from controller.model.managed_fields import Owners, Ownership, ownerships
 from controller.model.replica_set import ReplicaSet
 from controller.model.template import Template
 from hashing import Difference, differences, show_path
 
 _SELECTOR = ("spec", "selector")
 _TEMPLATE = ("spec", "template")
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
 class Edit(NamedTuple):
@@ -26,22 +30,25 @@ class Edit(NamedTuple):
         return f"{self.field} was changed by {self.manager}" if self.manager else f"{self.field} was removed"
 
 
-def find(declared: Template, rs: ReplicaSet) -> list[Edit]:
-    if rs.template.digest in (declared.digest, rs.first_seen):
-        return []
+def find(declared: Template, rs: ReplicaSet) -> tuple[Edit, ...]:
+    return () if rs.template.digest in (declared.digest, rs.first_seen) else _find(declared, rs)
+
+
+@lru_cache(maxsize=4)  # Each plan asks several times.
+def _find(declared: Template, rs: ReplicaSet) -> tuple[Edit, ...]:
     maker, others = _managers(rs)
     # The creator's entry shows a removal only if the creator is known to have sent the declared field.
     we_sent_it = maker and maker.manager == names.MANAGER and names.LACKS not in rs.metadata.labels
     sent_it_all = we_sent_it or (maker and rs.first_seen == declared.digest)
-    found = []
+    editors, found = Owners(others), []
     for difference in differences(declared.decode(), rs.template.decode()):
         path = (*_TEMPLATE, *difference.path)
         if _only_adds(difference) or (maker and maker.lists(path)):
             continue
-        editor = next((other.manager for other in others if other.lists(path)), None)
+        editor = editors.manager_of(path)
         if editor or (sent_it_all and difference.after is None):
             found.append(Edit(show_path(difference.path), editor))
-    return found
+    return tuple(found)
 
 
 def lacks_a_field(declared: Template, rs: ReplicaSet) -> bool:
@@ -74,5 +81,6 @@ def _only_adds(difference: Difference) -> bool:
         return True
     # One more toleration leaves the declared ones as they are. One more argument changes a command.
     if isinstance(before, list) and isinstance(after, list):
-        return all(isinstance(item, dict) and item in after for item in before)
+        staying = set(map(_encode_sorted, after))
+        return all(isinstance(item, dict) and _encode_sorted(item) in staying for item in before)
     return False
