@@ -73,6 +73,7 @@ class Deployment:
     deadline: int | None
     policy: Policy
     status: Json  # as stored, since a guard must repeat it exactly
+    json_length: int
 
     @staticmethod
     def decode(resource: Resource, raw: bytes | msgspec.Raw) -> "Deployment":
@@ -99,6 +100,7 @@ class Deployment:
             deadline=None if deadline == LARGEST_INT32 else deadline,
             policy=Policy.read(spec.rollout, wire.metadata.annotations, recreates=recreates),
             status=wire.status,
+            json_length=len(raw),
         )
 
     @property
@@ -165,7 +167,8 @@ class Deployment:
             self.metadata.generation == other.metadata.generation
             and self.metadata.annotations | reported == other.metadata.annotations | reported
             # After a restore, a generation is used again.
-            and (self.replicas, self.template.digest) == (other.replicas, other.template.digest)
+            and self.replicas == other.replicas
+            and (self.template is other.template or self.template.digest == other.template.digest)
         )
 
     def condition(self, type_: str) -> Json | None:

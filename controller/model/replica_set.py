@@ -51,6 +51,7 @@ class ReplicaSet:
     selector: Selector
     template: Template
     status: ReplicaSetStatus
+    json_length: int
     # These are read many times in each plan, so they are parsed once.
     revision: int | None = field(init=False)
     issued_revision: int = field(init=False)  # our copy of the revision, or 0
@@ -70,7 +71,13 @@ class ReplicaSet:
         spec = wire.spec
         template = Template.of(bytes(spec.template))
         return ReplicaSet(
-            wire.metadata, spec.replicas, spec.min_ready_seconds, spec.selector, template, wire.status
+            wire.metadata,
+            spec.replicas,
+            spec.min_ready_seconds,
+            spec.selector,
+            template,
+            wire.status,
+            len(raw),
         )
 
     @property

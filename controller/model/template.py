@@ -19,6 +19,8 @@ class Template:
     def __init__(self, raw: bytes) -> None:
         self._raw = no_deeper_than(DEEPEST_TEMPLATE, raw)
         self._last_hash: tuple[int, str] | None = None
+        # Not `cached_property`, whose lock in Python 3.11 would make the loop wait for a planning thread.
+        self._digest = self._unstamped_digest = ""
 
     @staticmethod
     def of(raw: bytes) -> "Template":
@@ -38,13 +40,20 @@ class Template:
         template.get("metadata", {}).get("labels", {}).pop(hashing.HASH_LABEL, None)
         return template
 
-    @cached_property
+    @property
     def digest(self) -> str:
-        return digest_of_canonical(_canonical(self))
+        if not self._digest:
+            self._digest = digest_of_canonical(_canonical(self))
+        return self._digest
 
-    @cached_property
+    @property
     def unstamped_digest(self) -> str:
         """The digest without the annotations that tools set only to restart the pods."""
+        if not self._unstamped_digest:
+            self._unstamped_digest = self._digest_without_stamps()
+        return self._unstamped_digest
+
+    def _digest_without_stamps(self) -> str:
         others = {key: text for key, text in self.annotations.items() if not _RESTART_STAMP.fullmatch(key)}
         if others == self.annotations:
             return self.digest

@@ -1,15 +1,24 @@
 """The one loop that runs the planner: for the controller, for `run --observe`, and for `diff`."""
 
+import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Protocol, assert_never
 
 from controller.errors import Failure
 from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
-from controller.model.actions import Action, DryRun, Obstacle, ReadLive, ReadPods, Report, Severity
+from controller.model.actions import Action, DryRun, Obstacle, Plan, ReadLive, ReadPods, Report, Severity
 from controller.model.pod import Pod
 from controller.model.writes import Create
 from controller.plan.planner import plan
 from controller.plan.snapshot import Snapshot
+
+# A plan takes up to a second for each megabyte. Beyond these sizes it is made in a thread, so that the
+# loop goes on renewing the Lease. There is only one, since each would compete with the loop for the GIL.
+_MAX_OBJECT_BYTES = 64 * 1024
+_MAX_SNAPSHOT_BYTES = 512 * 1024
+_planning_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="plan")
 
 
 class Backend(Protocol):
@@ -33,7 +42,7 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
     while snapshot := await backend.snapshot():
         answers, now = snapshot.answers, clock()
         answers.began = answers.began or now
-        match plan(snapshot, now):
+        match await _plan_in_thread(snapshot, now) if _is_large(snapshot) else plan(snapshot, now):
             case Report() as report:
                 return report
             case list(actions):
@@ -56,6 +65,17 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
             case unknown:
                 assert_never(unknown)
     return None
+
+
+def _is_large(snapshot: Snapshot) -> bool:
+    lengths = [snapshot.deployment.json_length, *(rs.json_length for rs in snapshot.candidates)]
+    return max(lengths) > _MAX_OBJECT_BYTES or sum(lengths) > _MAX_SNAPSHOT_BYTES
+
+
+async def _plan_in_thread(snapshot: Snapshot, now: float) -> Plan:
+    # `by_name` is a view of the cache, which the loop goes on changing.
+    frozen = replace(snapshot, by_name=dict(snapshot.by_name))
+    return await asyncio.get_running_loop().run_in_executor(_planning_thread, plan, frozen, now)
 
 
 def obstacle_for(error: Failure) -> Obstacle:

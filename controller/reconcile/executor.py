@@ -81,7 +81,7 @@ class Executor:
         self.deployment = deployment
         declared, admitted = self._carryover.admitted or (None, None)
         self.answers = Answers(admitted=admitted if declared == deployment.template.digest else None)
-        self._done: list[Action] = []
+        self._done: dict[tuple[Reason, str], list[Action]] = {}
         self._unexplained_conflicts = 0
 
     async def snapshot(self) -> Snapshot | None:
@@ -146,7 +146,7 @@ class Executor:
 
     async def write(self, action: Action) -> WriteResult:
         write, undone = action.write, self._carryover.undone
-        if any(_is_same_change(action, earlier) for earlier in self._done):
+        if any(_is_same_change(action, earlier) for earlier in self._done.get(action.identity, ())):
             undone.append(action)
         if any(_is_same_change(action, earlier) for earlier in undone):
             words = "the change was accepted and then undone, by admission or by another writer"
@@ -163,7 +163,7 @@ class Executor:
             _check_namespace(error)
             return self._refuse(action, error)
 
-        self._done.append(action)
+        self._done.setdefault(action.identity, []).append(action)
         level = logging.DEBUG if action.reason in (Reason.STATUS, Reason.NOTE, Reason.MARK) else logging.INFO
         log.log(level, "%s", action.summary, extra={"deployment": self.deployment.key})
         for event in action.events:

@@ -136,17 +136,21 @@ class Scene:
                     self._perform(planned.status, known, done)
                 return done
             if isinstance(planned, list):
-                known.pods_are_fresh = False
-                for action in planned:
-                    self._perform(action, known, done)
-                    if known.ends_plan(action):
-                        break
+                self.perform(planned, known, done)
             else:
                 done.questions.append(type(planned))
                 self._answer(planned, known)
             if self.deployment["metadata"]["generation"] != generation:
                 known = Answers()
         raise AssertionError(f"the pass does not end: {[action.summary for action in done.actions[-4:]]}")
+
+    def perform(self, actions, known, done=None):
+        """The writes of one plan."""
+        known.pods_are_fresh = False
+        for action in actions:
+            self._perform(action, known, done or Pass())
+            if known.ends_plan(action):
+                break
 
     def settle(self, at=None):
         """Passes, with pods starting and stopping in between, until nothing changes."""

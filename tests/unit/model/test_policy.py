@@ -26,6 +26,9 @@ def read(rollout=None, recreates=False, **annotations):
         ({"auto_rollback": "FALSE", "steps": "[]"}, NO_POLICY),
         ({"steps": "[{partition: 80%, hold: 1h30m}, {partition: 2}]"}, TWO_STEPS),
         ({"steps": '[{"partition":"80%","hold":"1h30m"},{"partition":2,"hold":null}]'}, TWO_STEPS),
+        ({"steps": "[&a {weight: &b 5}, *a, {weight: *b}]"}, Policy(steps=(Step(weight=5),) * 3)),
+        ({"steps": "%YAML 1.1\n---\n- weight: 5 # few\n...\n"}, Policy(steps=(Step(weight=5),))),
+        ({"steps": "- weight: 5\n" * 100}, Policy(steps=(Step(weight=5),) * 100)),
         ({"steps": "- Partition: 80 %\n  HOLD: 1H 30M\n- partition: 2\n"}, TWO_STEPS),
     ],
 )
@@ -38,7 +41,7 @@ def test_spaces_and_letter_case_are_tolerated(annotations, policy):
     [
         *(
             ("partition", text)
-            for text in ("", "half", "-1", "1.5", "101%", "1 0", "%", "\u0663", "9" * 5000)
+            for text in ("", "half", "-1", "1.5", "101%", "1 0", "%", "\u0663", "9" * 5000, f"1{' ' * 8000}0")
         ),
         *(("rollback_window", text) for text in ("", "-1", "50%", "true")),
         *(("auto_rollback", text) for text in ("", "yes", "1", "ture")),
@@ -61,6 +64,10 @@ def test_spaces_and_letter_case_are_tolerated(annotations, policy):
                 "[{[a]: 1}]",
                 "[{partition: 1}",
                 "&a [*a]",
+                "[{weight: &a 1}, *a]",
+                "[&a {weight: 1}, {weight: *a}]",
+                "[{weight: *a}]",
+                "[{weight: 1}]\n---\n[]",
                 "[" * 5000,
                 "- " * 3000 + "x",
                 "- partition: 1\n" * 101,
