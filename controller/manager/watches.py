@@ -115,11 +115,10 @@ class Watches:
             try:
                 await self._api.request("GET", f"/apis/{CUSTOM.api_version}")
                 await self._watch_custom_kind()
-            except* NotFound:
+            except NotFound:
                 warning = None if self._native else _NOTHING_TO_SERVE
                 self._looked_for_custom.set()
-            except* Failure as failures:
-                failure = failures.exceptions[0]
+            except Failure as failure:
                 if isinstance(failure, Refused) and not self._native and not self.is_synced():
                     raise
                 # What stops the other watches too is logged by them, and ends the process only at the start.
@@ -133,15 +132,21 @@ class Watches:
             await asyncio.sleep(_LOOK_FOR_CUSTOM_KIND_EVERY)
 
     async def _watch_custom_kind(self) -> None:
+        async def announce() -> None:
+            for source in self._custom:
+                await source.watch.synced.wait()
+            log.info("watching %s", CUSTOM)
+            self._looked_for_custom.set()
+
         self._custom = self._sources_for(CUSTOM)
+        tasks = [
+            asyncio.create_task(job) for job in (*(each.watch.run() for each in self._custom), announce())
+        ]
         try:
-            async with asyncio.TaskGroup() as tasks:
-                for source in self._custom:
-                    tasks.create_task(source.watch.run())
-                for source in self._custom:
-                    await source.watch.synced.wait()
-                log.info("watching %s", CUSTOM)
-                self._looked_for_custom.set()
+            # Not a TaskGroup: it may raise a failure in place of a cancellation, and we would go on.
+            await asyncio.gather(*tasks)
         finally:
+            for task in tasks:
+                task.cancel()
             self._custom = []
             self._state.deployments[CUSTOM].clear()
