@@ -65,7 +65,9 @@ class Manager:
         self._elector = None
         scope = Scope(frozenset(settings.namespaces), settings.native)
         if settings.leader_elect and not settings.observe:
-            self._elector = Elector(api, settings.system_namespace, scope, settings.lease_duration, dict)
+            self._elector = Elector(
+                api, settings.system_namespace, scope, settings.lease_duration, self._watches.known_versions
+            )
         if not settings.observe:
             self._connect_gauges(metrics, scope)
 
@@ -110,8 +112,8 @@ class Manager:
             await self._watches.synced()
             await (self._observe() if self._settings.observe else self._work())
 
-    async def _lead(self, _handed_over: dict[str, int]) -> None:
-        await self._watches.take_over({})
+    async def _lead(self, handed_over: dict[str, int]) -> None:
+        await self._watches.take_over(handed_over)
         await self._watches.synced()
         for kind in self._state.deployments:
             self._state.wake_all(kind)
@@ -144,6 +146,8 @@ class Manager:
         finally:
             self._working = False
             instruments.rollouts.forget()
+            if self._elector and reconciler.has_unconfirmed_writes:
+                self._elector.note_unanswered_write()
 
     async def _observe(self) -> None:
         observer = Observer(self._api, self._state)
@@ -173,7 +177,8 @@ class Manager:
     def _note_response(self, verb: str, resource: str, code: int, seconds: float) -> None:
         self._instruments.responded(verb, resource, code, seconds)
         is_rollout_write = verb in _WRITE_VERBS and resource in (NATIVE.plural, REPLICA_SETS.plural)
-        if self._elector and is_rollout_write and (not code or code >= 500):
+        # This includes a write that shutdown has cut short.
+        if self._elector and is_rollout_write and not code:
             self._elector.note_unanswered_write()
 
     def _serves(self, deployment: Deployment) -> bool:

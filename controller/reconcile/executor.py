@@ -71,9 +71,9 @@ class Executor:
         self._api, self._state, self._emit, self._serves = environment
         self._carryover = carryover
         self._plans = 0
-        # The value of `ClusterState.distrusts` at the last plan, and at the last live read.
-        self._planned_at = self._state.distrusts
+        # `ClusterState.distrusts` at the last live read, and at the last plan if its view was current.
         self._read_at: int | None = None
+        self._planned_at: int | None = None
         self._start_generation(deployment)
 
     def _start_generation(self, deployment: Deployment) -> None:
@@ -101,7 +101,7 @@ class Executor:
             await self._settle(unconfirmed)
             return await self.snapshot()
         self.answers.sizes_unconfirmed = bool(unconfirmed and unconfirmed.moves_pods)
-        self._planned_at = self._state.distrusts
+        self._planned_at = self._state.distrusts if self._view_is_current() else None
         return self._state.snapshot(deployment, self.answers)
 
     async def perform(self, action: Action) -> bool:
@@ -110,11 +110,14 @@ class Executor:
 
     async def may_write(self) -> bool:
         """False if the plan may rest on a stale cache. The next one will not."""
-        state = self._state
-        if self._read_at != state.distrusts and not state.is_current(self.deployment.key):
+        if self._planned_at == self._state.distrusts:
+            return True
+        if not self._view_is_current():
             self.answers.adoptable = await self.read_live()
-            return False
-        return self._planned_at == state.distrusts
+        return False
+
+    def _view_is_current(self) -> bool:
+        return self._read_at == self._state.distrusts or self._state.is_current(self.deployment.key)
 
     def note_no_answer(self, error: Unanswered) -> None:
         log.warning("trying again: %s", error, extra={"deployment": self.deployment.key})
