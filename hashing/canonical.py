@@ -10,6 +10,7 @@ from hashing.schema import TEMPLATE, UNKNOWN, Leaf, Shape
 
 HASH_LABEL = "pod-template-hash"
 
+_PLAIN = Leaf.PLAIN  # Looking up a member of an enum is slow.
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
@@ -38,9 +39,13 @@ def same_meaning(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
 
 
 def _object(value: Mapping[str, Any], shape: Shape) -> dict[str, Any]:
-    form = dict(shape.defaults)
+    form, rules = shape.defaults.copy(), shape.fields
     for name, given in value.items():
-        rule = shape.fields.get(name, UNKNOWN)
+        rule = rules.get(name, UNKNOWN)
+        # Most values are text that stays as it is, so they are spared the calls below.
+        if type(given) is str and (rule is UNKNOWN or (rule is _PLAIN and given)):
+            form[name] = given
+            continue
         meaning = _leaf(given, rule) if isinstance(rule, Leaf) else _node(given, rule)
         if meaning is not None and meaning != []:
             form[name] = meaning

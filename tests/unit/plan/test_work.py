@@ -57,7 +57,7 @@ def one_attempt_everywhere(count):
 
 def rescaled_with_no_noted_limit(count):
     sets = history(count, size=1, available=1, annotations={names.MAX_REPLICAS: None})
-    return Scene(sets, image="v0", replicas=count, paused=True).settle().update(replicas=1000)
+    return Scene(sets, image="v0", replicas=count - 1, paused=True).settle().update(replicas=1000)
 
 
 def orphans_and_a_long_selector(count):
