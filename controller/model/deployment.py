@@ -11,6 +11,7 @@ from controller.model.nesting import decoder
 from controller.model.policy import Policy
 from controller.model.resources import NATIVE, Json, Resource
 from controller.model.selector import Selector
+from controller.model.sharing import share_strings
 from controller.model.steps import Split, Step
 from controller.model.template import Template
 
@@ -79,6 +80,9 @@ class Deployment:
     def decode(resource: Resource, raw: bytes | msgspec.Raw) -> "Deployment":
         wire = _decode(raw)
         spec = wire.spec
+        wire.metadata.share()
+        for condition in wire.status.get("conditions") or ():
+            share_strings(condition)
         recreates = spec.strategy.type == "Recreate"
         limits = spec.strategy.rolling_update
         surge, unavailable = (

@@ -84,7 +84,7 @@ _decode_fields = decoder(Json)
 
 
 def entries(metadata: Metadata) -> list[ManagedFieldsEntry]:
-    return _decode_entries(metadata.managed_fields)
+    return _decode_entries(bytes(metadata.managed_fields))
 
 
 def ownerships(metadata: Metadata) -> list[Ownership]:

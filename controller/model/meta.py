@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any, SupportsBytes
 
 import msgspec
 
 from controller.model.resources import Json
+from controller.model.sharing import SharedText, share_strings, shared, shared_string
+
+if TYPE_CHECKING:
+    _JsonText = SupportsBytes
+else:
+    _JsonText = msgspec.Raw  # so that msgspec leaves it undecoded
 
 LARGEST_INT32 = 2**31 - 1
 LARGEST_INT64 = 2**63 - 1
@@ -25,11 +31,19 @@ class Metadata(msgspec.Struct, rename="camel", gc=False):
     annotations: dict[str, str] = {}
     owner_references: list[Json] = []
     finalizers: tuple[str, ...] = ()
-    managed_fields: msgspec.Raw = msgspec.Raw(b"[]")
+    managed_fields: _JsonText = msgspec.Raw(b"[]")
 
     def __post_init__(self) -> None:
-        # A Raw is a view, and would keep the whole reply alive in the cache.
-        self.managed_fields = self.managed_fields.copy()
+        # The separator parts the times and uids from the fields of the spec, which many objects share.
+        self.managed_fields = SharedText.split(bytes(self.managed_fields), b"}}}")
+
+    def share(self) -> None:
+        """Save memory in an object that may be cached."""
+        self.namespace = shared_string(self.namespace)
+        self.creation_timestamp = self.creation_timestamp and shared_string(self.creation_timestamp)
+        share_strings(self.labels)
+        self.annotations = shared(self.annotations)
+        self.owner_references = shared(self.owner_references)
 
     @property
     def controller(self) -> Json | None:

@@ -12,6 +12,7 @@ from controller.model.nesting import decoder
 from controller.model.pod import Cause, Pod
 from controller.model.resources import REPLICA_SETS, Json, Resource
 from controller.model.selector import Selector
+from controller.model.sharing import shared_string
 from controller.model.template import Template
 from hashing import HASH_LABEL
 
@@ -26,7 +27,7 @@ class ReplicaSetStatus(msgspec.Struct, rename="camel", gc=False):
 
 
 class _ReplicaSetSpec(msgspec.Struct, rename="camel"):
-    selector: Selector
+    selector: msgspec.Raw
     template: msgspec.Raw
     replicas: int = 1
     min_ready_seconds: int = 0
@@ -39,6 +40,7 @@ class _ReplicaSetBody(msgspec.Struct):
 
 
 _decode = decoder(_ReplicaSetBody)
+_decode_selector = msgspec.json.Decoder(Selector).decode
 
 
 @dataclass(slots=True, eq=False)
@@ -48,7 +50,7 @@ class ReplicaSet:
     metadata: Metadata
     size: int
     min_ready_seconds: int
-    selector: Selector
+    selector_text: bytes  # It is seldom read, and half the size in this form.
     template: Template
     status: ReplicaSetStatus
     json_length: int
@@ -57,6 +59,7 @@ class ReplicaSet:
     issued_revision: int = field(init=False)  # our copy of the revision, or 0
     claimed_revision: int = field(init=False)  # the higher of the two, since the annotation may be damaged
     stable_mark: int = field(init=False)
+    hash_label: str | None = field(init=False)
     _own_annotations: frozenset[str] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -64,17 +67,20 @@ class ReplicaSet:
         self.issued_revision = self.counter(names.ISSUED_REVISION)
         self.claimed_revision = max(self.revision or 0, self.issued_revision)
         self.stable_mark = self.counter(names.STABLE)
+        selected = self.selector.match_labels.get(HASH_LABEL)
+        self.hash_label = shared_string(selected) if selected else self.metadata.labels.get(HASH_LABEL)
 
     @staticmethod
     def decode(raw: bytes | msgspec.Raw) -> "ReplicaSet":
         wire = _decode(raw)
         spec = wire.spec
+        wire.metadata.share()
         template = Template.of(bytes(spec.template))
         return ReplicaSet(
             wire.metadata,
             spec.replicas,
             spec.min_ready_seconds,
-            spec.selector,
+            bytes(spec.selector),
             template,
             wire.status,
             len(raw),
@@ -89,12 +95,12 @@ class ReplicaSet:
         return self.metadata.name
 
     @property
-    def age_order(self) -> tuple[str, str]:
-        return self.metadata.creation_timestamp or "", self.metadata.name
+    def selector(self) -> Selector:
+        return _decode_selector(self.selector_text)
 
     @property
-    def hash_label(self) -> str | None:
-        return self.selector.match_labels.get(HASH_LABEL) or self.metadata.labels.get(HASH_LABEL)
+    def age_order(self) -> tuple[str, str]:
+        return self.metadata.creation_timestamp or "", self.metadata.name
 
     @property
     def made_for(self) -> str | None:

@@ -9,6 +9,7 @@ import msgspec
 import hashing
 from controller.model.nesting import DEEPEST_TEMPLATE, no_deeper_than
 from controller.model.resources import Json
+from controller.model.sharing import SharedText, shared
 from hashing.names import digest_of_canonical, hash_of_canonical
 
 # kubectl, Argo CD, OpenShift and others all call their stamp restartedAt, each under its own prefix.
@@ -16,8 +17,8 @@ _RESTART_STAMP = re.compile(r"(.*/)?restarted-?at|cattle\.io/timestamp", re.IGNO
 
 
 class Template:
-    def __init__(self, raw: bytes) -> None:
-        self._raw = no_deeper_than(DEEPEST_TEMPLATE, raw)
+    def __init__(self, text: SharedText) -> None:
+        self._text = text
         self._last_hash: tuple[int, str] | None = None
         # Not `cached_property`, whose lock in Python 3.11 would make the loop wait for a planning thread.
         self._digest = self._unstamped_digest = ""
@@ -25,14 +26,16 @@ class Template:
     @staticmethod
     def of(raw: bytes) -> "Template":
         """Shared by every version of an object, so that a status update computes no digest."""
-        template = _in_use.get(raw)
+        text = _split(raw)
+        template = _in_use.get(text)
         if template is None:
-            template = _in_use[raw] = Template(raw)
+            cut = no_deeper_than(DEEPEST_TEMPLATE, raw)
+            template = _in_use[text] = Template(text if cut == raw else _split(cut))
         return template
 
     def decode(self) -> Json:
         """A fresh copy, with every field, known to us or not."""
-        return msgspec.json.decode(self._raw, type=Json)
+        return msgspec.json.decode(bytes(self._text), type=Json)
 
     def declared_form(self) -> Json:
         """What a Deployment declares in order to return to this ReplicaSet's template."""
@@ -63,7 +66,7 @@ class Template:
 
     @cached_property
     def annotations(self) -> dict[str, str]:
-        return dict((self.decode().get("metadata") or {}).get("annotations") or {})
+        return shared(dict((self.decode().get("metadata") or {}).get("annotations") or {}))
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -80,4 +83,9 @@ def _canonical(template: Template) -> bytes:
     return hashing.canonical_bytes(template.decode())
 
 
-_in_use: WeakValueDictionary[bytes, Template] = WeakValueDictionary()
+def _split(raw: bytes) -> SharedText:
+    """At each list, so that revisions with other labels and images still share variables and volumes."""
+    return SharedText.split(raw, b":[", unique_start=True)
+
+
+_in_use: WeakValueDictionary[SharedText, Template] = WeakValueDictionary()
