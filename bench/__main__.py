@@ -15,8 +15,10 @@ from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
 from bench import chart, cold_start, latency, report, rollouts
 from bench.arena import Arena, Note, open_arena
-from bench.contenders import CONTENDERS, OURS, Contender
+from bench.bad_neighbour import bad_neighbour
+from bench.contenders import CONTENDERS, OURS_CUSTOM, SHIPPED, TUNED, Contender
 from bench.crash_loop import crash_loop
+from bench.growth import growth
 from bench.hashes import hashes
 from bench.profiles import PROFILES, Profile
 from controller.cli.render.terminal import console
@@ -31,9 +33,11 @@ ON_A_CLUSTER: dict[str, Callable[[Arena, Note], Awaitable[None]]] = {
     "latency": latency.latency,
     "cold-start": cold_start.cold_start,
     "crash-loop": crash_loop,
-    "growth": cold_start.growth,
+    "growth": growth,
+    "bad-neighbour": bad_neighbour,
 }
 WORKLOADS = (*ON_A_CLUSTER, "hashes")
+OPTIONAL = {"shipped": SHIPPED, "tuned": TUNED, "custom": OURS_CUSTOM}
 
 
 @click.command()
@@ -46,14 +50,29 @@ WORKLOADS = (*ON_A_CLUSTER, "hashes")
 @click.option(
     "--repeats", type=click.IntRange(min=1), help="Runs for each contender, in place of the profile's."
 )
+@click.option(
+    "--without",
+    type=click.Choice(list(OPTIONAL)),
+    multiple=True,
+    help="Leave out this contender; may be repeated.",
+)
 @click.option("--alone", is_flag=True, help="Measure only rollwright on the native kind, as when tuning it.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), default="build/bench", show_default=True
 )
-def main(profile_name: str, only: Sequence[str], repeats: int | None, alone: bool, out: Path) -> None:
+def main(
+    profile_name: str,
+    only: Sequence[str],
+    repeats: int | None,
+    without: Sequence[str],
+    alone: bool,
+    out: Path,
+) -> None:
     """Measure rollwright and the built-in Deployment controller, and write results.json and chart.png."""
     profile = PROFILES[profile_name]
     profile = profile._replace(repeats=repeats or profile.repeats)
+    left_out = [OPTIONAL[name] for name in (OPTIONAL if alone else without)]
+    contenders = [contender for contender in CONTENDERS if contender not in left_out]
     results: report.Results = {}
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -62,7 +81,7 @@ def main(profile_name: str, only: Sequence[str], repeats: int | None, alone: boo
         def save() -> None:
             (out / "results.json").write_text(json.dumps(setting | {"results": results}, indent=1) + "\n")
 
-        asyncio.run(_measure(only or WORKLOADS, profile, [OURS] if alone else CONTENDERS, results, save))
+        asyncio.run(_measure(only or WORKLOADS, profile, contenders, results, save))
     except (Failure, OSError) as error:
         sys.exit(f"error: {error}")
     chart.draw(results, out / "chart.png")

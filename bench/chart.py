@@ -24,7 +24,8 @@ def draw(results: Results, file: Path) -> None:
                 middle = median(samples)
                 whiskers = [[middle - min(samples)], [max(samples) - middle]]
                 bars = panel.barh(contender.name, middle, xerr=whiskers, color=colour, ecolor="#444")
-                panel.bar_label(bars, [f"{middle:.3g}"], padding=4, fontsize=9)
+                over = "over " if row.is_lower_bound(results, contender.name) else ""
+                panel.bar_label(bars, [f"{over}{middle:.3g}"], padding=4, fontsize=9)
         panel.set_title(row.title, loc="left", fontsize=10, fontweight="bold")
         panel.invert_yaxis()
         panel.margins(x=0.15)

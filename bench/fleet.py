@@ -8,17 +8,18 @@ from typing import TypeVar
 
 import msgspec
 
+from bench.waiting import STALLED_AFTER
 from controller.errors import Failure
 from controller.kube.client import ApiClient
 from controller.kube.watch import Watch
+from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import NAMESPACES, REPLICA_SETS, Json, Resource
+from controller.model.resources import CUSTOM, NAMESPACES, NATIVE, REPLICA_SETS, Json, Resource
 from controller.sandbox.pods import READY_AFTER
 
 T = TypeVar("T")
 
 _AT_ONCE = 16
-_STALLED_AFTER = 300
 _versions = count(2)
 
 
@@ -37,6 +38,11 @@ def template(app: str, version: int = 1, ready_after: str = "0") -> Json:
         "metadata": {"labels": {"app": app}, "annotations": {READY_AFTER: ready_after}},
         "spec": {"containers": [container]},
     }
+
+
+def owner_reference(deployment: Json) -> Json:
+    kind = NATIVE if deployment["apiVersion"] == NATIVE.api_version else CUSTOM
+    return Deployment.decode(kind, msgspec.json.encode(deployment)).owner_reference
 
 
 async def for_each(items: Iterable[T], work: Callable[[T], Awaitable[object]]) -> None:
@@ -114,15 +120,14 @@ class Fleet:
             while self._awaited:
                 self._progressed.clear()
                 try:
-                    await asyncio.wait_for(self._progressed.wait(), _STALLED_AFTER)
+                    await asyncio.wait_for(self._progressed.wait(), STALLED_AFTER)
                 except TimeoutError:
                     raise Failure(
                         f"{len(self._awaited)} Deployments in {self.namespace} have stalled"
                     ) from None
 
     async def replica_sets(self) -> list[ReplicaSet]:
-        listed = await self.api.list(REPLICA_SETS, self.namespace)
-        return [ReplicaSet.decode(msgspec.json.encode(body)) for body in listed]
+        return await self.api.list_as(ReplicaSet.decode, REPLICA_SETS, self.namespace)
 
     async def drop_history(self) -> None:
         """So that the next contender starts from the same state."""
