@@ -188,7 +188,7 @@ class Sandbox:
             "--audit-log-maxsize=1000000",  # In MB. It must not rotate while someone reads it.
         ]
 
-    def _start_etcd(self) -> None:
+    def _start_etcd(self, *flags: str) -> None:
         command: Argv = [
             self.binaries["etcd"],
             "--data-dir=data",
@@ -201,6 +201,7 @@ class Sandbox:
             "--heartbeat-interval=20",  # A lone member still waits out an election.
             "--election-timeout=100",
             f"--quota-backend-bytes={8 << 30}",
+            *flags,
         ]
         etcd = self._parts["etcd"] = self._group.spawn("etcd", command, self._etcd_folder)
         etcd.wait_until((self._etcd_folder / _ETCD_URL.removeprefix("unix://")).exists)

@@ -14,6 +14,7 @@ async tests alike; callbacks run on yet another, and may block.
 import asyncio
 import ipaddress
 import json
+import re
 import secrets
 import socket
 import ssl
@@ -38,6 +39,7 @@ from tests.support.proxy_rules import Request, Rule
 
 _PER_HOP = {"host", "connection", "content-length", "transfer-encoding", "accept-encoding"}
 _REASONS = {403: "Forbidden", 404: "NotFound", 409: "Conflict", 410: "Expired", 429: "TooManyRequests"}
+_VERSION = re.compile(rb'"resourceVersion":"(\d+)"')
 
 
 class _Drop(Exception):
@@ -58,6 +60,7 @@ class FaultProxy:
         self._rules = []
         self._errors = []
         self._frozen = False
+        self._held_events = None
         self._watches = set()
 
     # Faults on chosen requests.
@@ -73,12 +76,17 @@ class FaultProxy:
     def delay(self, method="*", path="", *, seconds, **match):
         return self._add(method, path, match, "before", lambda _: asyncio.sleep(seconds))
 
-    def hold(self, method="*", path="", *, reply=False, **match):
-        """Keep the request, or its reply, until `release()`. It then goes on even if the client has left."""
+    def hold(self, method="*", path="", *, reply=False, drop=False, **match):
+        """Keep the request, or its reply, until `release()`.
+
+        It then goes on even if the client has left. With `drop`, the connection is closed instead.
+        """
 
         async def wait(_):
             rule.fired += 1
             await _until(lambda: rule.released)
+            if drop:
+                raise _Drop
 
         rule = Rule(method, path, **match, **{"after" if reply else "before": wait})
         self._rules.append(rule)
@@ -122,6 +130,13 @@ class FaultProxy:
     def thaw(self):
         self._frozen = False
 
+    def hold_events(self, path):
+        """The watches of this path stay open and fall behind, until `release_events()`."""
+        self._held_events = path
+
+    def release_events(self):
+        self._held_events = None
+
     def drop_watches(self):
         """Break the watches that are open now."""
 
@@ -140,6 +155,10 @@ class FaultProxy:
 
     def seen(self, method="*", path=""):
         return [request for request in self.requests if request.matches(method, path)]
+
+    def watched_up_to(self, path):
+        """The highest resource version that a watch of this path has passed on."""
+        return max((watch.version for watch in self.seen("WATCH", path)), default=0)
 
     def writes(self, path=""):
         return [request for request in self.seen("*", path) if request.is_write]
@@ -267,14 +286,19 @@ class FaultProxy:
             response = web.StreamResponse(status=reply.status, headers=headers)
             await response.prepare(incoming)
             async for chunk in reply.content.iter_any():
-                await _until(lambda: not self._frozen)
+                await _until(lambda: self._passes_events(request))
                 if rule.cut_mid_line:
                     await response.write(chunk[: len(chunk.partition(b"\n")[0]) // 2])
                     rule.fired += 1
                     break
                 await response.write(chunk)
-            await _until(lambda: not self._frozen)
+                request.version = max([request.version, *map(int, _VERSION.findall(chunk))])
+            await _until(lambda: self._passes_events(request))
             return response
+
+    def _passes_events(self, watch):
+        held = self._held_events
+        return not self._frozen and not (held and watch.matches("WATCH", held))
 
     async def _forward(self, incoming, request):
         ours = request.headers.get("Authorization") == f"Bearer {self._token}"

@@ -19,10 +19,20 @@ class Request:
     forwarded: bool = False
     # The real server's code once it has answered, whether or not the client got to see it.
     code: int | None = None
+    # For a watch, the highest resource version in the events that were passed on.
+    version: int = 0
 
     @property
     def is_write(self):
         return self.method not in ("GET", "WATCH") and "dryRun" not in self.query
+
+    @property
+    def is_full_list(self):
+        """Whether it asks for every Deployment or ReplicaSet in a scope, by a list or by a watch."""
+        narrowed = self.query.get("labelSelector") or self.query.get("fieldSelector")
+        resumes = self.method == "WATCH" and self.query.get("resourceVersion", "") not in ("", "0")
+        is_read = self.method in ("GET", "WATCH")
+        return is_read and self.matches("*", "/(deployments|replicasets)$") and not (narrowed or resumes)
 
     def json(self):
         return json.loads(self.body)

@@ -14,11 +14,13 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from bench.audit import AuditLog
 from controller.sandbox.binaries import fetch, find_binaries
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
+from tests.support.etcd import GATEWAY, Etcd
 
 GUESTS = tuple(f"guest-{number}" for number in range(1, 21))
 """Users with no rights until a RoleBinding gives them some."""
 
 _CLIENT_AUTHORITY = "client-authority"
+_BUMP = 100
 
 
 class KeyPair(NamedTuple):
@@ -27,7 +29,7 @@ class KeyPair(NamedTuple):
 
 
 class ExtendedSandbox(Sandbox):
-    """Adds guests, a second controller's user, client certificates, more flags and restarts."""
+    """Adds guests, a second controller's user, client certificates, more flags, restarts and restores."""
 
     def __init__(self, *, api_server_flags=(), manager_flags=(), **options):
         super().__init__(**options)
@@ -37,6 +39,7 @@ class ExtendedSandbox(Sandbox):
     def _prepare(self, stack):
         super()._prepare(stack)
         self.audit = AuditLog(self.audit_file)
+        self.etcd = Etcd(self.binaries["etcdctl"], self._etcd_folder)
         self.ca_file = self.credentials.certificates
         self.serving = KeyPair(self.credentials.certificates, self.credentials.key)  # valid for 127.0.0.1
         self.credentials.add_user("rollwright-2", "system:masters")
@@ -70,6 +73,29 @@ class ExtendedSandbox(Sandbox):
         self.start_api_server()
         if kubernetes:
             self._start_manager()
+
+    def back_up(self):
+        """A snapshot of etcd. It replaces the last one."""
+        return self.etcd.save(self.folder / "backup.db")
+
+    def restore(self, backup, *, raised):
+        """Stop the control plane and the kubelet, restore etcd, and start them. Returns etcd's revision.
+
+        That falls to the backup's, unless it is `raised` past every earlier one and compacted there.
+        Deployment controllers are left running.
+        """
+        for part in ("kube-apiserver", "controller-manager", "kubelet"):
+            self._parts[part].kill()
+        revision = self.etcd.revision() + _BUMP if raised else backup.revision
+        self._parts["etcd"].kill()
+        self.etcd.replace_data(backup)
+        self._start_etcd(GATEWAY)
+        if raised:
+            self.etcd.raise_and_compact(revision)
+        self.start_api_server()
+        self._start_kubelet()
+        self._start_manager()
+        return revision
 
     def _issue(self, name, key, extension):
         now, year = datetime.now(UTC), timedelta(days=365)

@@ -2,7 +2,9 @@
 
 import base64
 import json
+import select
 import ssl
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -47,22 +49,69 @@ class _Rule(NamedTuple):
     kind: str
 
 
-class Webhook:
-    """A rule is in force from the moment it is added until it is cleared."""
+class Hang:
+    """Keeps rollwright's requests waiting. `began` and `ended` hold the object of each request."""
 
-    def __init__(self, sandbox, api, namespace):
+    def __init__(self, on, kind, when):
+        self.began = []
+        self.ended = []
+        self._on = on
+        self._kind = kind
+        self._when = when
+        self._mended = False
+        self._lets_through = False
+
+    def wait(self, count=1):
+        wait_for(lambda: len(self.began) >= count, f"{count} requests to hang")
+
+    def mend(self, *, let_through=False):
+        """Hang no more. The requests that wait stay until they time out, unless they are let through."""
+        self._lets_through = let_through
+        self._mended = True
+
+    def applies_to(self, request):
+        return (
+            not self._mended
+            and "rollwright" in request["userInfo"]["username"]
+            and request["operation"] in self._on
+            and request["kind"]["kind"] == self._kind
+            and self._when(Object(request["object"]))
+        )
+
+    def keep(self, request, connection):
+        """Block while it hangs. Returns whether it may go on."""
+        incoming = Object(request["object"])
+        self.began.append(incoming)
+        # The server sends nothing while it waits, so a readable connection is one that it has closed.
+        closing = select.poll()
+        closing.register(connection, select.POLLIN)
+        while not (self._lets_through or closing.poll(20)):
+            pass
+        self.ended.append(incoming)
+        return self._lets_through
+
+
+class Webhook:
+    """A rule is in force from the moment it is added until it is cleared.
+
+    It is called for ReplicaSets and Deployments, and for the resources in `also`, such as "events".
+    """
+
+    def __init__(self, sandbox, api, namespace, also=()):
         self._api = api
         self._namespace = namespace
         self._rules = []
+        self._hangs = []
         self._errors = []
         self._called = False
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(*sandbox.serving)
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self._server.review = self._review
+        self._server.hangs = self._hangs
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        api.create(CONFIGURATIONS, None, self._configuration(sandbox.ca_file))
+        api.create(CONFIGURATIONS, None, self._configuration(sandbox.ca_file, also))
         wait_for(self._is_called, "the server to call the webhook")
 
     def mutate(self, change, on=CREATE, kind="ReplicaSet"):
@@ -76,10 +125,17 @@ class Webhook:
 
         self.mutate(refuse, on, kind)
 
+    def hang(self, on=ALWAYS, kind="ReplicaSet", when=lambda _: True):
+        self._hangs.append(Hang(on, kind, when))
+        return self._hangs[-1]
+
     def clear(self):
         self._rules = []
+        for hang in self._hangs:
+            hang.mend(let_through=True)
 
     def close(self):
+        self.clear()
         self._api.delete(CONFIGURATIONS, None, self._namespace)
         self._server.shutdown()
         self._server.server_close()
@@ -101,20 +157,22 @@ class Webhook:
             return {"allowed": False, "status": {"code": denial.code, "message": str(denial)}}
         except Exception as error:
             self._errors.append(error)
-        patch = [{"op": "add", "path": f"/{part}", "value": incoming[part]} for part in ("metadata", "spec")]
+        parts = (part for part in ("metadata", "spec") if part in incoming)
+        patch = [{"op": "add", "path": f"/{part}", "value": incoming[part]} for part in parts]
         return {"allowed": True, "patchType": "JSONPatch", "patch": _base64(json.dumps(patch).encode())}
 
-    def _configuration(self, ca_file):
+    def _configuration(self, ca_file, also):
         rule = {
-            "apiGroups": ["apps", "rollwright.dev"],
+            "apiGroups": ["", "apps", "rollwright.dev"],
             "apiVersions": ["*"],
-            "resources": ["replicasets", "deployments"],
+            "resources": ["replicasets", "deployments", *also],
             "operations": ALWAYS,
         }
         webhook = {
             "name": "policy.example.com",
             "admissionReviewVersions": ["v1"],
             "sideEffects": "None",
+            "timeoutSeconds": 30,  # the longest that the server allows
             "clientConfig": {
                 "url": f"https://127.0.0.1:{self._server.server_port}",
                 "caBundle": _base64(ca_file.read_bytes()),
@@ -126,6 +184,14 @@ class Webhook:
         return {"metadata": {"name": self._namespace}, "webhooks": [webhook]}
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), OSError):  # The API server may leave at any moment.
+            super().handle_error(request, client_address)
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -133,6 +199,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = review.pop("request")
+        hang = next((hang for hang in self.server.hangs if hang.applies_to(request)), None)
+        if hang and not hang.keep(request, self.connection):
+            self.close_connection = True
+            return
         body = json.dumps({**review, "response": {"uid": request["uid"], **self.server.review(request)}})
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
