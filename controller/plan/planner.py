@@ -46,12 +46,13 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
         return
 
     # Identify: own the right ReplicaSets, and know which of them is current.
-    yield from ownership.claim(context)
-    if obstacle := ownership.reason_to_wait(context):
+    idle = ownership.idle_orphans(context)
+    yield from ownership.claim(context, idle)
+    if obstacle := ownership.reason_to_wait(context, idle):
         yield obstacle
         return
     repairs = revisions.repairs(context)
-    if not context.current and not answers.admitted and creation.needs_dry_run(context):
+    if not context.current and not answers.admitted and (idle or creation.needs_dry_run(context)):
         if answers.dry_run_refusal is None:
             yield creation.dry_run(context)
         # Any ReplicaSet may be the current one, so none may lose a pod.
@@ -76,6 +77,7 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
     yield from move(context, intent)
 
     # No pod waits for these, so they come last.
+    yield ownership.adopt(context.deployment, (rs for rs in context.orphans if rs in idle))
     yield repairs.after_pods
     yield labels.end_superseded(context)
     yield annotations.sync(context)

@@ -1,5 +1,8 @@
 """Adopting and disowning ReplicaSets, and waiting for those that another Deployment still holds."""
 
+from collections.abc import Iterable
+
+from controller.model import names
 from controller.model.actions import Action, Event, Obstacle, Proposals, ReadLive, Reason, Severity
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
@@ -8,8 +11,26 @@ from controller.plan.identity import matching
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.patches import actions_for, patch_of
 
+# More empty orphans than this are adopted after the pods have moved.
+_MAX_IDLE_BEFORE_PODS = 10
 
-def claim(context: RolloutContext) -> Proposals:
+
+def idle_orphans(context: RolloutContext) -> frozenset[ReplicaSet]:
+    """No pod needs to wait for these: of another template, with no pod, revision or label of ours."""
+    deployment, admitted = context.deployment, context.answers.admitted
+    idle = frozenset(
+        rs
+        for rs in context.orphans
+        if rs.drained
+        and not rs.claimed_revision
+        and names.OWN_LABELS.isdisjoint(rs.metadata.labels)
+        and rs.hash_label != deployment.template.hash(deployment.collision_count)
+        and not matching.matches(deployment, rs, admitted)
+    )
+    return idle if len(idle) > _MAX_IDLE_BEFORE_PODS else frozenset()
+
+
+def claim(context: RolloutContext, idle: frozenset[ReplicaSet]) -> Proposals:
     deployment = context.deployment
     yield [action for rs in context.unselected for action in _disown(deployment, rs)]
     # Read live before adopting, since this very Deployment may just have been deleted with
@@ -18,10 +39,14 @@ def claim(context: RolloutContext) -> Proposals:
     first_create = adoptable is None and not context.owned and not deployment.paused
     if first_create or any(rs.metadata.uid not in (adoptable or ()) for rs in context.orphans):
         yield ReadLive()
-    yield [action for rs in context.orphans for action in _adopt(deployment, rs)]
+    yield adopt(deployment, (rs for rs in context.orphans if rs not in idle))
 
 
-def reason_to_wait(context: RolloutContext) -> Obstacle | None:
+def adopt(deployment: Deployment, orphans: Iterable[ReplicaSet]) -> list[Action]:
+    return [action for rs in orphans for action in _adopt(deployment, rs)]
+
+
+def reason_to_wait(context: RolloutContext, idle: frozenset[ReplicaSet]) -> Obstacle | None:
     """Wait for pods that will soon be ours, because a new or larger ReplicaSet would duplicate them."""
     deployment = context.deployment
     if context.namesakes and not context.active:
@@ -33,8 +58,8 @@ def reason_to_wait(context: RolloutContext) -> Obstacle | None:
         if "orphan" in rs.metadata.finalizers and matching.matches(deployment, rs):
             message = f"waiting for ReplicaSet {rs.name} to be deleted, in order to take over its pods"
             return Obstacle("ReplicaSetDeleting", message, Severity.PASSING)
-    if context.orphans:
-        return Obstacle("AdoptionPending", f"waiting to adopt {context.orphans[0].name}", Severity.ROUTINE)
+    if orphan := next((rs for rs in context.orphans if rs not in idle), None):
+        return Obstacle("AdoptionPending", f"waiting to adopt {orphan.name}", Severity.ROUTINE)
     return None
 
 

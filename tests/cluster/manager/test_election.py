@@ -104,9 +104,7 @@ def test_a_leader_with_an_unanswered_write_lets_its_lease_run_out(start, link, d
     assert lease["spec"]["holderIdentity"]
 
 
-def test_a_killed_leader_is_replaced_from_a_current_cache_once_its_lease_has_run_out(
-    start, link, deploy, audit
-):
+def test_a_killed_leader_is_replaced_from_a_live_read_once_its_lease_has_run_out(start, link, deploy, audit):
     leader = start(SECOND, "started", duration=SHORT)
     link.hold("WATCH", "/replicasets$", times=None)  # The standby hears of no ReplicaSet.
     start(link, "standing by")
@@ -119,8 +117,9 @@ def test_a_killed_leader_is_replaced_from_a_current_cache_once_its_lease_has_run
     renewed = max(w.received for w in audit.writes(SECOND) if w.resource == "leases")
     assert (audit.writes(FIRST)[0].received - renewed).total_seconds() >= SHORT
     assert [w for w in audit.writes(FIRST) if w.rejected] == []
-    # A pass on the old cache would have had to ask for the ReplicaSets by their labels.
-    assert [r for r in audit.requests(FIRST) if "labelSelector" in r.uri] == []
+    # Its cache is behind, so it asks for the ReplicaSets by their labels before it writes.
+    read = next(r for r in audit.requests(FIRST) if "labelSelector" in r.uri)
+    assert read.received < next(w for w in audit.writes(FIRST) if w.resource != "leases").received
 
 
 @pytest.mark.parametrize("cut_off", ["wholly", "from the lease alone"])

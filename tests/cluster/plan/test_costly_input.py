@@ -50,7 +50,7 @@ def test_steps_of_slow_yaml_get_a_condition_and_cost_no_lease(
     assert "lost Lease" not in leader.log()
 
 
-def test_pods_do_not_wait_for_many_orphans_to_be_numbered(deploy, own_controllers, admin, namespace, audit):
+def test_pods_do_not_wait_for_many_empty_orphans(deploy, own_controllers, admin, namespace, audit):
     old = [f"old-{number:02}" for number in range(12)]
     for name in old:
         body = manifests.replica_set(name, name, replicas=0)
@@ -66,6 +66,5 @@ def test_pods_do_not_wait_for_many_orphans_to_be_numbered(deploy, own_controller
     web.wait_complete()
     assert web.revisions() == {name: number for number, name in enumerate(old, 2)} | {"v1": 14}
     writes = sorted((w for w in audit.writes() if w.resource == "replicasets"), key=lambda w: w.received)
-    created = [write.verb for write in writes].index("create")
-    adopted, numbered = writes[:created], [write for write in writes[created:] if write.name in old]
-    assert [write.name for write in adopted] == [write.name for write in numbered] == old
+    assert writes[0].verb == "create"
+    assert [write.name for write in writes if write.name in old] == old * 2  # adopted, then numbered

@@ -1,8 +1,10 @@
 """Which ReplicaSets are a Deployment's: adoption, release, namesakes and deletion."""
 
-from controller.model.actions import ReadLive, Reason
+from controller.model.actions import DryRun, ReadLive, Reason
 from controller.model.resources import CUSTOM, NATIVE
-from tests.support.snapshots import BUILTIN, USER, Scene, Set, both_kinds, table
+from controller.plan.planner import plan
+from controller.plan.snapshot import Answers
+from tests.support.snapshots import BUILTIN, START, USER, Scene, Set, both_kinds, table
 
 DELETED = {"deletionTimestamp": "2026-01-01T00:00:00Z"}
 CONFIG_MAP = {"apiVersion": "v1", "kind": "ConfigMap", "name": "other", "uid": "other"}
@@ -127,3 +129,22 @@ def test_a_deployment_that_is_being_deleted(sets):
     web = Scene(sets, revisionHistoryLimit=0)
     web.deployment["metadata"] |= DELETED
     assert [action.reason for action in web.reconcile().actions] == [Reason.STATUS]
+
+
+# The image that the server would store for the declared template, and the first write.
+AMONG_MANY = {
+    "the pods come first": ("other", (Reason.CREATE, 1)),
+    "one that a dry run shows to be current is adopted first": ("v7", (Reason.ADOPT, 1)),
+}
+
+
+@table("admitted, first", AMONG_MANY)
+def test_among_many_empty_orphans(admitted, first):
+    web = Scene({f"v{number}": Set(made_by=USER) for number in range(20)})
+    orphans = web.snapshot(Answers()).candidates
+    answers = Answers(adoptable=frozenset(rs.metadata.uid for rs in orphans))
+    assert isinstance(plan(web.snapshot(answers), START), DryRun)
+    images = {rs.template.decode()["spec"]["containers"][0]["image"]: rs.template.digest for rs in orphans}
+    answers.admitted = images.get(f"app:{admitted}", "none of them")
+    actions = plan(web.snapshot(answers), START)
+    assert (actions[0].reason, len(actions)) == first
