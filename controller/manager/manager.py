@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 # How long writes under way, and then events, may take to finish on shutdown. The standby waits meanwhile.
 _GRACE = 5.0
-_GRACE_FOR_EVENTS = 1.0
+_GRACE_FOR_EVENTS = 0.5
 _WRITE_VERBS = ("create", "patch", "delete")
 
 
