@@ -1,16 +1,17 @@
 """`python -m bench`."""
 
-import asyncio
 import json
 import os
 import platform
 import sys
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 
 import click
 import psutil
+import uvloop
 from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
 from bench import chart, cold_start, latency, report, rollouts
@@ -81,7 +82,7 @@ def main(
         def save() -> None:
             (out / "results.json").write_text(json.dumps(setting | {"results": results}, indent=1) + "\n")
 
-        asyncio.run(_measure(only or WORKLOADS, profile, contenders, results, save))
+        uvloop.run(_measure(only or WORKLOADS, profile, contenders, results, save))
     except (Failure, OSError) as error:
         sys.exit(f"error: {error}")
     chart.draw(results, out / "chart.png")
@@ -109,14 +110,19 @@ async def _measure(
                 bar, advance=1 / (profile.repeats * max(4, len(contenders))), last=f"measured {who}"
             )
 
-        for done, workload in enumerate(workloads, start=1):
-            progress.update(bar, description=workload, last="setting up")
-            if workload in ON_A_CLUSTER:
-                async with open_arena(profile, contenders) as arena:
+        arena = None
+        async with AsyncExitStack() as stack:
+            for done, workload in enumerate(workloads, start=1):
+                progress.update(bar, description=workload, last="setting up")
+                if not profile.one_cluster:
+                    await stack.aclose()
+                    arena = None
+                if workload in ON_A_CLUSTER:
+                    arena = arena or await stack.enter_async_context(open_arena(profile, contenders))
                     await ON_A_CLUSTER[workload](arena, partial(note, workload))
-            else:
-                hashes(profile.templates, partial(note, workload))
-            progress.update(bar, completed=done)
+                else:
+                    hashes(profile.templates, partial(note, workload))
+                progress.update(bar, completed=done)
 
 
 def _machine() -> dict[str, object]:

@@ -18,11 +18,12 @@ class Profile(NamedTuple):
     changes: int  # samples for each latency
     templates: int
     quiet: float  # seconds with no write, after which a controller counts as done
+    one_cluster: bool = False  # for all workloads. That is quicker, but each then slows the next.
 
 
 FULL = Profile(3, 10, 0.5, 10, 50, 300, 2000, 30, (1000, 10_000), 200, 40, 100, 10_000_000, 1.5)
 PROFILES = {
     "full": FULL,
     "quick": Profile(1, 10, 0.5, 2, 6, 20, 30, 3, (30, 300), 60, 20, 10, 200_000, 1.2),
-    "tiny": Profile(1, 2, 0, 0.1, 2, 2, 2, 0, (1, 2), 2, 2, 2, 2000, 0.1),
+    "tiny": Profile(1, 2, 0, 0.1, 2, 2, 2, 0, (1, 2), 2, 2, 2, 2000, 0.1, one_cluster=True),
 }
