@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import msgspec
 
@@ -12,12 +13,12 @@ from controller.model.nesting import decoder
 from controller.model.pod import Cause, Pod
 from controller.model.resources import REPLICA_SETS, Json, Resource
 from controller.model.selector import Selector
-from controller.model.sharing import shared_string
+from controller.model.sharing import MAX_RECENT, shared_string
 from controller.model.template import Template
 from hashing import HASH_LABEL
 
 
-class ReplicaSetStatus(msgspec.Struct, rename="camel", gc=False):
+class ReplicaSetStatus(msgspec.Struct, rename="camel", frozen=True, gc=False):
     observed_generation: int = 0
     replicas: int = 0
     ready_replicas: int = 0
@@ -41,6 +42,11 @@ class _ReplicaSetBody(msgspec.Struct):
 
 _decode = decoder(_ReplicaSetBody)
 _decode_selector = msgspec.json.Decoder(Selector).decode
+
+
+@lru_cache(MAX_RECENT)
+def _shared_status(status: ReplicaSetStatus) -> ReplicaSetStatus:
+    return status
 
 
 @dataclass(slots=True, eq=False)
@@ -82,7 +88,7 @@ class ReplicaSet:
             spec.min_ready_seconds,
             bytes(spec.selector),
             template,
-            wire.status,
+            wire.status if wire.status.conditions is not None else _shared_status(wire.status),
             len(raw),
         )
 

@@ -1,8 +1,10 @@
 """Runs the controller in this process, with its telemetry, until SIGTERM or Ctrl-C."""
 
 import asyncio
+import ctypes
 import gc
 import logging
+import platform
 import signal
 from contextlib import ExitStack
 
@@ -19,12 +21,22 @@ from controller.telemetry.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+_LARGE_BLOCK = 512 * 1024  # above a socket's read buffer, which is allocated for each read
+
 
 def run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
-    # Collect garbage rarely. The caches hold no cycles, and searching them would slow a cold start.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    _tune_memory()
     uvloop.run(_run(connection, settings, listen))
+
+
+def _tune_memory() -> None:
+    # Search old objects for garbage rarely. The caches hold no cycles, and it would slow a cold start.
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 50)
+    if platform.libc_ver()[0] == "glibc":  # By default it keeps the memory of a list's pages for good.
+        for parameter in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(parameter, _LARGE_BLOCK)
 
 
 async def _run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
