@@ -80,9 +80,10 @@ class Deployment:
     def decode(resource: Resource, raw: bytes | msgspec.Raw) -> "Deployment":
         wire = _decode(raw)
         spec = wire.spec
-        wire.metadata.share()
-        for condition in wire.status.get("conditions") or ():
-            share_strings(condition)
+        if all(wire.status.get(count, 0) == spec.replicas for count in ("replicas", "updatedReplicas")):
+            wire.metadata.share()
+            for condition in wire.status.get("conditions") or ():
+                share_strings(condition)
         recreates = spec.strategy.type == "Recreate"
         limits = spec.strategy.rolling_update
         surge, unavailable = (

@@ -34,11 +34,13 @@ class Metadata(msgspec.Struct, rename="camel", gc=False):
     managed_fields: _JsonText = msgspec.Raw(b"[]")
 
     def __post_init__(self) -> None:
-        # The separator parts the times and uids from the fields of the spec, which many objects share.
-        self.managed_fields = SharedText.split(bytes(self.managed_fields), b"}}}")
+        # A Raw is a view, and would keep the whole reply alive in the cache.
+        self.managed_fields = bytes(self.managed_fields)
 
     def share(self) -> None:
-        """Save memory in an object that may be cached."""
+        """Save memory. That takes time, so it is for an object at rest, which may be cached for long."""
+        # The separator parts the times and uids from the fields of the spec, which many objects share.
+        self.managed_fields = SharedText.split(bytes(self.managed_fields), b"}}}")
         self.namespace = shared_string(self.namespace)
         self.creation_timestamp = self.creation_timestamp and shared_string(self.creation_timestamp)
         share_strings(self.labels)

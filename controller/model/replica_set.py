@@ -79,8 +79,10 @@ class ReplicaSet:
     @staticmethod
     def decode(raw: bytes | msgspec.Raw) -> "ReplicaSet":
         wire = _decode(raw)
-        spec = wire.spec
-        wire.metadata.share()
+        spec, status = wire.spec, wire.status
+        if spec.replicas == status.replicas == status.available_replicas and status.conditions is None:
+            wire.metadata.share()
+            status = _shared_status(status)
         template = Template.of(bytes(spec.template))
         return ReplicaSet(
             wire.metadata,
@@ -88,7 +90,7 @@ class ReplicaSet:
             spec.min_ready_seconds,
             bytes(spec.selector),
             template,
-            wire.status if wire.status.conditions is not None else _shared_status(wire.status),
+            status,
             len(raw),
         )
 

@@ -19,7 +19,7 @@ def revision(number, variables=VARIABLES):
     pod = {"spec": {"containers": [{"image": f"app:{number}", "env": variables}]}}
     body = {
         "metadata": {"name": f"web-{number}", "managedFields": entries},
-        "spec": {"selector": {}, "template": pod},
+        "spec": {"replicas": 0, "selector": {}, "template": pod},
     }
     return json.dumps(body, separators=(",", ":")).encode()
 
