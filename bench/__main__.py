@@ -110,7 +110,7 @@ async def _measure(
                 bar, advance=1 / (profile.repeats * max(4, len(contenders))), last=f"measured {who}"
             )
 
-        arena = None
+        arena: Arena | None = None
         async with AsyncExitStack() as stack:
             for done, workload in enumerate(workloads, start=1):
                 progress.update(bar, description=workload, last="setting up")
