@@ -197,7 +197,13 @@ class Executor:
         deployment = self._state.deployment(key)
         if not deployment or not (fence := unconfirmed.fence(deployment)):
             return
-        result, write = await self.write(fence), fence.write
+        write = fence.write
+        if isinstance(write, Create) and unconfirmed.distrusts != self._state.distrusts:
+            # A create has no guard, and a restore may have undone what it was planned from. So wait it out.
+            if await self._reread(write):
+                return
+            raise Unanswered(f"waiting for the request to {unconfirmed.action.summary} to expire", code=504)
+        result = await self.write(fence)
         if result is WriteResult.REFUSED:
             raise Refused(f"cannot {fence.summary}: {self.answers.refusals.pop(fence.identity)}", code=403)
         stored = self._state.replica_sets.get(write.namespace, write.name)
@@ -233,7 +239,7 @@ class Executor:
         if earlier:  # It is a create that was repeated.
             earlier.given_up_at = now
         else:
-            self._carryover.unconfirmed = UnconfirmedWrite(action, self.deployment, now)
+            self._carryover.unconfirmed = UnconfirmedWrite(action, self.deployment, self._planned_at, now)
 
     async def _note_taken_name(self, write: Write) -> bool:
         """False if the name is found free time after time, as when admission renames the object."""

@@ -21,6 +21,7 @@ class UnconfirmedWrite:
 
     action: Action
     planned_for: Deployment
+    distrusts: int  # the value of `ClusterState.distrusts` when it was planned
     given_up_at: float
     may_land: bool = True
 
