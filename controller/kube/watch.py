@@ -5,7 +5,7 @@ import logging
 import math
 import random
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Generic, Protocol, TypeVar
 
@@ -106,7 +106,9 @@ class Watch(Generic[T]):
         try:
             while True:
                 try:
-                    await self._until_told_to_list(self._list_and_follow)
+                    while self._must_list:
+                        await self._list()
+                    await self._follow_until_told_to_list()
                 except Failure as failure:
                     await self._recover(failure)
         finally:
@@ -121,7 +123,7 @@ class Watch(Generic[T]):
         return self._ended or time.monotonic() > self._due + STUCK_AFTER
 
     def relist(self) -> None:
-        """Give up the watch or the list that is under way, and list again."""
+        """End the watch, and list again. A list under way ends first, or on a bad link none might."""
         self._must_list = True
         if self._interruption and not self._interruption.expired():
             self._interruption.reschedule(0)
@@ -142,24 +144,19 @@ class Watch(Generic[T]):
             raise Expired(f"the server is back at version {version} from {reached}")
         return version
 
-    async def _until_told_to_list(self, step: Callable[[], Awaitable[None]]) -> None:
+    async def _follow_until_told_to_list(self) -> None:
         try:
             async with asyncio.timeout(None) as self._interruption:
-                await step()
+                while True:
+                    await self._follow()
+                    # The server would accept a version that it has not reached, and keep silent until it has.
+                    self._expect_progress(GRACE)
+                    await self.server_version()
         except TimeoutError:
             if not self._must_list:
                 raise
         finally:
             self._interruption = None
-
-    async def _list_and_follow(self) -> None:
-        if self._must_list:
-            await self._list()
-        else:
-            # The server would accept a version that it has not reached, and keep silent until it has.
-            self._expect_progress(GRACE)
-            await self.server_version()
-        await self._follow()
 
     async def _list(self) -> None:
         self._must_list = False

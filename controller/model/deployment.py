@@ -169,7 +169,7 @@ class Deployment:
         # On the custom kind, a change of annotations leaves the generation as it was.
         reported = {names.REVISION: "", names.RELEASE: ""}
         return (
-            self.metadata.generation == other.metadata.generation
+            (self.metadata.uid, self.metadata.generation) == (other.metadata.uid, other.metadata.generation)
             and self.metadata.annotations | reported == other.metadata.annotations | reported
             # After a restore, a generation is used again.
             and self.replicas == other.replicas

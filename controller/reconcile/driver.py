@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Protocol, assert_never
+from weakref import WeakValueDictionary
 
 from controller.errors import Failure
 from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
@@ -19,6 +20,8 @@ from controller.plan.snapshot import Snapshot
 _MAX_OBJECT_BYTES = 64 * 1024
 _MAX_SNAPSHOT_BYTES = 512 * 1024
 _planning_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="plan")
+# Each namespace has at most one plan waiting for it.
+_lines: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, str], asyncio.Lock] = WeakValueDictionary()
 
 
 class Backend(Protocol):
@@ -74,8 +77,9 @@ def _is_large(snapshot: Snapshot) -> bool:
 
 async def _plan_in_thread(snapshot: Snapshot, now: float) -> Plan:
     # `by_name` is a view of the cache, which the loop goes on changing.
-    frozen = replace(snapshot, by_name=dict(snapshot.by_name))
-    return await asyncio.get_running_loop().run_in_executor(_planning_thread, plan, frozen, now)
+    loop, frozen = asyncio.get_running_loop(), replace(snapshot, by_name=dict(snapshot.by_name))
+    async with _lines.setdefault((loop, snapshot.deployment.metadata.namespace), asyncio.Lock()):
+        return await loop.run_in_executor(_planning_thread, plan, frozen, now)
 
 
 def obstacle_for(error: Failure) -> Obstacle:

@@ -10,7 +10,6 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered
 from controller.kube.retry import retrying
 from controller.kube.writes import send
-from controller.model import names
 from controller.model.actions import Action, Event, Obstacle, Reason, Severity
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
@@ -20,7 +19,7 @@ from controller.model.writes import Create, Delete, Patch, Path, Write
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile import reader
 from controller.reconcile.state import ClusterState
-from controller.reconcile.unconfirmed import LONGEST_WRITE, UnconfirmedWrite, fence_count
+from controller.reconcile.unconfirmed import LONGEST_WRITE, UnconfirmedWrite, is_fenced
 from controller.runtime.cache import Source
 
 log = logging.getLogger(__name__)
@@ -74,13 +73,16 @@ class Executor:
         # `ClusterState.distrusts` at the last live read, and at the last plan if its view was current.
         self._read_at: int | None = None
         self._planned_at: int | None = None
+        self._planned_from: Snapshot
         self._start_generation(deployment)
 
     def _start_generation(self, deployment: Deployment) -> None:
         """The answers for one spec say nothing about the next."""
         self.deployment = deployment
         declared, admitted = self._carryover.admitted or (None, None)
-        self.answers = Answers(admitted=admitted if declared == deployment.template.digest else None)
+        self.answers = Answers(
+            admitted=admitted if declared and declared == deployment.template.digest else None
+        )
         self._done: dict[tuple[Reason, str], list[Action]] = {}
         self._unexplained_conflicts = 0
 
@@ -102,16 +104,18 @@ class Executor:
             return await self.snapshot()
         self.answers.sizes_unconfirmed = bool(unconfirmed and unconfirmed.moves_pods)
         self._planned_at = self._state.distrusts if self._view_is_current() else None
-        return self._state.snapshot(deployment, self.answers)
+        self._planned_from = self._state.snapshot(deployment, self.answers)
+        return self._planned_from
 
     async def perform(self, action: Action) -> bool:
         plan_holds = await self.may_write() and await self.write(action) is not WriteResult.CONFLICT
         return plan_holds and self._serves(self.deployment)
 
     async def may_write(self) -> bool:
-        """False if the plan may rest on a stale cache. The next one will not."""
+        """False if the plan may rest on a stale cache, or its spec has changed. The next one will do."""
         if self._planned_at == self._state.distrusts:
-            return True
+            latest = self._state.deployment(self.deployment.key)
+            return latest is not None and latest.declares_the_same(self.deployment)
         if not self._view_is_current():
             self.answers.adoptable = await self.read_live()
         return False
@@ -138,7 +142,7 @@ class Executor:
 
     async def dry_run(self, write: Create) -> str | None:
         try:
-            return ReplicaSet.decode(await send(self._api, write)).template.digest
+            return await self._digest(ReplicaSet.decode(await send(self._api, write)))
         except AlreadyExists:
             if await self._note_taken_name(write):
                 return None
@@ -191,29 +195,36 @@ class Executor:
         self._carryover.unconfirmed = None
 
     async def _fence_off(self, unconfirmed: UnconfirmedWrite) -> None:
-        key = self.deployment.key
-        if isinstance(unconfirmed.action.write, Create):  # What to send depends on the spec as it is now.
-            await reader.refresh(self._api, self._state, *key)
-        deployment = self._state.deployment(key)
+        is_create = isinstance(unconfirmed.action.write, Create)
+        if is_create:  # What to send depends on how things are now.
+            await self.read_live()
+        deployment = self._state.deployment(self.deployment.key)
         if not deployment or not (fence := unconfirmed.fence(deployment)):
             return
-        write = fence.write
-        if isinstance(write, Create) and unconfirmed.distrusts != self._state.distrusts:
+        write, maybe_restored = fence.write, unconfirmed.distrusts != self._state.distrusts
+        if (
+            is_create
+            and maybe_restored
+            and not unconfirmed.rests_on(self._state.snapshot(deployment, self.answers))
+        ):
             # A create has no guard, and a restore may have undone what it was planned from. So wait it out.
             if await self._reread(write):
                 return
             raise Unanswered(f"waiting for the request to {unconfirmed.action.summary} to expire", code=504)
+
         result = await self.write(fence)
         if result is WriteResult.REFUSED:
             raise Refused(f"cannot {fence.summary}: {self.answers.refusals.pop(fence.identity)}", code=403)
-        stored = self._state.replica_sets.get(write.namespace, write.name)
-        if (
-            result is WriteResult.DONE
-            and stored
-            and isinstance(write, Patch)
-            and fence_count(stored.metadata) <= fence_count(write.seen)
-        ):
-            raise Refused(f"cannot {fence.summary}: admission removes the label {names.FENCE}", code=403)
+        stored, accepted = (
+            self._state.replica_sets.get(write.namespace, write.name),
+            result is WriteResult.DONE,
+        )
+        if isinstance(write, Patch):
+            has_worked = is_fenced(write, stored, accepted=accepted)
+        else:
+            has_worked = accepted or stored is not None
+        if not has_worked:
+            raise Unanswered(f"cannot {fence.summary}: the server did not store the fence", code=409)
 
     async def _send(self, action: Action) -> None:
         """Send it once, and put the reply into the cache."""
@@ -231,7 +242,11 @@ class Executor:
                 return
             stored = kind.remember(reply, Source.WRITE, meanwhile)
         if isinstance(write, Create):
-            self.answers.created[stored.metadata.uid] = stored.template.digest
+            self.answers.created[stored.metadata.uid] = await self._digest(stored)
+
+    async def _digest(self, rs: ReplicaSet) -> str:
+        await self._state.wait_to_plan(rs.metadata.namespace)  # It is slow for a huge template.
+        return rs.template.digest
 
     def _note_unconfirmed(self, action: Action) -> None:
         log.warning("no answer to %s", action.summary, extra={"deployment": self.deployment.key})
@@ -239,7 +254,7 @@ class Executor:
         if earlier:  # It is a create that was repeated.
             earlier.given_up_at = now
         else:
-            self._carryover.unconfirmed = UnconfirmedWrite(action, self.deployment, self._planned_at, now)
+            self._carryover.unconfirmed = UnconfirmedWrite(action, self._planned_from, self._planned_at, now)
 
     async def _note_taken_name(self, write: Write) -> bool:
         """False if the name is found free time after time, as when admission renames the object."""

@@ -59,6 +59,7 @@ class ClusterState:
         self.monotonic = monotonic
         self._planning = TimeSlice()
         self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._next_to_plan = asyncio.Lock()
         self.distrusts = 0
         self.on_distrust: Callable[[], None] = lambda: None  # must have every watch list again
 
@@ -76,7 +77,7 @@ class ClusterState:
 
     async def wait_to_plan(self, namespace: str) -> None:
         """A huge Deployment plans slowly, so all plans share one time slice, and namespaces take turns."""
-        async with self._lines.setdefault(namespace, asyncio.Lock()):
+        async with self._lines.setdefault(namespace, asyncio.Lock()), self._next_to_plan:
             await self._planning.yield_if_over()
 
     def deployment(self, key: Key) -> Deployment | None:

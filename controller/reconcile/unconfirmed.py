@@ -6,7 +6,9 @@ from controller.model import names
 from controller.model.actions import Action, Reason
 from controller.model.deployment import Deployment
 from controller.model.meta import Metadata, whole_number
+from controller.model.replica_set import ReplicaSet
 from controller.model.writes import Create, Delete, Guard, Patch
+from controller.plan.snapshot import Snapshot
 
 # The API server works on no write for longer than 34 s.
 LONGEST_WRITE = 35.0
@@ -20,8 +22,8 @@ class UnconfirmedWrite:
     """Until it is settled, nothing else is written to the ReplicaSets of that Deployment."""
 
     action: Action
-    planned_for: Deployment
-    distrusts: int  # the value of `ClusterState.distrusts` when it was planned
+    planned_from: Snapshot
+    distrusts: int | None  # the value of `ClusterState.distrusts` when it was planned
     given_up_at: float
     may_land: bool = True
 
@@ -29,21 +31,28 @@ class UnconfirmedWrite:
     def moves_pods(self) -> bool:
         return self.action.reason in _MOVES_PODS
 
+    def rests_on(self, snapshot: Snapshot) -> bool:
+        """Whether all that it was planned from is still there, in the same versions."""
+        return _versions(snapshot) == _versions(self.planned_from)
+
     def fence(self, deployment: Deployment) -> Action | None:
         """Once the server has stored this, or found its guard broken, the write cannot land any more."""
         write, summary = self.action.write, f"fence off the request to {self.action.summary}"
         if isinstance(write, Create):
             # Only taking the name stops a create.
-            if deployment.metadata.uid != self.planned_for.metadata.uid or deployment.metadata.deleting:
+            if (
+                deployment.metadata.uid != self.planned_from.deployment.metadata.uid
+                or deployment.metadata.deleting
+            ):
                 return None  # The garbage collector would delete it.
-            if deployment.declares_the_same(self.planned_for):
+            if deployment.declares_the_same(self.planned_from.deployment):
                 return self.action
             empty = write.body | {"spec": write.body["spec"] | {"replicas": 0}}
             return Action(Reason.FENCE, replace(write, body=empty), summary)
 
         # The same guard, with a change that breaks it: every patch of a ReplicaSet relies on this label.
         fence = Patch(write.resource, write.seen, Guard.EXACT)
-        labels = {names.FENCE: str(fence_count(write.seen) + 1)}
+        labels = {names.FENCE: str(_fence_count(write.seen) + 1)}
         if not isinstance(write, Delete):
             fence.guard, fence.relies_on = write.guard, dict(write.relies_on)
             if _FIRST_SEEN in write.changes and names.FIRST_SEEN not in write.seen.labels:
@@ -52,5 +61,19 @@ class UnconfirmedWrite:
         return Action(Reason.FENCE, fence, summary)
 
 
-def fence_count(metadata: Metadata) -> int:
+def _fence_count(metadata: Metadata) -> int:
     return whole_number(metadata.labels.get(names.FENCE)) or 0
+
+
+def is_fenced(fence: Patch, stored: ReplicaSet | None, *, accepted: bool) -> bool:
+    """Admission may remove the label, or answer with a conflict though nothing has changed."""
+    if stored is None or stored.metadata.uid != fence.seen.uid:
+        return True
+    if accepted:
+        return _fence_count(stored.metadata) > _fence_count(fence.seen)
+    return stored.metadata.resource_version != fence.seen.resource_version
+
+
+def _versions(snapshot: Snapshot) -> set[tuple[str, str]]:
+    objects: list[Deployment | ReplicaSet] = [snapshot.deployment, *snapshot.candidates]
+    return {(each.metadata.uid, each.metadata.resource_version) for each in objects}

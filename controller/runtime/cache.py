@@ -39,10 +39,11 @@ class Changes:
 
     def __init__(self) -> None:
         self.names: set[tuple[str, str]] = set()
-        self.everything = False
+        self.listed: set[str | None] = set()  # the namespaces that a list replaced, None for all
 
     def __contains__(self, metadata: Metadata) -> bool:
-        return self.everything or (metadata.namespace, metadata.name) in self.names
+        namespace = metadata.namespace
+        return (namespace, metadata.name) in self.names or not self.listed.isdisjoint((None, namespace))
 
 
 def _version(obj: Cached) -> int:
@@ -166,7 +167,7 @@ class Cache(Generic[T]):
 
     def _note_change(self, namespace: str, name: str) -> None:
         for changes in self._requests:
-            if not changes.everything:
+            if None not in changes.listed:
                 changes.names.add((namespace, name))
 
 
@@ -232,8 +233,8 @@ class Feed(Generic[T]):
         """
         cache, listed_at, meanwhile = self._cache, int(resource_version), self._during_list
         cache._requests.discard(meanwhile)
-        for changes in cache._requests - {feed._during_list for feed in cache._feeds.values()}:
-            changes.everything = True
+        for changes in cache._requests:
+            changes.listed.add(self._namespace)
         uids = {obj.metadata.uid for obj in objects}
         cache._deleted = {
             uid: seen
@@ -241,8 +242,10 @@ class Feed(Generic[T]):
             if not self._covers(seen) or (seen in meanwhile and uid in uids)
         }
         held = cache.everything() if self._namespace is None else cache.in_namespace(self._namespace).values()
+        # The version of a list that may be from before a restore says nothing about later replies.
+        covered = listed_at if self._list_is_fresh else 0
         kept = {
-            obj.metadata.uid: obj for obj in held if obj.metadata in meanwhile and _version(obj) > listed_at
+            obj.metadata.uid: obj for obj in held if obj.metadata in meanwhile and _version(obj) > covered
         }
         gone = [obj for obj in held if obj.metadata.uid not in uids and obj.metadata.uid not in kept]
         for obj in gone:

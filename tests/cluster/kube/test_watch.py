@@ -264,8 +264,9 @@ async def test_a_relist_is_not_satisfied_by_a_list_that_began_before_it(start, p
     await until(lambda: stale.fired)
     put("a", "1")
     mirror.watch.relist()
+    stale.release()
     await mirror.shows(a="1")
-    assert mirror.lists == 1
+    assert mirror.lists == 2
 
 
 async def test_a_relist_interrupts_an_open_watch_and_outlasts_errors(start, put, proxy, monkeypatch):

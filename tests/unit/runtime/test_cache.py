@@ -67,6 +67,23 @@ def test_a_late_reply_does_not_bring_back_what_a_list_lacked(cache):
     assert cache.everything() == []
 
 
+def test_the_list_of_another_namespace_does_not_silence_a_read(cache):
+    listed(cache, [thing(90)], 90, "prod")
+    with cache.request() as meanwhile:
+        listed(cache, [], 4, "test")
+        cache.remember(thing(3), Source.READ, meanwhile)
+    assert cache.everything() == [thing(3)]
+
+
+def test_a_list_from_before_a_restore_does_not_undo_a_later_read(cache):
+    cache.feed(None).upsert(thing(90))
+    cache.feed(None).begin_list()
+    cache.distrust()
+    reply(cache, thing(3), Source.READ)
+    cache.feed(None).replace([thing(90)], "90")
+    assert cache.everything() == [thing(3)]
+
+
 def test_a_read_corrects_what_a_watch_under_the_former_crd_left_out(cache, heard):
     cache.feed(None).upsert(thing(5, owner=""))
     reply(cache, thing(5, owner="web"), Source.READ)
