@@ -15,6 +15,8 @@ REVISION = SHARED_PREFIX + "revision"
 ROLLBACK_TO = "deprecated.deployment.rollback.to"
 OUR_PREFIX = "rollwright.dev/"
 MADE_FOR = OUR_PREFIX + "template"
+FIRST_SEEN = OUR_PREFIX + "first-seen"
+FENCE = OUR_PREFIX + "fence"
 RELEASE = "state.rollwright.dev/release"
 REQUEST = "state.rollwright.dev/request"
 

@@ -1,20 +1,23 @@
 """The controller under test, and the unreliable network between it and the server."""
 
 import asyncio
-from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import msgspec
 
 from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
+from controller.model.actions import Reason
 from controller.model.resources import REPLICA_SETS
+from controller.model.writes import Create
 from controller.reconcile.executor import Environment, Executor
 from controller.reconcile.reconciler import Clock, Reconciler
 from controller.reconcile.state import ClusterState
 from controller.runtime.workers import Workers
-from tests.simulation.objects import US, controller_uid, deleting, name, put, selected, uid
+from tests.simulation.objects import US, controller_uid, deleting, name, selected, uid
 from tests.simulation.server import error
+from tests.simulation.steps.faults import TIMEOUT
+from tests.simulation.streams import Stream
 
 encode = msgspec.json.encode
 _VERBS = {"POST": "create", "PATCH": "update", "DELETE": "delete"}
@@ -28,69 +31,27 @@ UNKNOWN = "unknown outcome"
 REFUSED = "refused"
 CREATE_TABLE = (CREATED, OUR_OWN, GONE_AGAIN, ADOPTABLE, COLLISION, UNKNOWN, REFUSED)
 
+_GRACE = 5.0
+_LEASE_DURATION = 15.0
+
 
 @dataclass(slots=True, eq=False)
 class PlanBasis:
     """What the controller knew when it decided on a write."""
 
     deployment: dict
+    replica_sets: list
     told_up_to: int  # the watch of ReplicaSets had delivered every change up to this version
-    target: dict | None = None  # the version of the object that the write was made for
+    write: object
+    target: dict | None  # the version of the object that the write was made for
+    is_fence: bool = False
+    fences: "PlanBasis | None" = None  # the write in doubt
     answered: bool = False
     late: bool = False  # the request now being served is one that the controller gave up on
 
 
-class Stream:
-    """A watch. Its events keep their order, but not with those of the other watch or with replies."""
-
-    def __init__(self, world, resource, kind):
-        self._world, self._resource = world, resource
-        self._decode, self._feed = kind.decode, kind.cache.feed(None)
-        self._waiting = deque()
-        self._timer = None
-        self.stalled_until = 0.0
-        self.relist()
-
-    def relist(self):
-        server = self._world.server
-        self.close()
-        self.told_up_to = server.version
-        self._feed.begin_list()
-        objects = [self._decode(encode(obj)) for obj in server.objects[self._resource].values()]
-        self._feed.replace(objects, str(server.version))
-
-    def close(self):
-        self._waiting.clear()
-        if self._timer:
-            self._timer.cancel()
-        self._timer = None
-
-    def notice(self, change):
-        self._waiting.append(change)
-        self._schedule()
-
-    def _schedule(self):
-        if self._waiting and not self._timer:
-            world = self._world
-            due = max(self.stalled_until, world.loop.time()) + world.setup.watch_delay * world.rng.random()
-            self._timer = world.loop.call_at(due, self._deliver)
-
-    def _deliver(self):
-        self._timer = None
-        if self._world.loop.time() >= self.stalled_until:
-            for _ in range(min(len(self._waiting), self._world.rng.choice((1, 4, 16)))):
-                change = self._waiting.popleft()
-                self.told_up_to = change.version
-                if change.new:
-                    self._feed.upsert(self._decode(encode(change.new)))
-                else:
-                    last = put(change.old, ("metadata", "resourceVersion"), str(change.version))
-                    self._feed.remove(self._decode(encode(last)))
-        self._schedule()
-
-
 class Process:
-    """One life of the controller. It stands in for the API client too."""
+    """One life of the controller, which begins as a standby. It stands in for the API client too."""
 
     server = "the simulated server"
 
@@ -100,17 +61,39 @@ class Process:
         self._bases = {}
         self._basis = self._planned = None
         self._taken = None
-        loop, kind = world.loop, world.server.kind
-        state = self.state = ClusterState(loop.time)
-        self.streams = {each: Stream(world, each, state.kinds[each]) for each in (REPLICA_SETS, kind)}
+        self._write_may_land_until = 0.0
+        self._writes_under_way = 0
+        self._task = self._workers = self._reconciler = None
+        self.stopping = False
+        state = self.state = ClusterState(world.loop.time)
+        self.streams = {each: Stream(world, state, each) for each in (REPLICA_SETS, world.server.kind)}
+        state.on_distrust = self._relist
         state.snapshot = partial(self._note_snapshot, state.snapshot)
-        environment = Environment(self, state, lambda deployment, event: None, lambda deployment: True)
-        reconciler = Reconciler(environment, Clock(loop.wall, loop.time), self._new_executor)
-        workers = Workers(state.queue, lambda turn: reconciler.reconcile(turn.key), 2)
-        self.task = loop.create_task(workers.run())
+
+    def take_over(self, note):
+        for resource, stream in self.streams.items():
+            stream.feed.require(note.get(resource) or self._world.server.version)
+        self.state.wake_all(self._world.server.kind)
+
+    def lead(self):
+        loop, state = self._world.loop, self.state
+        environment = Environment(self, state, lambda deployment, event: None, lambda _: not self.stopping)
+        reconciler = self._reconciler = Reconciler(environment, Clock(loop.wall, loop.time), self._new_executor)
+        self._workers = Workers(state.queue, lambda turn: reconciler.reconcile(turn.key), 2)
+        self._task = loop.create_task(self._workers.run())
+
+    async def stop(self):
+        """Returns the note for the next leader. There is none if the Lease has to expire."""
+        self.stopping = True
+        self._workers.stop()
+        await asyncio.wait([self._task], timeout=_GRACE)
+        may_land = self._writes_under_way or self._world.loop.time() < self._write_may_land_until
+        if may_land or self._reconciler.has_unconfirmed_writes:
+            return {}
+        return {resource: stream.feed.newest for resource, stream in self.streams.items()}
 
     def kill(self):
-        self.task.cancel()
+        self._task.cancel()
         for stream in self.streams.values():
             stream.close()
 
@@ -118,22 +101,41 @@ class Process:
         for land in list(self._late.values()):
             land()
 
+    def _relist(self):
+        self._world.say("the watches start again")
+        for stream in self.streams.values():
+            stream.relist()
+
     def _new_executor(self, *args):
         executor = Executor(*args)
         executor.write = partial(self._note_action, executor.write)
         return executor
 
-    def _note_snapshot(self, snapshot, deployment, *args):
-        self._planned = int(deployment.metadata.resource_version), self.streams[REPLICA_SETS].told_up_to
-        return snapshot(deployment, *args)
+    def _note_snapshot(self, take, *args):
+        snapshot = take(*args)
+        self._planned = snapshot, self.streams[REPLICA_SETS].told_up_to, self._world.server.restores
+        return snapshot
 
     async def _note_action(self, write, action):
-        if id(action) not in self._bases:  # Else it is being repeated, for the plan that made it.
-            history, seen = self._world.server.history, getattr(action.write, "seen", None)
-            target = history[int(seen.resource_version)] if seen else None
-            self._bases[id(action)] = action, PlanBasis(history[self._planned[0]], self._planned[1], target)
-        self._basis = self._bases[id(action)][1]
+        if id(action.write) not in self._bases:  # Else it is being repeated, for the plan that made it.
+            self._bases[id(action.write)] = self._basis_of(action)
+        self._basis = self._bases[id(action.write)]
         return await write(action)
+
+    def _basis_of(self, action):
+        world, write = self._world, action.write
+        snapshot, told_up_to, restores = self._planned
+        basis = PlanBasis(
+            world.source_of(snapshot.deployment.metadata),
+            [world.source_of(rs.metadata) for rs in snapshot.candidates],
+            told_up_to if restores == world.server.restores else min(told_up_to, world.server.restored_to),
+            write,
+            None if isinstance(write, Create) else world.source_of(write.seen),
+        )
+        if action.reason is not Reason.FENCE:
+            return basis
+        fenced = world.oracles.unanswered.in_doubt
+        return replace(fenced or basis, write=write, target=basis.target, is_fence=True, fences=fenced)
 
     async def list_as(self, decode, resource, namespace, **_):
         reply = await self.request("GET", resource.path(namespace))
@@ -141,20 +143,41 @@ class Process:
 
     async def request(self, method, path, *, params=None, body=None, **_):
         world, params = self._world, params or {}
-        writes = method != "GET" and "dryRun" not in params
-        world.oracles.requested(_VERBS[method] if writes else None, of_replica_set="replicasets" in path)
+        writes, of_replica_set = method != "GET" and "dryRun" not in params, "replicasets" in path
+        world.oracles.requested(_VERBS[method] if writes else None, of_replica_set=of_replica_set)
         basis = self._basis if writes else None
+        if writes and of_replica_set:
+            world.oracles.sent(basis)
         serve = partial(self._serve, method, path, params, msgspec.json.decode(encode(body)), basis)
-        await asyncio.sleep(world.latency())
-        fault, seconds = world.next_fault(method, path, writes=writes)
-        if fault and method == "POST" and writes:
+        self._writes_under_way += writes
+        try:
+            return await self._exchange(method, path, serve, basis)
+        except Unanswered as failure:
+            if writes and failure.sent:
+                self._write_may_land_until = world.loop.time() + _LEASE_DURATION
+                if of_replica_set:
+                    world.oracles.unanswered.went_unanswered(basis)
+            raise
+        finally:
+            self._writes_under_way -= writes
+
+    async def _exchange(self, method, path, serve, basis):
+        world, restores = self._world, self._world.server.restores
+        await self._travel(restores)
+        fault, seconds = world.next_fault(method, path, writes=bool(basis))
+        if fault and method == "POST" and basis:
             world.tally["create", UNKNOWN] += 1
+        if fault == "server down":
+            raise Unanswered("connection refused", sent=False)
         if fault == "outage":
             raise error(world.rng.choice((429, 500, 503)), "", "the server is unwell")
-        if fault == "late write":
+        if fault == "hung write":
+            await asyncio.sleep(TIMEOUT)
+        if fault == "late write" or (fault == "hung write" and seconds):
             key = object()
-            self._late[key] = partial(self._land, key, serve, basis)
+            self._late[key] = partial(self._land, key, serve, basis, restores)
             world.loop.call_later(seconds, self._late[key])
+        if fault in ("late write", "hung write"):
             raise Unanswered("timed out")
         try:
             reply = serve()
@@ -165,15 +188,23 @@ class Process:
             await world.loop.create_future()
         if fault == "lost reply":
             raise Unanswered("connection reset")
-        await asyncio.sleep(world.latency())
+        await self._travel(restores)
         if basis:
             basis.answered = True
+            # A fence cannot stop a create whose ReplicaSet is deleted again before it lands.
+            if basis.fences and method == "POST":
+                basis.fences.answered = True
         if isinstance(reply, ApiError):
             raise reply
         return encode(reply)
 
-    def _land(self, key, serve, basis):
-        if self._late.pop(key, None):
+    async def _travel(self, restores):
+        await asyncio.sleep(self._world.latency())
+        if restores != self._world.server.restores:
+            raise Unanswered("connection reset")
+
+    def _land(self, key, serve, basis, restores):
+        if self._late.pop(key, None) and restores == self._world.server.restores:
             basis.late = True
             try:
                 serve()

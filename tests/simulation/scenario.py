@@ -27,6 +27,13 @@ _INCIDENTS = (
     *("promote", "promote", "abort", "retry", "restart", "undo_by_command", "change_strategy"),
     *("scale", "autoscale", "evict", "pods_fail", "withdraw_image", "crash_after_write", "stale_cache"),
 )
+# Nor does it often have a rollout under way at a restore, a takeover or a write that hangs.
+_RECOVERIES = (
+    *("set_image", "scale") * 3,
+    *("back_up", "restore", "hang_writes", "take_over") * 2,
+    *("set_policy", "promote", "abort", "undo", "change_strategy", "delete_replica_set"),
+    *("crash_after_write", "lose_reply", "delay_write", "stale_cache", "relist"),
+)
 
 
 class Setup(msgspec.Struct, frozen=True):
@@ -89,7 +96,7 @@ def generate(seed, only=()):
         kind.weight * rng.choice((1, 2) if kind.weight > 4 else (0, 0, 1, 1, 4)) * emphasis.get(kind.group, 1)
         for kind in kinds
     ]
-    if only := only or {3: _STOPS, 5: _INCIDENTS, 7: _CANARIES}.get(seed % 8):
+    if only := only or {1: _RECOVERIES, 3: _STOPS, 5: _INCIDENTS, 7: _CANARIES}.get(seed % 8):
         weights = [only.count(kind.name) for kind in kinds]
     steps = []
     for kind in rng.choices(kinds, weights, k=STEP_COUNT):

@@ -10,7 +10,7 @@ from controller.model.meta import format_time
 from controller.model.resources import NATIVE, REPLICA_SETS
 from tests.simulation import managers
 from tests.simulation.admission import Admission
-from tests.simulation.objects import NAMESPACE, US, name, put, uid, with_defaults
+from tests.simulation.objects import NAMESPACE, US, name, put, uid, version, with_defaults
 
 _PATCH_DID_NOT_APPLY = "the server rejected our request due to an error in our request"
 # Not pointers in apps/v1, so a zero is left out.
@@ -38,11 +38,29 @@ class Server:
         self.objects = {kind: {}, REPLICA_SETS: {}}
         self.replica_sets = self.objects[REPLICA_SETS]
         self.version = 0
-        self.history = {}  # every version of every object
+        self.history = {}  # every version of every object, but for those that a restore undid
+        self.ever_stored = {}  # with those too, so a version may have several
+        self.restores = self.restored_to = 0
         self.listeners = []
         self.field_owners = {}
         self._wall = wall
         self._uids = count(1)
+
+    def back_up(self):
+        objects = {resource: dict(stored) for resource, stored in self.objects.items()}
+        return objects, self.version, dict(self.history), dict(self.field_owners)
+
+    def restore(self, backup, *, raised):
+        """Unless the revision is raised, the versions since the backup are used again."""
+        objects, self.restored_to, history, field_owners = backup
+        self.objects = {resource: dict(stored) for resource, stored in objects.items()}
+        self.replica_sets = self.objects[REPLICA_SETS]
+        self.history, self.field_owners = dict(history), dict(field_owners)
+        self.version = max(self.ever_stored) + 1000 if raised else self.restored_to
+        self.restores += 1
+
+    def was_undone(self, obj):
+        return self.history.get(version(obj)) is not obj
 
     def get(self, resource, object_name):
         if object_name not in self.objects[resource]:
@@ -135,6 +153,7 @@ class Server:
         else:
             new = {**new, "metadata": {**new["metadata"], "resourceVersion": str(self.version)}}
             self.objects[resource][name(new)] = self.history[self.version] = new
+            self.ever_stored.setdefault(self.version, []).append(new)
         change = Change(resource, old, new, asked, actor, self.version)
         for listener in self.listeners:
             listener(change)

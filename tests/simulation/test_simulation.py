@@ -37,7 +37,12 @@ def test_every_invariant_holds_in_the_quick_run():
 @pytest.mark.xdist_group("simulation")
 def test_the_quick_run_hits_every_step_fault_ending_and_answer_to_a_create():
     hit = {what for _, what in sum((result.tally for result in quick_results().values()), Counter())}
-    faults = {"crash_after_write": "crash", "lose_reply": "lost reply", "delay_write": "late write"}
+    faults = {
+        "crash_after_write": "crash",
+        "lose_reply": "lost reply",
+        "delay_write": "late write",
+        "hang_writes": "hung write",
+    }
     assert {faults.get(step, step.replace("_", " ")) for step in STEPS} <= hit
     assert {
         "rolled out",
@@ -46,6 +51,8 @@ def test_the_quick_run_hits_every_step_fault_ending_and_answer_to_a_create():
         "rolled back",
         "past the deadline",
         "degraded",
+        "with a note",
+        "without a note",
         *CREATE_TABLE,
     } <= hit
 

@@ -34,6 +34,8 @@ class Loss:
 
 
 class Workloads:
+    BACKED_UP = ("pods", "losses", "counted_when_grown", "_resized_by_others")
+
     def __init__(self, server, loop, rng, setup):
         self.pods = {}  # by the uid of their ReplicaSet
         self.losses = []
@@ -66,7 +68,7 @@ class Workloads:
             self.losses.append(Loss(pod))
         pod.ready_since, pod.unready_since, pod.counted = None, self._loop.time(), False
         if seconds is not None:
-            self._loop.call_later(seconds, self._become_ready, pod)
+            self._later(seconds, self._become_ready, pod)
         self._wake(pod.owner_name)
 
     def evict(self, pod):
@@ -74,6 +76,24 @@ class Workloads:
         # A watch keeps its order, so the ReplicaSet controller hears of its own earlier deletions first.
         earlier = (each.in_cache_until for each in self.pods[pod.owner_uid] if each.terminating)
         self._terminate(pod, seen_after=max(earlier, default=0.0) - self._loop.time())
+
+    def start_again(self):
+        """After a restore, the controllers and kubelets take up what they find."""
+        self.acting_on, self._dirty, self._collecting = {}, set(), False
+        for pod in self.everything():
+            if pod.terminating:
+                self._later(self._setup.termination, self._end, pod)
+            elif pod.ready_since is None:
+                self._later(0.5, self._become_ready, pod)
+            elif pod.flaky:
+                self._later(3, self._crash, pod)
+        for rs_name in self._server.replica_sets:
+            self._wake(rs_name)
+        self._collect_soon()
+
+    def _later(self, seconds, call, *args):
+        restores = self._server.restores
+        self._loop.call_later(seconds, lambda: restores == self._server.restores and call(*args))
 
     def _notice(self, change):
         if change.actor == REPLICA_SET_CONTROLLER:
@@ -98,7 +118,7 @@ class Workloads:
             self._dirty.add(uid(rs))
         elif rs:
             self.acting_on[uid(rs)] = rs
-            self._loop.call_later(self._lag(), self._sync, rs)
+            self._later(self._lag(), self._sync, rs)
 
     def _sync(self, read):
         """Like the real one, it reports the pods as they were before it acted on what it read."""
@@ -142,7 +162,7 @@ class Workloads:
         for pod in available:
             pod.counted = True
         if len(available) < len(ready):
-            self._loop.call_later(wait, self._wake, name(rs))
+            self._later(wait, self._wake, name(rs))
         status = {
             "observedGeneration": rs["metadata"]["generation"],
             "replicas": len(live),
@@ -160,14 +180,14 @@ class Workloads:
         self.pods.setdefault(uid(rs), []).append(pod)
         if pod.unpullable or pod.flaky:
             self.had_troubled_pods.add(uid(rs))
-        self._loop.call_later(self._rng.choice((0.5, 0.5, 0.5, 1.5)), self._become_ready, pod)
+        self._later(self._rng.choice((0.5, 0.5, 0.5, 1.5)), self._become_ready, pod)
 
     def _become_ready(self, pod):
         if not pod.terminating and not pod.never_ready and pod.ready_since is None:
             pod.ready_since, pod.restarts, pod.crashed = self._loop.time(), pod.restarts + pod.crashed, False
             self._wake(pod.owner_name)
             if pod.flaky:
-                self._loop.call_later(3, self._crash, pod)
+                self._later(3, self._crash, pod)
 
     def _crash(self, pod):
         if not pod.terminating and pod.ready_since is not None:
@@ -178,7 +198,7 @@ class Workloads:
         if not pod.terminating:
             lag = max(seen_after, self._setup.lag * self._rng.random())
             pod.terminating, pod.in_cache_until = True, self._loop.time() + lag
-            self._loop.call_later(lag + self._setup.termination, self._end, pod)
+            self._later(lag + self._setup.termination, self._end, pod)
 
     def _end(self, pod):
         self.pods[pod.owner_uid].remove(pod)
@@ -191,7 +211,7 @@ class Workloads:
     def _collect_soon(self):
         if not self._collecting:
             self._collecting = True
-            self._loop.call_later(0.3 * self._rng.random(), self._collect)
+            self._later(0.3 * self._rng.random(), self._collect)
 
     def _collect(self):
         """One write at a time, so that the controller can see every state in between."""

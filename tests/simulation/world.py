@@ -6,12 +6,18 @@ import random
 import traceback
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 from unittest import mock
 
+import msgspec
+
+from controller.model.deployment import Deployment
+from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS
 from controller.model.template import Template
 from tests.simulation import steps
+from tests.simulation.backup import Backup
 from tests.simulation.clock import VirtualLoop
 from tests.simulation.narration import describe
 from tests.simulation.objects import NAME, US
@@ -43,16 +49,29 @@ class World:
         self.server.listeners.append(self._notice)
         self.workloads = Workloads(self.server, loop, self.rng, setup)
         self.oracles = Oracles(self)
-        self.process = None
+        self.process = self.standby = self.backup = None
+        self.decoded = {}  # what the controller read, by the id of the metadata that it made of it
         self.armed = []
         self.ambush = None
-        self.outage_until = 0.0
+        self.outage_until = self.down_until = self.hung_until = 0.0
         self._last_change = 0.0
         self._writes_to_await, self._enough_writes = 0, asyncio.Event()
 
     @property
     def deployment(self):
         return self.server.objects[self.server.kind].get(NAME)
+
+    @property
+    def processes(self):
+        return list(filter(None, (self.process, self.standby)))
+
+    def source_of(self, metadata):
+        """The stored object that the controller read. After a restore, its version may not tell which."""
+        *earlier, last = self.server.ever_stored[int(metadata.resource_version)]
+        if not earlier:
+            return last
+        raw = bytes(self.decoded[id(metadata)][1])
+        return next(obj for obj in (last, *reversed(earlier)) if msgspec.json.encode(obj) == raw)
 
     def say(self, line):
         if self._narrate:
@@ -73,9 +92,13 @@ class World:
 
     def next_fault(self, method, path, *, writes):
         """The fault that strikes this request, and how long it lasts."""
+        if self.loop.time() < self.down_until:
+            return "server down", 0
         if self.loop.time() < self.outage_until:
             self.tally["fault", "outage"] += 1
             return "outage", 0
+        if self.loop.time() < self.hung_until and writes and "replicasets" in path:
+            return "hung write", 0
         for armed in self.armed if writes else ():
             if armed.strikes(method, path):
                 self.armed.remove(armed)
@@ -83,12 +106,14 @@ class World:
                 self.say(f"{armed.fault}: {method} {path.split('/', 6)[6]}")
                 if armed.cut_off:
                     self.cut_off(armed.cut_off)
+                if armed.then:
+                    armed.then()
                 return armed.fault, armed.seconds
         return None, 0
 
     def cut_off(self, seconds):
         """No request is served, and the watch of ReplicaSets takes even longer to come back."""
-        self.outage_until = self.loop.time() + seconds
+        self.outage_until = max(self.down_until, self.loop.time() + seconds)
         self.expect_change_in(2 * seconds)
         if self.process:
             self.process.streams[REPLICA_SETS].stalled_until = self.outage_until + seconds
@@ -98,21 +123,48 @@ class World:
         if ambush:
             ambush(body)
 
-    def crash(self, seconds):
+    def back_up(self):
+        self.backup = Backup(self)
+
+    def stand_by(self):
+        self.standby = self.standby or Process(self)
+
+    def crash(self, seconds, note=None):
         dead, self.process = self.process, None
         if dead:
             dead.kill()
-            self.loop.call_later(seconds, self.start, dead)
+            self.loop.call_later(seconds, self.start, dead, note, self.server.restores)
 
-    def start(self, predecessor=None):
+    async def stop(self):
+        if (leader := self.process) and not leader.stopping:
+            note = await leader.stop()
+            if self.process is leader:
+                self.crash(0, note)
+
+    def start(self, predecessor=None, note=None, restores=0):
+        if self.standby and (wait := self.outage_until - self.loop.time()) > 0:
+            self.loop.call_later(wait, self.start, predecessor, note, restores)
+            return
         if predecessor:
             # A leader's writes time out before its Lease can pass to another.
             predecessor.land_late_writes()
-        self.say("the controller starts")
-        self.process = Process(self)
+        self.oracles.new_leader()
+        if self.standby:
+            # The note is on the Lease, so a restore undoes it.
+            note = note if note and restores == self.server.restores else {}
+            how = "with a note" if any(note.values()) else "without a note"
+            self.say(f"the standby takes over {how}")
+            self.tally["takeover", how] += 1
+            self.process, self.standby = self.standby, None
+            self.process.take_over(note)
+        else:
+            self.say("the controller starts")
+            self.process = Process(self)
+        self.process.lead()
 
     async def play(self, scenario_steps):
         steps.users.begin(self)
+        self.back_up()
         self.start()
         for step in scenario_steps:
             await self._wait(step.wait, step.or_writes)
@@ -151,8 +203,8 @@ class World:
         self.expect_change_in(0)
         if self._narrate:
             self.say(describe(change))
-        if self.process:
-            self.process.streams[change.resource].notice(change)
+        for process in self.processes:
+            process.streams[change.resource].notice(change)
 
 
 def run(scenario, *, narrate=False):
@@ -197,12 +249,17 @@ class _ExceptionLog(logging.Handler):
 
 @contextmanager
 def _simulated(world, on_exception):
-    """Puts the scenario in charge of the clock, chance, the hash and the log."""
+    """Puts the scenario in charge of the clock, chance, the hash and the log, and notes what is decoded."""
     log, chance, names = logging.getLogger("controller"), random.getstate(), world.setup.hash_values
     full_hash = Template.hash
 
     def short_hash(template, collision_count):
         return f"h{sum(full_hash(template, collision_count).encode()) % names}"
+
+    def noted(decode, *args):
+        obj = decode(*args)
+        world.decoded[id(obj.metadata)] = obj.metadata, args[-1]
+        return obj
 
     with ExitStack() as stack:
         stack.enter_context(mock.patch("time.monotonic", world.loop.time))
@@ -211,6 +268,10 @@ def _simulated(world, on_exception):
         log.setLevel(logging.ERROR)
         stack.callback(random.setstate, chance)
         random.seed(world.setup.seed)
+        for model in (Deployment, ReplicaSet):
+            stack.enter_context(
+                mock.patch.object(model, "decode", staticmethod(partial(noted, model.decode)))
+            )
         if names:
             stack.enter_context(mock.patch.object(Template, "hash", short_hash))
         yield

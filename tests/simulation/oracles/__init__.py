@@ -12,13 +12,14 @@ from tests.simulation.objects import (
     uid,
     version,
 )
-from tests.simulation.oracles import canary, counters, ownership, pods, stops, truth
+from tests.simulation.oracles import canary, counters, freshness, ownership, pods, stops, truth, unanswered
 from tests.simulation.oracles.evidence import Lineage, View, Violation, Write
 from tests.simulation.oracles.policy import read_record
 from tests.simulation.steps import MAKER, OTHER
 
 __all__ = ["Oracles", "Violation", "check_excused_share"]
 
+_OF_PLANS = (freshness.nothing_rests_on_what_was_undone, freshness.a_leader_knows_what_the_last_one_did)
 _OF_REPLICA_SETS = (
     ownership.only_our_part_of_a_replica_set,
     pods.no_needless_replica_set,
@@ -69,11 +70,15 @@ def _what_makes_it_ours(rs):
 
 
 class Oracles:
+    BACKED_UP = ("lineage", "_last_meddling")
+
     def __init__(self, world):
         self.lineage = {}
         self.basis = None
         self._world = world
         self.stops = stops.Stops(world)
+        self.freshness = freshness.Freshness(world)
+        self.unanswered = unanswered.Unanswered(world)
         self._last_meddling = 0
         self._creates = self._requests = 0
         self._resting = False
@@ -81,6 +86,16 @@ class Oracles:
 
     def disturbed(self):
         self._creates = self._requests = 0
+
+    def new_leader(self):
+        self.freshness.took_over()
+        self.unanswered = unanswered.Unanswered(self._world)
+
+    def sent(self, basis):
+        try:
+            self.unanswered.check_sent(basis)
+        except Violation as violation:
+            self._world.end(violation)
 
     def requested(self, verb, *, of_replica_set):
         """`verb` is None for a read or a dry run."""
@@ -101,6 +116,8 @@ class Oracles:
         of_replica_set = change.resource == REPLICA_SETS
         if of_replica_set and change.new:
             self._follow(change)
+        if not of_replica_set:
+            self.unanswered.declared(change.new)
         if of_replica_set and change.actor in (MAKER, OTHER):
             self._last_meddling = change.version
         if change.actor == US:
@@ -114,6 +131,7 @@ class Oracles:
                 self._judge(write, of_replica_set)
             except Violation as violation:
                 self._world.end(violation)
+            self.freshness.notice(write, change)
         self.stops.notice(change, self.basis)
 
     def _judge(self, write, of_replica_set):
@@ -122,6 +140,8 @@ class Oracles:
         self._creates += write.old is None
         if self._creates > _MAX_CREATES:
             raise Violation(2, "ReplicaSets are created without end")
+        for check in (unanswered.a_fence_does_nothing_else,) if write.basis.is_fence else _OF_PLANS:
+            check(write)
         for check in _OF_REPLICA_SETS if of_replica_set else _OF_DEPLOYMENTS:
             check(write)
         if of_replica_set and write.new:

@@ -8,6 +8,9 @@ from tests.simulation.oracles.policy import read_policy, split, stable_mark
 
 PARTITION = "of the canary"  # its rules are checked like the numbered invariants
 FLOOR = "3, the floor"
+RESTORE = "of a restore"
+TAKEOVER = "of a takeover"
+UNANSWERED = "of an unanswered write"
 
 
 class Violation(Exception):

@@ -34,7 +34,7 @@ def _changed(before, after):
             yield (key,)
 
 
-def _changes(write):
+def changes(write):
     paths = sorted(_changed(write.old, write.asked))
     paths = [path for path in paths if path != ("metadata", "resourceVersion")]
     seen = write.basis.target
@@ -50,14 +50,16 @@ def only_our_part_of_a_replica_set(write):
     old, ours = write.old, uid(write.deployment)
     if old is None:
         return
-    adopts = write.new and controller_uid(old) is None and selected(old) and controller_uid(write.new) == ours
+    fences_an_adoption = write.basis.is_fence and controller_uid(write.basis.fences.target) is None
+    claims = fences_an_adoption or (write.new and controller_uid(write.new) == ours)
+    adopts = claims and controller_uid(old) is None and selected(old)
     if controller_uid(old) != ours and not adopts:
         raise Violation(5, f"{name(old)} is written to, though it is not ours")
     if write.new is None:
         if size(old) or write.world.workloads.live(old):
             raise Violation(1, f"{name(old)} is deleted with its pods")
         return
-    for path in _changes(write):
+    for path in changes(write):
         if not _is_ours(write, path):
             raise Violation(5, f"{'.'.join(path)} of {name(old)} is not ours to change")
 
@@ -76,7 +78,7 @@ def _is_ours(write, path):
 
 def only_our_part_of_a_deployment(write):
     rolls_back = ROLLBACK_TO in annotations(write.old)
-    for path in _changes(write):
+    for path in changes(write):
         in_rollback = rolls_back and path[:2] in (("spec", "template"), ("metadata", "annotations"))
         is_ours = path[0] == "status" or (
             path[:2] == ("metadata", "annotations") and path[2] in (REVISION, RELEASE)

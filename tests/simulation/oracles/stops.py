@@ -27,6 +27,8 @@ from tests.simulation.oracles.policy import label, stable_mark
 class Stops:
     """Follows the server's history, and knows whether the declared template has to stay stopped."""
 
+    BACKED_UP = ("stopped", "ever_stopped", "template_changed_in", "_declared", "_digest", "_reported")
+
     def __init__(self, world):
         self.stopped = False
         self.ever_stopped = set()  # templates, without their restart stamps

@@ -153,9 +153,9 @@ def delete_and_recreate(world, orphan, after):
     kept = {key: value for key, value in annotations(old).items() if key != REVISION}
 
     def recreate():
-        if world.deployment:
+        if world.deployment and deleting(world.deployment):
             world.loop.call_later(0.1, recreate)
-        else:
+        elif not world.deployment:  # Else a restore has brought it back.
             server.create(
                 server.kind, {"metadata": {"name": NAME, "annotations": kept}, "spec": old["spec"]}, USER
             )

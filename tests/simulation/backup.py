@@ -1,0 +1,23 @@
+"""A backup of etcd. The pods, and what the oracles know of the past, go back with it."""
+
+from copy import deepcopy
+
+
+class Backup:
+    def __init__(self, world):
+        self._world = world
+        self._stored = world.server.back_up()
+        parts = world.workloads, world.oracles, world.oracles.stops, world.oracles.freshness
+        self._parts = [
+            (part, deepcopy({key: getattr(part, key) for key in part.BACKED_UP})) for part in parts
+        ]
+
+    def restore(self, *, raised):
+        world = self._world
+        present = list(world.server.replica_sets.values())
+        world.server.restore(self._stored, raised=raised)
+        for part, fields in self._parts:
+            vars(part).update(deepcopy(fields))
+        world.workloads.start_again()
+        world.oracles.freshness.restored(present)
+        world.oracles.unanswered.forget_the_specs()
