@@ -15,10 +15,11 @@ from controller.plan.policy import fail_fast
 from controller.plan.status import conditions, report
 from controller.plan.strategy import recreate, room, sizing
 from controller.reconcile.executor import Executor
-from controller.runtime.cache import Cache
+from controller.reconcile.unconfirmed import UnconfirmedWrite
+from controller.runtime.cache import Cache, Feed
 from controller.runtime.queue import WorkQueue
 from tests.simulation.objects import REVISION
-from tests.simulation.oracles.evidence import FLOOR, PARTITION
+from tests.simulation.oracles.evidence import FLOOR, PARTITION, RESTORE, TAKEOVER, UNANSWERED
 
 
 class Bug(NamedTuple):
@@ -179,3 +180,42 @@ def a_step_is_lost_when_its_revision_is_changed(_, rs, revision):
 @bug(6, creation, "_replacements", only="resize_replica_set set_image")
 def a_resize_counts_as_a_contest(original, context):
     return original(context) + sum(rs.metadata.generation - 1 for rs in context.owned)
+
+
+@bug(RESTORE, Feed, "replace", only="set_image scale back_up restore")
+def a_higher_version_wins_over_a_list(original, feed, *args):
+    feed._during_list.everything = True
+    return original(feed, *args)
+
+
+@bug(RESTORE, Feed, "distrust", only="set_image scale back_up restore")
+def a_cache_is_trusted_until_its_own_list_begins(*_):
+    return None
+
+
+@bug(UNANSWERED, UnconfirmedWrite, "fence", only="set_image scale hang_writes")
+def an_unanswered_write_is_repeated(_, unconfirmed, deployment):
+    return unconfirmed.action
+
+
+@bug(UNANSWERED, UnconfirmedWrite, "fence", only="set_image hang_writes")
+def a_fence_does_more_than_its_label(original, unconfirmed, deployment):
+    fence = original(unconfirmed, deployment)
+    if isinstance(fence.write, writes.Patch):
+        fence.write.annotate({"fenced": "yes"})
+    return fence
+
+
+@bug(3, UnconfirmedWrite, "fence", only="set_image scale delay_write hang_writes")
+def a_late_write_is_not_fenced_off(*_):
+    return None
+
+
+@bug(TAKEOVER, Feed, "require", only="set_image scale take_over")
+def a_standby_trusts_its_cache(*_):
+    return None
+
+
+@bug(TAKEOVER, Feed, "newest", only="set_image scale stale_cache take_over", wrap=property)
+def the_note_leaves_out_the_replies(_, feed):
+    return feed._watched_up_to

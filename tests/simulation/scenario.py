@@ -89,15 +89,11 @@ def generate(seed, only=()):
         lag=rng.choice((0.05, 0.05, 1.0)),
         termination=rng.choice((0.1, 3.0)),
     )
-    # Each scenario favours some kinds of step and leaves out others, so that rare ones meet.
     kinds = sorted(STEPS.values(), key=lambda kind: kind.name)
-    emphasis = {"edit": rng.choice((0, 1, 1, 2)), "policy": rng.choice((0, 1, 2))}
-    weights = [
-        kind.weight * rng.choice((1, 2) if kind.weight > 4 else (0, 0, 1, 1, 4)) * emphasis.get(kind.group, 1)
-        for kind in kinds
-    ]
     if only := only or {1: _RECOVERIES, 3: _STOPS, 5: _INCIDENTS, 7: _CANARIES}.get(seed % 8):
         weights = [only.count(kind.name) for kind in kinds]
+    else:
+        weights = _uneven_weights(rng, kinds)
     steps = []
     for kind in rng.choices(kinds, weights, k=STEP_COUNT):
         # Races open just after a write of the controller's, so that is when many steps are taken.
@@ -112,6 +108,15 @@ def generate(seed, only=()):
         arguments = {argument: rng.choice(choices) for argument, choices in kind.choices.items()}
         steps.append(Step(wait, kind.name, arguments, writes, rng.getrandbits(16)))
     return Scenario(setup, steps)
+
+
+def _uneven_weights(rng, kinds):
+    """Each scenario favours some kinds of step and leaves out others, so that rare ones meet."""
+    emphasis = {"edit": rng.choice((0, 1, 1, 2)), "policy": rng.choice((0, 1, 2))}
+    return [
+        kind.weight * rng.choice((1, 2) if kind.weight > 4 else (0, 0, 1, 1, 4)) * emphasis.get(kind.group, 1)
+        for kind in kinds
+    ]
 
 
 def shrink(scenario, still_fails):
