@@ -138,7 +138,7 @@ class Write(View):
         self.growth = size(change.new) - size(change.old)
         # No guard spans several objects, so some writes cannot be held to what others did.
         self.blind = last_meddling > basis.told_up_to
-        self.overtaken = basis.late and basis.answered
+        self.overtaken = basis.late and basis.answered and change.old is None
         stored = world.deployment
         self.outlived = stored is None or uid(stored) != uid(self.deployment) or deleting(stored)
 
