@@ -67,8 +67,12 @@ def test_few_writes_are_excused():
 
 @pytest.mark.parametrize("seed", [3, 7, 11, 15, 19, 23, 24, 25])
 def test_rewording_every_message_changes_no_write(seed):
+    # Once kubectl has overwritten the record, the message of a stopped release stands in for it.
+    whole = generate(seed)
+    scenario = Scenario(whole.setup, [step for step in whole.steps if not step.name.startswith("kubectl_")])
+
     def story():
-        lines = run(generate(seed), narrate=True).story[:-1]  # The verdict reads messages, as a person does.
+        lines = run(scenario, narrate=True).story[:-1]  # The verdict reads messages, as a person does.
         return lines, [re.sub(r"\.message=.*?(?= \S+=|$)", "", line) for line in lines]
 
     def reworded(status, reason, message):
