@@ -165,12 +165,13 @@ class Process:
 
     async def _exchange(self, method, path, serve, basis):
         world, restores = self._world, self._world.server.restores
+        is_down = world.loop.time() < world.down_until
         await self._travel(restores)
+        if is_down:
+            raise Unanswered("connection refused", sent=False)
         fault, seconds = world.next_fault(method, path, writes=bool(basis))
         if fault and method == "POST" and basis:
             world.tally["create", UNKNOWN] += 1
-        if fault == "server down":
-            raise Unanswered("connection refused", sent=False)
         if fault == "outage":
             raise error(world.rng.choice((429, 500, 503)), "", "the server is unwell")
         if fault == "hung write":

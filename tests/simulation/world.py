@@ -92,8 +92,6 @@ class World:
 
     def next_fault(self, method, path, *, writes):
         """The fault that strikes this request, and how long it lasts."""
-        if self.loop.time() < self.down_until:
-            return "server down", 0
         if self.loop.time() < self.outage_until:
             self.tally["fault", "outage"] += 1
             return "outage", 0
