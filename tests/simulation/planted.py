@@ -61,9 +61,9 @@ def only_equal_templates_match(_, deployment, rs, admitted=None):
 
 
 @bug(2, ownership, "claim")
-def orphans_are_not_adopted(original, context):
+def orphans_are_not_adopted(original, context, idle):
     context.orphans.clear()
-    return original(context)
+    return original(context, idle)
 
 
 @bug(3, Deployment, "max_pods", wrap=property)
@@ -184,7 +184,7 @@ def a_resize_counts_as_a_contest(original, context):
 
 @bug(RESTORE, Feed, "replace", only="set_image scale back_up restore")
 def a_higher_version_wins_over_a_list(original, feed, *args):
-    feed._during_list.everything = True
+    feed._during_list.listed.add(None)
     return original(feed, *args)
 
 
