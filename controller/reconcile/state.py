@@ -1,7 +1,7 @@
 """What is known of the cluster, and which Deployments a change to it wakes."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic
@@ -11,6 +11,7 @@ import msgspec
 
 from controller.kube.time_slice import TimeSlice
 from controller.model.deployment import Deployment, Key
+from controller.model.meta import Metadata
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
 from controller.plan.snapshot import Answers, Snapshot
@@ -109,6 +110,9 @@ class ClusterState:
             self._wake(new, source)
 
     def _replica_set_changed(self, former: ReplicaSet | None, new: ReplicaSet | None, source: Source) -> None:
+        if source is Source.LIST and new:
+            self._replica_set_listed(new.metadata)
+            return
         versions = [rs for rs in (former, new) if rs]
         namespace = versions[0].metadata.namespace
         owners = {_controller_name(rs) for rs in versions}
@@ -120,21 +124,17 @@ class ClusterState:
             for name in sorted(filter(None, owners)):
                 if deployment := cache.get(namespace, name):
                     self.queue.add(deployment.key, due, _routine(source))
-            for deployment in self._possible_adopters(cache, former, new, source) if new else ():
-                self.queue.add(deployment.key, due, _routine(source))
+            if new and _is_newly_adoptable(former, new):
+                for deployment in cache.in_namespace(namespace).values():
+                    if deployment.selector.matches(new.metadata.labels):
+                        self.queue.add(deployment.key, due, _routine(source))
 
-    def _possible_adopters(
-        self, cache: Cache[Deployment], former: ReplicaSet | None, new: ReplicaSet, source: Source
-    ) -> Iterable[Deployment]:
-        namespace, labels = new.metadata.namespace, new.metadata.labels
-        deployments = cache.in_namespace(namespace).values()
-        if source is Source.LIST:
-            # Wake them all, once: trying each orphan on each Deployment would block the loop.
-            last_orphan = next(reversed(self.replica_sets.indexed(namespace, _ORPHANS)), None)
-            return deployments if new.name == last_orphan else ()
-        if not _is_newly_adoptable(former, new):
-            return ()
-        return [deployment for deployment in deployments if deployment.selector.matches(labels)]
+    def _replica_set_listed(self, listed: Metadata) -> None:
+        """The last of a namespace wakes all its Deployments. A search for each would block the loop."""
+        if listed.name == next(reversed(self.replica_sets.in_namespace(listed.namespace))):
+            for cache in self.deployments.values():
+                for deployment in cache.in_namespace(listed.namespace).values():
+                    self._wake(deployment, Source.LIST)
 
     def _wake(self, deployment: Deployment, source: Source) -> None:
         priority = _routine(source) if deployment.observed else Priority.CHANGE

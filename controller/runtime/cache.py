@@ -71,11 +71,11 @@ class Cache(Generic[T]):
     def get(self, namespace: str, name: str) -> T | None:
         return self.in_namespace(namespace).get(name)
 
-    def in_namespace(self, namespace: str) -> Mapping[str, T]:
+    def in_namespace(self, namespace: str) -> dict[str, T]:
+        """By name, in the order in which they were stored."""
         return self._objects.get(namespace, {})
 
-    def indexed(self, namespace: str, key: Hashable) -> dict[str, T]:
-        """By name, in the order in which they were stored."""
+    def indexed(self, namespace: str, key: Hashable) -> Mapping[str, T]:
         return self._indexed.get((namespace, key), {})
 
     def everything(self) -> list[T]:

@@ -19,7 +19,10 @@ def in_template(**parts):
 
 
 def wait_replaced(web, edited):
-    wait_for(lambda: reread(web, edited).size == 0, f"{edited.name} to be emptied")
+    def has_no_pod():  # An empty duplicate is deleted at once.
+        return not any(each.size for each in web.replica_sets() if each.uid == edited.uid)
+
+    wait_for(has_no_pod, f"{edited.name} to be emptied")
     return web.wait_complete()
 
 

@@ -53,6 +53,14 @@ def test_a_pass_computes_no_digest_before_its_turn_to_plan(web, monkeypatch):
     assert executor_for(ClusterState(time.monotonic), deployment).answers.admitted is None
 
 
+def test_a_list_of_replica_sets_wakes_the_deployments_of_their_namespace(web):
+    state = ClusterState(lambda: 0)
+    deployment = store(state, web)
+    state.queue.done(state.queue.take(0, lambda *_: True).key)
+    state.replica_sets.feed(None).replace(state.replica_sets.everything(), "1001")
+    assert state.queue.take(0, lambda *_: True).key == deployment.key
+
+
 async def test_namespaces_take_turns_to_plan(monkeypatch):
     monkeypatch.setattr(time_slice, "LONGEST_SLICE", 0)
     state, order = ClusterState(time.monotonic), []
