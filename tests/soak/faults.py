@@ -3,10 +3,13 @@
 import re
 import time
 from collections import Counter
+from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 _UNUSED_AFTER = 8
 _STARTS_WITHIN = 60
+_WORKERS = 8  # fewer than the Deployments of one namespace
 
 
 class Seat:
@@ -21,6 +24,7 @@ class Seat:
 
     def start(self):
         flags = "--native", "--builtin-is-off", f"--lease-duration={self.lease}", "--listen=127.0.0.1:0"
+        flags += (f"--workers={_WORKERS}",)
         self.process = self._sandbox.start_rollwright(*flags, kubeconfig=self.proxy.kubeconfig)
         self._started_at = time.monotonic()
 
@@ -54,11 +58,14 @@ class Seat:
 class Faults:
     """The veteran is never killed, so that its memory tells. It is deposed by being cut off."""
 
-    def __init__(self, sandbox, veteran, recruit, random):
+    def __init__(self, sandbox, webhook, veteran, recruit, random):
         self.veteran = veteran
         self.recruit = recruit
         self._sandbox = sandbox
+        self._webhook = webhook
+        self._hang = None
         self._random = random
+        self._raises = cycle(random.sample([True, False], 2))
         self._done = Counter()
         self._rules = []
         self._outages = []
@@ -82,6 +89,8 @@ class Faults:
         for _, rule, set_at in self._rules:
             if calm or now > set_at + _UNUSED_AFTER:
                 rule.cancel()
+        if calm:
+            self.mend_webhook()
 
     def disturb(self):
         random = self._random
@@ -125,15 +134,45 @@ class Faults:
             self._done["leader killed"] += 1
 
     def restart_api_server(self):
-        began = time.monotonic()
-        self._sandbox.restart_api_server()
-        self._outages.append((began - _UNUSED_AFTER, time.monotonic()))
+        with self._outage():
+            self._sandbox.restart_api_server()
         self._done["API server killed"] += 1
+
+    def back_up(self):
+        return self._sandbox.back_up()
+
+    def restore(self, backup):
+        """Each way in turn. Returns the revision that etcd goes on from."""
+        # A request that a frozen proxy kept through the restore would reach a cluster that it was not
+        # meant for, which no controller can prevent.
+        for seat in self.seats:
+            seat.proxy.thaw()
+        raised = next(self._raises)
+        with self._outage():
+            revision = self._sandbox.restore(backup, raised=raised)
+        self._done[f"etcd restored, revision {'raised' if raised else 'fallen'}"] += 1
+        return revision
+
+    def hang_webhook(self):
+        self._hang = self._webhook.hang()
+        self._done["webhook hung"] += 1
+        return self._hang
+
+    def mend_webhook(self):
+        if self._hang:
+            self._hang.mend(let_through=self._random.random() < 0.5)
+        self._hang = None
 
     def forbidden(self):
         """The requests that RBAC refused, but for those to a server that had yet to read its roles."""
         refused = (each for seat in self.seats for each in seat.proxy.requests if each.code == 403)
         return [each for each in refused if not any(start < each.at < end for start, end in self._outages)]
+
+    @contextmanager
+    def _outage(self):
+        began = time.monotonic()
+        yield
+        self._outages.append((began - _UNUSED_AFTER, time.monotonic()))
 
     def _leader(self):
         return max(self.seats, key=Seat.last_held_lease)

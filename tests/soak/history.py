@@ -1,9 +1,10 @@
-"""Every write to a namespace, in the order in which etcd took it, through restarts of the API server.
+"""Every write to a workload, in the order in which etcd took it, through restarts of the API server.
 
 That needs a server without a watch cache, which can replay what happened before it started.
 """
 
 import json
+import math
 import threading
 from collections import deque
 from contextlib import suppress
@@ -25,24 +26,30 @@ class Write(NamedTuple):
 
 
 class History:
-    """Begins with a namespace that is still empty."""
+    """Begins with a cluster that has no workload yet. It keeps its markers in `namespace`."""
 
     def __init__(self, api, namespace):
         self._api = api
         self._namespace = namespace
         self._marks = 0
-        self._streams = [_Stream(api, each, namespace) for each in (NATIVE, CUSTOM, REPLICA_SETS, PODS)]
+        self._streams = []
+        self.start_from(int(api.request("GET", PODS.path())["metadata"]["resourceVersion"]))
         for kind in (NATIVE, CUSTOM):
             api.create(kind, namespace, manifests.deployment(MARKER, replicas=0, kind=kind, paused=True))
         api.create(REPLICA_SETS, namespace, manifests.replica_set(MARKER, replicas=0, app="none"))
         pod = {"metadata": {"name": MARKER}, "spec": {"containers": manifests.containers("v1")}}
         api.create(PODS, namespace, pod)
 
-    def take(self):
-        """The writes since the last call, up to the point that every watch has reached."""
+    def start_from(self, version):
+        """Drop what has not been taken, and follow the writes after this version."""
+        self.close()
+        self._streams = [_Stream(self._api, each, version) for each in (NATIVE, CUSTOM, REPLICA_SETS, PODS)]
+
+    def take(self, up_to=math.inf):
+        """The writes since the last call, up to a version that every watch has reached."""
         for stream in self._streams:
             assert not stream.error, f"the history of {stream.resource} has a gap: {stream.error}"
-        reached, writes = min(stream.version for stream in self._streams), []
+        reached, writes = min(up_to, *(stream.version for stream in self._streams)), []
         for stream in self._streams:
             while stream.writes and stream.writes[0].object.version <= reached:
                 writes.append(stream.writes.popleft())
@@ -64,19 +71,19 @@ class History:
 
 
 class _Stream:
-    def __init__(self, api, resource, namespace):
+    def __init__(self, api, resource, version):
         self.resource = resource
         self.writes = deque()
         self.error = None
         self.stopping = threading.Event()
-        self.version = int(api.request("GET", resource.path(namespace))["metadata"]["resourceVersion"])
-        threading.Thread(target=self._follow, args=(api, namespace), daemon=True).start()
+        self.version = version
+        threading.Thread(target=self._follow, args=(api,), daemon=True).start()
 
-    def _follow(self, api, namespace):
+    def _follow(self, api):
         while not self.stopping.wait(0.2) and not self.error:
             with (
                 suppress(urllib3.exceptions.HTTPError, OSError),
-                api.watch(self.resource, namespace, self.version) as response,
+                api.watch(self.resource, None, self.version) as response,
             ):
                 for line in response if response.status == 200 else ():
                     if line.endswith(b"\n"):

@@ -29,7 +29,7 @@ class Users:
         self._namespace = namespace
         self._random = random
         self._numbers = count(1)
-        self._styles = {}
+        self.styles = {}  # by Deployment
         self._landlord = api.create(CONFIG_MAPS, namespace, {"metadata": {"name": "landlord"}})
         for kind in (NATIVE, CUSTOM):
             for style in STYLES:
@@ -48,11 +48,15 @@ class Users:
         }
         (change,) = self._random.choices(list(weights), list(weights.values()))
         try:
-            change(self._random.choice(list(self._styles)))
+            change(self._random.choice(list(self.styles)))
             self.changes[change.__name__.strip("_").replace("_", " ")] += 1
         except Refused as refused:
             if refused.code != 404:  # A ReplicaSet was pruned meanwhile.
                 raise
+
+    def roll_all(self):
+        for deployment in self.styles:
+            self._roll_and_scale(deployment)
 
     def _create(self, kind, style):
         manifest = manifests.deployment(
@@ -69,7 +73,7 @@ class Users:
         manifest["spec"] |= spec
         manifest["metadata"]["annotations"] = {key: text for key, text in annotations.items() if text}
         deployment = Deployment.create(self._api, kind, self._namespace, manifest)
-        self._styles[deployment] = style
+        self.styles[deployment] = style
         return deployment
 
     def _furnish(self, deployment):
@@ -104,7 +108,7 @@ class Users:
         self._edit(deployment, {"paused": self._random.random() < 0.3})
 
     def _retune(self, deployment):
-        style = self._styles[deployment]
+        style = self.styles[deployment]
         spec, annotations = self._some_policy(deployment.kind, style)
         strategy = {} if style == "recreate" else {"strategy": self._some_bounds()}
         self._edit(deployment, spec | strategy, annotations)
@@ -120,7 +124,7 @@ class Users:
     def _replace(self, deployment):
         """With one of a new name, so that whatever is kept for each name adds up."""
         self._api.delete(deployment.kind, self._namespace, deployment.name)
-        self._create(deployment.kind, self._styles.pop(deployment))
+        self._create(deployment.kind, self.styles.pop(deployment))
 
     def _some_bounds(self):
         return manifests.rolling(*self._random.choice(BOUNDS))
