@@ -22,12 +22,10 @@ MORE_THAN_A_POOL = 110
 
 
 @pytest.fixture
-def next_door(admin, namespace, own_controllers):
-    """A second namespace, and a controller for both."""
+def next_door(admin, namespace):
+    """A second namespace."""
     name = f"{namespace}-b"
     admin.create(NAMESPACES, None, {"metadata": {"name": name}})
-    process = own_controllers.start("-n", name)
-    process.wait_until(lambda: "started" in process.log())
     yield name
     for resource in (*KINDS.values(), REPLICA_SETS, PODS):
         admin.delete(resource, name, gracePeriodSeconds=0)
@@ -56,21 +54,23 @@ def is_stuck(incoming):
     ("hangs", "count"), [("ReplicaSet", MORE_THAN_A_POOL), ("Deployment", MORE_THAN_THE_WORKERS)]
 )
 def test_a_webhook_that_hangs_in_one_namespace_holds_up_no_other(
-    sandbox, admin, namespace, next_door, hangs, count
+    sandbox, admin, own_controllers, namespace, next_door, hangs, count
 ):
     with closing(Webhook(sandbox, admin, namespace, also=["deployments/status"])) as webhook:
         hang = webhook.hang(kind=hangs)
         create(admin, namespace, "stuck", count, replicas=0)
+        own_controllers.start("-n", next_door)
         hang.wait()
         roll_out_healthy_ones(admin, next_door)
         assert len(hang.ended) == 0
 
 
 def test_deployments_that_hang_hold_up_no_other_in_their_namespace_and_recover(
-    admin, namespace, next_door, webhook
+    admin, own_controllers, namespace, webhook
 ):
     hang = webhook.hang(when=is_stuck)
     stuck = create(admin, namespace, "stuck", MORE_THAN_THE_WORKERS, replicas=1)
+    own_controllers.start()
     hang.wait()
     roll_out_healthy_ones(admin, namespace)
     assert len(hang.ended) == 0
@@ -81,8 +81,9 @@ def test_deployments_that_hang_hold_up_no_other_in_their_namespace_and_recover(
 
 
 def test_a_webhook_that_hangs_events_holds_up_no_rollout_and_no_event_elsewhere(
-    sandbox, admin, namespace, next_door
+    sandbox, admin, own_controllers, namespace, next_door
 ):
+    own_controllers.start("-n", next_door)
     with closing(Webhook(sandbox, admin, namespace, also=["events"])) as webhook:
         hang = webhook.hang(kind="Event")
         for each in create(admin, namespace, "silent", MORE_THAN_THE_WORKERS, replicas=1):
