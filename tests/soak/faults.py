@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
+from controller.model.resources import PODS
+from tests.support.objects import Object
+
 _UNUSED_AFTER = 8
 _STARTS_WITHIN = 60
 _WORKERS = 8  # fewer than the Deployments of one namespace
@@ -58,10 +61,11 @@ class Seat:
 class Faults:
     """The veteran is never killed, so that its memory tells. It is deposed by being cut off."""
 
-    def __init__(self, sandbox, webhook, veteran, recruit, random):
+    def __init__(self, sandbox, api, webhook, veteran, recruit, random):
         self.veteran = veteran
         self.recruit = recruit
         self._sandbox = sandbox
+        self._api = api
         self._webhook = webhook
         self._hang = None
         self._random = random
@@ -173,6 +177,18 @@ class Faults:
         began = time.monotonic()
         yield
         self._outages.append((began - _UNUSED_AFTER, time.monotonic()))
+        self._finish_deletions()
+
+    def _finish_deletions(self):
+        """Deleting a pod with no node takes two writes, and a snapshot or a kill can come between them.
+
+        A real cluster has a pod garbage collector for that. Here it would also take the pods of the
+        simulated node, which has no Node object.
+        """
+        for pod in map(Object, self._api.list(PODS, fieldSelector="spec.nodeName=")):
+            if pod.terminating:
+                self._api.delete(PODS, pod["metadata"]["namespace"], pod.name, gracePeriodSeconds=0)
+                self._done["pod left half deleted"] += 1
 
     def _leader(self):
         return max(self.seats, key=Seat.last_held_lease)

@@ -144,7 +144,8 @@ class Observer:
     def _replica_set(self, family, new, deleted):
         old = family.replica_sets.pop(new.uid, None)
         if deleted:
-            require(not new.size and not family.pods_of(new), 1, "a ReplicaSet with pods was deleted")
+            pods = [pod.name + " (terminating)" * pod.terminating for pod in family.pods_of(new)]
+            require(not new.size and not pods, 1, f"a ReplicaSet with pods was deleted: {new.size}, {pods}")
             return
         others = list(family.replica_sets.values())
         family.replica_sets[new.uid], self._family_of[new.uid] = new, family

@@ -79,7 +79,7 @@ def soak(seconds, seed, pace, tell=lambda news: None):
         users = {name: Users(api, name, Random(f"{name} {seed}")) for name in (NAMESPACE, NEIGHBOUR)}
         proxies = [FaultProxy(sandbox.kubeconfig_for(user)) for user in ("rollwright", "rollwright-2")]
         seats = [Seat(sandbox, stack.enter_context(proxy), pace.lease) for proxy in proxies]
-        run = _Run(api, history, users, Faults(sandbox, webhook, *seats, Random(f"faults {seed}")), tell)
+        run = _Run(api, history, users, Faults(sandbox, api, webhook, *seats, Random(f"faults {seed}")), tell)
         try:
             return run.go(seconds, pace)
         except BaseException:
