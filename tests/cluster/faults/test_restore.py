@@ -81,21 +81,24 @@ class Team:
         self._prefix = prefix
         names = "rolled", "reverted", "replaced", "deleted", "pending"
         self.rolled, self.reverted, self.replaced, self.deleted, self.pending = map(self._create, names)
+        self.interrupted = self._create("interrupted")
         self._at_rest = self.rolled, self.reverted, self.replaced
 
     def prepare(self):
         self.reverted.wait_complete().roll("v2")
-        for each in (*self._at_rest, self.deleted, self.pending):
+        for each in (*self._at_rest, self.deleted, self.pending, self.interrupted):
             each.wait_complete()
 
     def leave_work(self):
         """The backup holds these changes, and no answer to them. After the restore no event repeats them."""
         self.pending.update("v2")
         self.deleted.scale(3)
+        self.interrupted.scale(3)
         self._before = self._footprint()
 
     def go_on(self):
         self.rolled.update(UNDONE, replicas=5)
+        self.interrupted.wait_complete().update(UNDONE)
         self.reverted.update("v1")
         self.deleted.delete()
         self.replaced.delete()
@@ -107,6 +110,7 @@ class Team:
     def check_restored(self):
         self.pending.wait_sizes(v1=0, v2=2).wait_complete()
         self.deleted.wait_sizes(v1=3).wait_complete()
+        assert self.interrupted.wait_complete().sizes() == {"v1": 3}
         self.rolled.settle()
         assert self._footprint() == self._before
         for each in self._at_rest:
@@ -150,11 +154,15 @@ def undo_some_work(cluster, api, home, links, how):
     for team in teams:
         team.leave_work()
     backup = cluster.back_up()
+    lost = links[0].drop_request(
+        "POST", "/replicasets$", times=None, where=lambda r: b"interrupted" in r.body
+    )
     links[0].thaw()
     for team in teams:
         team.go_on()
     for team in teams:
         team.rolled.settle()
+    wait_for(lambda: len({r.json()["metadata"]["name"] for r in lost.hits}) == len(teams), "creates in doubt")
 
     reached = cluster.etcd.revision()
     for link in links:
@@ -162,6 +170,7 @@ def undo_some_work(cluster, api, home, links, how):
         if how == RISEN_AGAIN:
             link.go_down()
     restored = cluster.restore(backup, raised=how == RAISED)
+    lost.cancel()
     assert (restored > reached) == (how == RAISED)
     if how == RISEN_AGAIN:
         write_past(api, home, reached)
