@@ -12,6 +12,7 @@ from tests.support.objects import Object
 
 _UNUSED_AFTER = 8
 _STARTS_WITHIN = 60
+_LONGEST_TRACEBACK = 8000
 _WORKERS = 8  # fewer than the Deployments of one namespace
 
 
@@ -34,7 +35,8 @@ class Seat:
     def kill(self):
         self.check()
         self.process.kill()
-        assert "Traceback (most recent call last)" not in self.process.log(), "it logged a traceback"
+        _, traceback, rest = self.process.log().partition("Traceback (most recent call last)")
+        assert not traceback, f"it logged a traceback{rest[:_LONGEST_TRACEBACK]}"
 
     def check(self):
         """An API server that is starting forbids everything, and a controller that is starting then ends."""

@@ -188,7 +188,8 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 256
 
     def handle_error(self, request, client_address):
-        if not isinstance(sys.exception(), OSError):  # The API server may leave at any moment.
+        # The API server may leave at any moment, even in the middle of a request.
+        if not isinstance(sys.exception(), OSError | json.JSONDecodeError):
             super().handle_error(request, client_address)
 
 
