@@ -110,7 +110,8 @@ class Team:
     def check_restored(self):
         self.pending.wait_sizes(v1=0, v2=2).wait_complete()
         self.deleted.wait_sizes(v1=3).wait_complete()
-        assert self.interrupted.wait_complete().sizes() == {"v1": 3}
+        # The leader may wait out its create in doubt, which takes half a minute. Its status says so.
+        assert set(self.interrupted.wait_observed().sizes()) == {"v1"}
         self.rolled.settle()
         assert self._footprint() == self._before
         for each in self._at_rest:
@@ -222,6 +223,8 @@ def test_the_leader_follows_the_restored_specs_and_so_does_its_successor(cluster
     replace_leader(api, home, leader)
     teams[1].check_restored()
     teams[1].check_a_later_change()
+    for team in teams:
+        assert team.interrupted.wait_complete().sizes() == {"v1": 3}
     assert undone_writes(first) + undone_writes(second) == []
 
 
