@@ -32,8 +32,8 @@ class UnconfirmedWrite:
         return self.action.reason in _MOVES_PODS
 
     def rests_on(self, snapshot: Snapshot) -> bool:
-        """Whether all that it was planned from is still there, in the same versions."""
-        return _versions(snapshot) == _versions(self.planned_from)
+        """Whether all that it was planned from is still there, unchanged."""
+        return _contents(snapshot) == _contents(self.planned_from)
 
     def fence(self, deployment: Deployment) -> Action | None:
         """Once the server has stored this, or found its guard broken, the write cannot land any more."""
@@ -74,6 +74,16 @@ def is_fenced(fence: Patch, stored: ReplicaSet | None, *, accepted: bool) -> boo
     return stored.metadata.resource_version != fence.seen.resource_version
 
 
-def _versions(snapshot: Snapshot) -> set[tuple[str, str]]:
+def _contents(snapshot: Snapshot) -> dict[str, tuple[object, ...]]:
+    """More than the versions, which are used again after a restore."""
     objects: list[Deployment | ReplicaSet] = [snapshot.deployment, *snapshot.candidates]
-    return {(each.metadata.uid, each.metadata.resource_version) for each in objects}
+    return {
+        each.metadata.uid: (
+            each.metadata.resource_version,
+            each.metadata.generation,
+            each.metadata.labels,
+            each.metadata.annotations,
+            each.status,
+        )
+        for each in objects
+    }
