@@ -253,8 +253,8 @@ class ApiClient:
                 if page.metadata.next_page:  # The server works on it while this one is decoded.
                     coming = ask({"limit": PAGE_SIZE, "continue": page.metadata.next_page})
                 for raw in page.items or ():
-                    items.append(decode(raw))
                     await time_slice.yield_if_over()
+                    items.append(decode(raw))
                 if not page.metadata.next_page:
                     return items, page.metadata.resource_version
         finally:

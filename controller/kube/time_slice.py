@@ -7,7 +7,7 @@ LONGEST_SLICE = 0.01
 
 
 class TimeSlice:
-    """Call `yield_if_over` between pieces of work. Tasks that share a slice share its time."""
+    """Call `yield_if_over` before each piece of work. Tasks that share a slice share its time."""
 
     def __init__(self) -> None:
         self._began: float | None = None  # in this round of the loop

@@ -189,9 +189,9 @@ class Watch(Generic[T]):
             healthy = asyncio.get_running_loop().call_later(HEALTHY_AFTER, self._note_healthy)
             try:
                 async for line in _lines(chunks):
+                    await time_slice.yield_if_over()
                     self._handle(line)
                     self._note_healthy()
-                    await time_slice.yield_if_over()
             finally:
                 healthy.cancel()
         if time.monotonic() - opened < HEALTHY_AFTER:

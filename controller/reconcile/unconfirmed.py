@@ -40,12 +40,10 @@ class UnconfirmedWrite:
         write, summary = self.action.write, f"fence off the request to {self.action.summary}"
         if isinstance(write, Create):
             # Only taking the name stops a create.
-            if (
-                deployment.metadata.uid != self.planned_from.deployment.metadata.uid
-                or deployment.metadata.deleting
-            ):
+            planned_for = self.planned_from.deployment
+            if deployment.metadata.uid != planned_for.metadata.uid or deployment.metadata.deleting:
                 return None  # The garbage collector would delete it.
-            if deployment.declares_the_same(self.planned_from.deployment):
+            if deployment.declares_the_same(planned_for):
                 return self.action
             empty = write.body | {"spec": write.body["spec"] | {"replicas": 0}}
             return Action(Reason.FENCE, replace(write, body=empty), summary)

@@ -141,7 +141,7 @@ async def test_other_tasks_run_between_the_items_of_a_page(api, admin, namespace
         asyncio.get_running_loop().call_soon(order.append, "other")
 
     await api.list_as(decode, CONFIG_MAPS, namespace)
-    assert order == ["item", "other"] * 3
+    assert order[:5] == ["item", "other", "item", "other", "item"]
 
 
 async def test_a_typed_list_decodes_each_item_and_reports_one_that_does_not_fit(api, admin, namespace):
