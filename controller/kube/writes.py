@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from controller.kube.client import JSON_PATCH, ApiClient
 from controller.kube.errors import Unanswered
-from controller.model.resources import Json
+from controller.model.resources import Json, Resource
 from controller.model.writes import Create, Delete, Guard, Patch, Path, Write
 
 T = TypeVar("T")
@@ -33,12 +33,15 @@ async def send(api: ApiClient, write: Write) -> bytes:
 
 
 async def send_as(decode: Callable[[bytes], T], api: ApiClient, write: Create | Patch) -> T:
-    """`send`, with the reply decoded. A proxy may answer 200 with a page of its own."""
-    reply = await send(api, write)
+    return decode_reply(decode, await send(api, write), api, write.resource)
+
+
+def decode_reply(decode: Callable[[bytes], T], reply: bytes, api: ApiClient, resource: Resource) -> T:
+    """A proxy may answer 200 with a page of its own, which says nothing about the outcome."""
     try:
         return decode(reply)
     except (ValueError, RecursionError):
-        raise Unanswered(f"the answer from {api.server} is not a {write.resource.kind}") from None
+        raise Unanswered(f"the answer from {api.server} is not a {resource.kind}") from None
 
 
 def json_patch(patch: Patch) -> list[Json]:

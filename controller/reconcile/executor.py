@@ -9,7 +9,7 @@ from typing import NamedTuple
 from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered
 from controller.kube.retry import retrying
-from controller.kube.writes import send
+from controller.kube.writes import send, send_as
 from controller.model.actions import Action, Event, Obstacle, Reason, Severity
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
@@ -142,7 +142,7 @@ class Executor:
 
     async def dry_run(self, write: Create) -> str | None:
         try:
-            return await self._digest(ReplicaSet.decode(await send(self._api, write)))
+            return await self._digest(await send_as(ReplicaSet.decode, self._api, write))
         except AlreadyExists:
             if await self._note_taken_name(write):
                 return None
@@ -231,16 +231,17 @@ class Executor:
         write, kind = action.write, self._state.kinds[action.write.resource]
         with kind.cache.request() as meanwhile:
             try:
-                reply = await send(self._api, write)
+                if isinstance(write, Delete):
+                    await send(self._api, write)
+                    kind.cache.forget(write.seen, Source.WRITE)
+                    return
+                stored = await send_as(kind.decode, self._api, write)
             except Unanswered as error:
                 # The guard of a write to a Deployment covers all that it affects, and a fence moves no pod.
                 if error.sent and write.resource == REPLICA_SETS and action.reason is not Reason.FENCE:
                     self._note_unconfirmed(action)
                 raise
-            if isinstance(write, Delete):
-                kind.cache.forget(write.seen, Source.WRITE)
-                return
-            stored = kind.remember(reply, Source.WRITE, meanwhile)
+            kind.cache.remember(stored, Source.WRITE, meanwhile)
         if isinstance(write, Create):
             self.answers.created[stored.metadata.uid] = await self._digest(stored)
 

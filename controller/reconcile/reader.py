@@ -5,6 +5,7 @@ import time
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.kube.pods import read_pods
+from controller.kube.writes import decode_reply
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
@@ -26,7 +27,9 @@ async def refresh(
             if cached:
                 kind.cache.forget(cached.metadata, Source.READ)
             return None
-        return str(kind.remember(reply, Source.READ, meanwhile).metadata.resource_version)
+        stored = decode_reply(kind.decode, reply, api, resource)
+        kind.cache.remember(stored, Source.READ, meanwhile)
+    return str(stored.metadata.resource_version)
 
 
 async def refresh_with_replica_sets(

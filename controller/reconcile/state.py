@@ -16,7 +16,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.pacing import Pacing
-from controller.runtime.cache import Cache, Changes, Listener, Source, T
+from controller.runtime.cache import Cache, Listener, Source, T
 from controller.runtime.queue import Priority, WorkQueue
 
 _ORPHANS = ""
@@ -33,11 +33,6 @@ def _controller_name(rs: ReplicaSet) -> str | None:
 class CachedKind(Generic[T]):
     decode: Callable[[bytes | msgspec.Raw], T]
     cache: Cache[T]  # its listener is the rule for which Deployments a change wakes
-
-    def remember(self, reply: bytes, source: Source, meanwhile: Changes) -> T:
-        decoded = self.decode(reply)
-        self.cache.remember(decoded, source, meanwhile)
-        return decoded
 
 
 class ClusterState:

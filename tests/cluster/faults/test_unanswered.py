@@ -2,6 +2,7 @@
 
 import pytest
 
+from controller.model.names import FENCE
 from tests.support.api import Refused
 from tests.support.deployments import barrier
 from tests.support.proxy import FaultProxy
@@ -81,3 +82,13 @@ def test_a_lost_write_that_arrives_after_it_was_settled_is_refused(
                 admin.request(method, lost.path, lost.json(), lost.headers["Content-Type"], **lost.query)
     assert refusal.value.code in (409, 422)
     assert (seen.pods_stopped, seen.pods_started) == ([], [])
+
+
+@pytest.mark.native_only
+def test_a_page_of_a_proxy_in_place_of_a_reply_counts_as_no_answer(deploy, own_controllers, sandbox):
+    with FaultProxy(sandbox.kubeconfig_for("rollwright")) as link:
+        own_controllers.start(kubeconfig=link.kubeconfig)
+        web = deploy().wait_complete().settle()
+        link.answer("PATCH", "/replicasets", code=200)
+        web.scale(3).wait_complete()
+    assert web.replica_set("v1").labels[FENCE] == "1"
