@@ -45,9 +45,7 @@ ROWS = (
     Row("Large cluster: memory, MB", "cold-start", "megabytes", _BOTH, 0.4),
     Row("Cold start: CPU, s", "cold-start", "cpu_seconds", _BOTH, 0.25),
     Row("Cold start: first write, s", "cold-start", "first_write_seconds", _TUNED, 1),
-    Row(
-        "Many with history: SIGTERM to the standby's first write, s", "growth", "takeover_seconds", at_most=1
-    ),
+    Row("Many with history: takeover, s", "growth", "takeover_seconds", at_most=1),
     Row("Many with history: first write, s", "growth", "first_write_seconds", at_most=5),
     Row("Many with history: memory, MB", "growth", "megabytes", at_most=200),
     Row("Many with history: CPU, s", "growth", "cpu_seconds"),
