@@ -7,6 +7,7 @@ import logging
 import platform
 import signal
 from contextlib import ExitStack
+from typing import Any
 
 import uvloop
 
@@ -39,7 +40,16 @@ def _tune_memory() -> None:
             ctypes.CDLL(None).mallopt(parameter, _LARGE_BLOCK)
 
 
+def _log_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A broken connection is reported by its request. uvloop would add a traceback for some TLS ones."""
+    if "transport" in context:
+        log.debug("%s: %s", context["message"], type(context.get("exception")).__name__)
+    else:
+        loop.default_exception_handler(context)
+
+
 async def _run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
+    asyncio.get_running_loop().set_exception_handler(_log_loop_error)
     metrics, address = Metrics(), listen or Address.parse(DEFAULT_LISTEN)
     with ExitStack() as stack:
         tracer = stack.enter_context(exporting(metrics))
