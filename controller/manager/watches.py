@@ -143,8 +143,10 @@ class Watches:
             asyncio.create_task(job) for job in (*(each.watch.run() for each in self._custom), announce())
         ]
         try:
-            # Not a TaskGroup: it may raise a failure in place of a cancellation, and we would go on.
-            await asyncio.gather(*tasks)
+            # A TaskGroup or `gather` may raise a failure in place of a cancellation, and we would go on.
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+            for task in done:
+                task.result()
         finally:
             for task in tasks:
                 task.cancel()

@@ -135,12 +135,15 @@ async def test_a_watch_never_resumes_from_a_version_that_the_server_has_not_reac
     monkeypatch.setattr(watch_module, "WINDOW", (1, 1))
     mirror = await watching(start, put)
 
-    def pretend_a_restore():
+    ask = mirror.watch.server_version
+
+    async def ask_after_a_restore():
         if mirror.lists == 1:
             mirror.watch.resource_version = str(10**12)
-        return mirror.lists == 2
+        return await ask()
 
-    await until(pretend_a_restore, "a second list")
+    mirror.watch.server_version = ask_after_a_restore
+    await until(lambda: mirror.lists == 2, "a second list")
     assert mirror.breaks == 1
 
 
