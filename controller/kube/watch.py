@@ -94,6 +94,7 @@ class Watch(Generic[T]):
         self._on_break = on_break
         self._must_list = True
         self._has_watched = False
+        self._is_broken = False
         self._ended = False
         self._failures = 0
         self._reported: type[Failure] | None = None
@@ -230,7 +231,8 @@ class Watch(Generic[T]):
         self._must_list = True
         self._before_list()
         self._failures += 1
-        if self._failures == 1 and self._has_watched:
+        if self._has_watched and not self._is_broken:
+            self._is_broken = True
             self._on_break()
         if isinstance(failure, Expired) and self._failures <= ROUTINE_EXPIRIES:
             log.debug("listing %s again: %s", self._resource, failure)
@@ -252,7 +254,7 @@ class Watch(Generic[T]):
         await asyncio.sleep(seconds)
 
     def _note_healthy(self) -> None:
-        self._failures = 0
+        self._failures, self._is_broken = 0, False
         if self._reported:
             self._reported = None
             log.info("watching %s again", self._resource)

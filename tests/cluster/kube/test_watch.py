@@ -133,8 +133,8 @@ async def test_a_watch_that_the_server_ends_resumes_where_it_was_without_a_list(
 
 async def test_a_watch_never_resumes_from_a_version_that_the_server_has_not_reached(start, put, monkeypatch):
     monkeypatch.setattr(watch_module, "WINDOW", (1, 1))
+    monkeypatch.setattr(watch_module, "HEALTHY_AFTER", 3600)  # A break counts after a short watch too.
     mirror = await watching(start, put)
-
     ask = mirror.watch.server_version
 
     async def ask_after_a_restore():
