@@ -269,9 +269,7 @@ def test_a_rollback_has_a_trace_of_its_own_and_a_refusal_is_an_error(
 def test_a_canary_is_named_while_held_and_ends_with_its_abort(
     sandbox, own_controllers, collector, deploy, namespace
 ):
-    process = own_controllers.start(
-        "--listen=127.0.0.1:0", env=collector.env | {"OTEL_METRIC_EXPORT_INTERVAL": "200"}
-    )
+    process = own_controllers.start(*ANY_PORT, env=collector.env | {"OTEL_METRIC_EXPORT_INTERVAL": "200"})
     steps = [{"partition": 2, "hold": "0s"}, {"partition": 1}]
     web = set_policy(deploy(replicas=3).wait_complete(), steps=steps)
     wait_held(web.update("v2"), "step 2 of 2", v1=1, v2=2)
