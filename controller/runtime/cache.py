@@ -120,7 +120,7 @@ class Cache(Generic[T]):
         else:
             self._deleted.pop(metadata.uid, None)
             self.listener(self._store(obj), obj, source)
-            if feed._trusted:  # Otherwise a list is on its way, and must not be restarted for each object.
+            if feed._trusted:  # Otherwise a list is on its way, and each object would call for another.
                 self._on_contradiction()
 
     def forget(self, seen: Metadata, source: Source) -> None:
