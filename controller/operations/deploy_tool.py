@@ -23,6 +23,16 @@ def deploy_tool(metadata: Metadata) -> str | None:
     return HELM if _HELM_ANNOTATION in metadata.annotations else None
 
 
+def argo_tracking_labels(metadata: Metadata) -> list[str]:
+    """A copy must not have these: Argo CD would prune it, as it is not in Git. A sync puts them back.
+
+    The tracking annotation is harmless. It names the kind, so Argo CD ignores it on a copy.
+    """
+    if deploy_tool(metadata) != ARGO_CD or ARGO_ANNOTATION in metadata.annotations:
+        return []
+    return [label for label in ("app.kubernetes.io/instance", ARGO_LABEL) if label in metadata.labels]
+
+
 def drift_warnings(title: str, metadata: Metadata, *, going_back: bool) -> tuple[str, ...]:
     """For a command that changes the template, which the tool also declares."""
     if (tool := deploy_tool(metadata)) is None:

@@ -11,13 +11,14 @@ from controller.kube.client import JSON_PATCH, ApiClient
 from controller.kube.errors import Refused
 from controller.kube.writes import json_patch, send
 from controller.model.deployment import Deployment
+from controller.model.migration import SOURCE, role
 from controller.model.policy import NO_POLICY
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Resource
 from controller.model.template import Template
 from controller.model.writes import Patch
-from controller.operations.deploy_tool import HELM
-from controller.operations.migrate import labels, steps
+from controller.operations.deploy_tool import HELM, argo_tracking_labels
+from controller.operations.migrate import steps
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.selection import is_part_of_rollwright
 from controller.operations.migrate.state import Migration, list_if_installed
@@ -61,7 +62,7 @@ def _check_target(migration: Migration, target: LiveDeployment) -> None:
         raise Failure(f"{target} exists, with another selector; rename or delete one of the two")
     if not migration.target_role and migration.unmoved and migration.moved:
         raise Failure(f"{target} has ReplicaSets of its own; delete one of the two, and its pods with it")
-    if migration.pods_moved and not migration.target_role and not labels.role(source.deployment):
+    if migration.pods_moved and not migration.target_role and not role(source.deployment):
         raise Failure(
             f"the pods belong to {target} already; delete {source}, or give them to it with "
             f"`{migration.undo_command}`"
@@ -89,7 +90,7 @@ def _check_policy(context: RolloutContext) -> None:
 
 def _check_rollout_finished(migration: Migration, context: RolloutContext) -> None:
     source, current = migration.source.deployment, context.current
-    under_way = labels.role(source) is not None
+    under_way = role(source) is not None
     only_current_has_pods = (
         current and current is migration.serving and not any(rs.size for rs in context.old)
     )
@@ -112,11 +113,11 @@ async def check_on_server(api: ApiClient, migration: Migration, overrides: Overr
     source = migration.source
     warnings = await _native_only_dependents(api, source.deployment) if migration.to == CUSTOM else []
     # A migration that is under way has been forced already.
-    if warnings and not overrides.force and not labels.role(source.deployment):
+    if warnings and not overrides.force and not role(source.deployment):
         raise Failure(f"{'; '.join(warnings)}; pass --force to move it all the same")
 
     target = await _target_as_stored(api, migration)
-    await _dry_run(api, steps.pause(source, labels.SOURCE))
+    await _dry_run(api, steps.pause(source, SOURCE))
     for autoscaler in migration.autoscalers:
         await _dry_run(api, steps.retarget(autoscaler, migration.to))
     assert migration.serving is not None  # `check_state` has passed.
@@ -219,7 +220,7 @@ def tool_warnings(migration: Migration) -> list[str]:
         )
     else:
         warnings.append(f"suspend {tool}'s syncing until it has the new apiVersion, or it may undo this")
-    if left_off := ", ".join(labels.argo_tracking_labels(migration.source.deployment.metadata)):
+    if left_off := ", ".join(argo_tracking_labels(migration.source.deployment.metadata)):
         warnings.append(f"the label {left_off} is left off until the next sync, so that it is not pruned")
     return warnings
 

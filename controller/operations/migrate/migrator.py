@@ -15,9 +15,9 @@ from controller.kube.writes import send
 from controller.model import names
 from controller.model.deployment import Deployment, Key
 from controller.model.managed_fields import Ownership, entries
+from controller.model.migration import COPY, TWIN, role
 from controller.model.resources import NATIVE
 from controller.operations.batch import try_each
-from controller.operations.migrate import labels
 from controller.operations.migrate.checks import Overrides, check_on_server, check_state, tool_warnings
 from controller.operations.migrate.selection import Selection, find_sources
 from controller.operations.migrate.state import Migration, SourceDeleted, read_migration
@@ -166,10 +166,10 @@ class Migrator:
         """Undo a migration that has not touched the source. For any other, return how to go on."""
         with suppress(Failure):
             now = await read_migration(self.api, before.source.deployment.key)
-            if not now.moved and not labels.role(now.source.deployment):
-                if now.target and now.target_role == labels.TWIN:
+            if not now.moved and not role(now.source.deployment):
+                if now.target and now.target_role == TWIN:
                     await send(self.api, resume(now.target))
-                elif now.target and now.target_role == labels.COPY and not before.target:
+                elif now.target and now.target_role == COPY and not before.target:
                     copy = now.target.deployment
                     await self.api.delete(*copy.key, resource_version=copy.metadata.resource_version)
                 return ""

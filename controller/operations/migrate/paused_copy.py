@@ -10,8 +10,9 @@ import msgspec
 from controller.files.conversion import as_kind
 from controller.kube.client import APPLY_PATCH, FIELD_MANAGER, ApiClient
 from controller.model import names
+from controller.model.migration import COPY, COPY_OF, MIGRATION_LABELS, labels_for_role, paused_by_user, role
 from controller.model.resources import Json
-from controller.operations.migrate import labels
+from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate.state import Migration
 from controller.views.lookup import LiveDeployment
 
@@ -22,8 +23,8 @@ def needs_copy(migration: Migration) -> bool:
     """Keep the copy up to date until the pods have moved. A stale one would roll them back."""
     if migration.target is None or migration.twin:
         return migration.target is None
-    wanted: str = _manifest(migration)["metadata"]["labels"][labels.COPY_OF]
-    return migration.target.deployment.metadata.labels.get(labels.COPY_OF) != wanted
+    wanted: str = _manifest(migration)["metadata"]["labels"][COPY_OF]
+    return migration.target.deployment.metadata.labels.get(COPY_OF) != wanted
 
 
 async def store_copy(api: ApiClient, migration: Migration, *, dry_run: bool = False) -> LiveDeployment:
@@ -47,7 +48,7 @@ def _manifest(migration: Migration) -> Json:
         applied = as_kind(msgspec.json.decode(annotations[names.LAST_APPLIED], type=Json), migration.to)
         annotations[names.LAST_APPLIED] = msgspec.json.encode(applied).decode() + "\n"
     digest = hashlib.sha256(msgspec.json.encode(copy, order="sorted")).hexdigest()[:16]
-    added = labels.for_role(labels.COPY, migration.source.deployment) | {labels.COPY_OF: digest}
+    added = labels_for_role(COPY, migration.source.deployment) | {COPY_OF: digest}
     copy["metadata"]["labels"] |= {key: value for key, value in added.items() if value}
     return copy | {"spec": copy["spec"] | {"paused": True}}
 
@@ -56,14 +57,14 @@ def _declared_part(source: LiveDeployment) -> Json:
     """What users and their tools wrote, without what controllers and migrations add."""
     deployment, metadata = source.deployment, source.deployment.metadata
     state = (key for key in metadata.annotations if key.startswith(names.STATE_PREFIX))
-    paused = {"paused": True} if labels.paused_by_user(deployment) else {}
+    paused = {"paused": True} if paused_by_user(deployment) else {}
     return {
         "apiVersion": deployment.resource.api_version,
         "kind": deployment.resource.kind,
         "metadata": {
             "name": metadata.name,
             "namespace": metadata.namespace,
-            "labels": _without(metadata.labels, *labels.ALL, *labels.argo_tracking_labels(metadata)),
+            "labels": _without(metadata.labels, *MIGRATION_LABELS, *argo_tracking_labels(metadata)),
             "annotations": _without(metadata.annotations, names.REVISION, *state),
             "ownerReferences": metadata.owner_references,
         },
@@ -95,7 +96,7 @@ async def inherited_managers(api: ApiClient, source: LiveDeployment, copy: LiveD
             inherited[_identity(entry)] = entry | {"apiVersion": to.api_version, "fieldsV1": fields}
     own = {_identity(entry): entry for entry in _entries(copy.body)}
     own.pop(_CREATOR, None)
-    if labels.role(source.deployment) == labels.COPY:  # Its own migration was never finished.
+    if role(source.deployment) == COPY:  # Its own migration was never finished.
         inherited.pop(_CREATOR, None)
     return list((own | inherited).values())
 
@@ -149,7 +150,7 @@ def _without_migration_fields(entry: Json) -> Json:
     fields: Json = entry.get("fieldsV1", {})
     if entry["manager"] != FIELD_MANAGER:
         return fields
-    added: Json = {"f:labels": {".": {}} | {f"f:{label}": {} for label in labels.ALL}}
+    added: Json = {"f:labels": {".": {}} | {f"f:{label}": {} for label in MIGRATION_LABELS}}
     return _subtract(fields, {"f:metadata": added, "f:spec": {"f:paused": {}}})
 
 

@@ -8,8 +8,8 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.model.builtin import is_probe
 from controller.model.deployment import Deployment, Key
+from controller.model.migration import role
 from controller.model.resources import CUSTOM, KINDS, Resource
-from controller.operations.migrate import labels
 from controller.operations.migrate.state import other_kind
 from controller.views.lookup import Reference, resolve, select
 
@@ -50,7 +50,7 @@ async def find_sources(api: ApiClient, selection: Selection) -> Sources:
         try:
             if await api.find(*key):
                 sources.keys.append(key)
-            elif labels.role(target := (await resolve(api, Reference(None, name))).deployment):
+            elif role(target := (await resolve(api, Reference(None, name))).deployment):
                 raise _left_paused(target)
             else:
                 sources.skipped.append(f"{target.key} is of that kind already")
@@ -69,7 +69,7 @@ async def _search(api: ApiClient, selection: Selection) -> Sources:
     missing = sorted(set(selection.names) - {each.name for each in found})
     failures = [Failure(f"none of the selected Deployments is named {name!r}") for name in missing]
     keys = [each.key for each in found if each.resource != selection.to]
-    paused_targets = [each for each in found if each.resource == selection.to and labels.role(each)]
+    paused_targets = [each for each in found if each.resource == selection.to and role(each)]
     with_source = {key._replace(resource=selection.to) for key in keys}
     failures += [_left_paused(each) for each in paused_targets if each.key not in with_source]
     all_done = found and not keys and not paused_targets

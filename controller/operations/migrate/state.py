@@ -9,10 +9,10 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
 from controller.kube.retry import retrying
 from controller.model.deployment import Deployment, Key
+from controller.model.migration import COPY, TWIN, role
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
 from controller.operations.deploy_tool import deploy_tool
-from controller.operations.migrate import labels
 from controller.views.lookup import LiveDeployment, selected_replica_sets
 
 # ScaledObjects come first, because KEDA resets each HorizontalPodAutoscaler to match its ScaledObject.
@@ -56,18 +56,18 @@ class Migration:
 
     @property
     def target_role(self) -> str | None:
-        return labels.role(self.target.deployment) if self.target else None
+        return role(self.target.deployment) if self.target else None
 
     @property
     def twin(self) -> Deployment | None:
         """The target, if the user created it. It must not be overwritten."""
-        return self.target.deployment if self.target and self.target_role in (None, labels.TWIN) else None
+        return self.target.deployment if self.target and self.target_role in (None, TWIN) else None
 
     @property
     def tool(self) -> str | None:
         """The tool that will prune the source. No tool knows of a copy whose migration is being undone."""
         source = self.source.deployment
-        return None if labels.role(source) == labels.COPY else deploy_tool(source.metadata)
+        return None if role(source) == COPY else deploy_tool(source.metadata)
 
     @property
     def undo_command(self) -> str:

@@ -17,10 +17,18 @@ from controller.kube.errors import Refused
 from controller.kube.writes import send
 from controller.model.deployment import Deployment
 from controller.model.meta import Metadata
+from controller.model.migration import (
+    COPY,
+    MIGRATION_LABELS,
+    SOURCE,
+    TWIN,
+    labels_for_role,
+    paused_by_user,
+    role,
+)
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, Resource
 from controller.model.writes import Patch
-from controller.operations.migrate import labels
 from controller.operations.migrate.paused_copy import inherited_managers, needs_copy, store_copy
 from controller.operations.migrate.state import Autoscaler, Migration
 from controller.views.lookup import LiveDeployment, Reference
@@ -59,7 +67,7 @@ def remaining_steps(migration: Migration, *, pinged: bool = False) -> list[Migra
         if not pinged:
             summary = f"carry over the collision count, and wait for a controller to answer for {target}"
             steps.append(MigrationStep(StepType.PING, summary))
-    if not labels.role(source.deployment):
+    if not role(source.deployment):
         steps.append(MigrationStep(StepType.PAUSE_SOURCE, f"pause {source}"))
     for rs in sorted(migration.unmoved, key=lambda rs: (rs is migration.serving) != (migration.to == NATIVE)):
         summary = f"hand over ReplicaSet {rs.name} (revision {rs.revision or 'unknown'}, size {rs.size})"
@@ -83,18 +91,18 @@ async def perform(api: ApiClient, migration: Migration, step: MigrationStep) -> 
     assert target is not None  # COPY comes first while there is none.
     match step.type, step.subject:
         case StepType.PAUSE_TWIN, _:
-            patch = pause(target, labels.TWIN)
+            patch = pause(target, TWIN)
             patch.change(("spec", "replicas"), target.deployment.replicas, source.deployment.replicas)
             await send(api, patch)
         case StepType.PING, _:
             await _ping(api, source.deployment, target.deployment)
         case StepType.PAUSE_SOURCE, _:
-            await send(api, pause(source, labels.SOURCE))
+            await send(api, pause(source, SOURCE))
         case StepType.HAND_OVER, ReplicaSet() as rs:
             await send(api, hand_over(rs, target.deployment))
         case StepType.RESUME_TARGET, _:
             patch = resume(target)
-            if migration.target_role == labels.COPY:
+            if migration.target_role == COPY:
                 patch.changes["metadata", "managedFields"] = await inherited_managers(api, source, target)
             await send(api, patch)
         case StepType.RETARGET, Autoscaler() as autoscaler:
@@ -104,17 +112,17 @@ async def perform(api: ApiClient, migration: Migration, step: MigrationStep) -> 
             await api.delete(*source.deployment.key, uid=source.deployment.metadata.uid, propagation="Orphan")
 
 
-def pause(subject: LiveDeployment, role: str) -> Patch:
+def pause(subject: LiveDeployment, new_role: str) -> Patch:
     patch = _patch_at_generation(subject.deployment)
-    patch.label(labels.for_role(role, subject.deployment))
+    patch.label(labels_for_role(new_role, subject.deployment))
     patch.change(("spec", "paused"), subject.body["spec"].get("paused"), True)
     return patch
 
 
 def resume(subject: LiveDeployment) -> Patch:
     patch = _patch_at_generation(subject.deployment)
-    patch.label(dict.fromkeys(labels.ALL))
-    if not labels.paused_by_user(subject.deployment):
+    patch.label(dict.fromkeys(MIGRATION_LABELS))
+    if not paused_by_user(subject.deployment):
         patch.change(("spec", "paused"), subject.body["spec"].get("paused"), None)
     return patch
 

@@ -1,16 +1,14 @@
-"""What a Deployment's metadata says: its role in a migration, and the labels that a copy must not have."""
+"""The labels by which a Deployment says what part it has in a move to the other kind."""
 
 from controller.model import names
 from controller.model.deployment import Deployment
-from controller.model.meta import Metadata
-from controller.operations.deploy_tool import ARGO_ANNOTATION, ARGO_CD, ARGO_LABEL, deploy_tool
 
 # These tell a second run what the first did. They are labels, because controllers copy a Deployment's
 # annotations to its ReplicaSets.
 ROLE = names.PREFIX + "migration"
 COPY_OF = names.PREFIX + "copy-of"  # digest of what was copied, to tell when the copy is out of date
 STAYS_PAUSED = names.PREFIX + "stays-paused"
-ALL = (ROLE, COPY_OF, STAYS_PAUSED)
+MIGRATION_LABELS = (ROLE, COPY_OF, STAYS_PAUSED)
 
 # The values of ROLE.
 SOURCE = "source"
@@ -23,19 +21,14 @@ def role(deployment: Deployment) -> str | None:
     return deployment.metadata.labels.get(ROLE) if deployment.paused else None
 
 
+def has_moved_to(source: Deployment, namesake: Deployment) -> bool:
+    """Whether `source` only waits to be pruned. A target keeps its role until it has the pods."""
+    return role(source) == SOURCE and role(namesake) is None and not namesake.metadata.deleting
+
+
 def paused_by_user(deployment: Deployment) -> bool:
     return STAYS_PAUSED in deployment.metadata.labels if role(deployment) else deployment.paused
 
 
-def for_role(new_role: str, deployment: Deployment) -> dict[str, str | None]:
+def labels_for_role(new_role: str, deployment: Deployment) -> dict[str, str | None]:
     return {ROLE: new_role, COPY_OF: None, STAYS_PAUSED: "true" if paused_by_user(deployment) else None}
-
-
-def argo_tracking_labels(metadata: Metadata) -> list[str]:
-    """A copy must not have these: Argo CD would prune it, as it is not in Git. A sync puts them back.
-
-    The tracking annotation is harmless. It names the kind, so Argo CD ignores it on a copy.
-    """
-    if deploy_tool(metadata) != ARGO_CD or ARGO_ANNOTATION in metadata.annotations:
-        return []
-    return [label for label in ("app.kubernetes.io/instance", ARGO_LABEL) if label in metadata.labels]
