@@ -26,6 +26,9 @@ spec:
         kubernetes.io/os: linux
       securityContext:
         runAsNonRoot: true
+        # As in the Dockerfile. The kubelet hands the runtime only the image's user, which leaves group 0.
+        runAsUser: 65532
+        runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname

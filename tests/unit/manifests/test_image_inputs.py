@@ -1,5 +1,6 @@
-"""What the image is built from agrees with pyproject.toml."""
+"""What the image is built from agrees with pyproject.toml, and with the manifests."""
 
+import re
 import tomllib
 
 import pytest
@@ -39,3 +40,10 @@ def test_the_sandbox_extra_stays_out_of_the_image(project, pins):
 
 def test_the_manifests_name_the_image_of_this_version(project):
     assert container_of(Choices().objects()[-1])["image"] == f"rollwright:{project['version']}"
+
+
+def test_the_pods_run_as_the_user_and_the_group_of_the_image(pytestconfig):
+    (user,) = re.findall(r"^USER (.+)", (pytestconfig.rootpath / "Dockerfile").read_text(), re.MULTILINE)
+    security = Choices().objects()[-1]["spec"]["template"]["spec"]["securityContext"]
+    assert f"{security.get('runAsUser')}:{security.get('runAsGroup')}" == user
+    assert "0" not in user.split(":")
