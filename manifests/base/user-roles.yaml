@@ -25,3 +25,8 @@ rules:
   - apiGroups: [rollwright.dev]
     resources: [deployments, deployments/scale]
     verbs: [create, update, patch, delete, deletecollection]
+  # For `migrate`, in both directions: OwnerReferencesPermissionEnforcement asks it of whoever gives a
+  # ReplicaSet to a Deployment. It lets them delay that Deployment's deletion, as `patch` does already.
+  - apiGroups: [rollwright.dev, apps]
+    resources: [deployments/finalizers]
+    verbs: [update]
