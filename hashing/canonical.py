@@ -74,7 +74,14 @@ def _leaf(value: Any, rule: Leaf) -> Any:
         case Leaf.DIVISOR:
             return None if (divisor := canonical_quantity(value)) == "0" else divisor
         case Leaf.STRINGS if isinstance(value, dict):
-            return {key: text for key, text in value.items() if text is not None} or None
+            return _with_null_as("", value) or None
+        case Leaf.STRINGS_OR_EMPTY:
+            return _node(_with_null_as("", value) if isinstance(value, dict) else value, UNKNOWN)
         case Leaf.QUANTITIES if isinstance(value, dict):
-            return {key: canonical_quantity(q) for key, q in value.items() if q is not None} or None
+            return {key: canonical_quantity(q) for key, q in _with_null_as(0, value).items()} or None
     return value
+
+
+def _with_null_as(zero: object, entries: dict[str, Any]) -> dict[str, Any]:
+    """The server keeps a map's key whose value is null: `pool: null` selects nodes labelled `pool: ""`."""
+    return {key: zero if value is None else value for key, value in entries.items()}

@@ -15,6 +15,7 @@ class Leaf(Enum):
     QUANTITY = auto()
     DIVISOR = auto()  # a quantity that the server writes as "0" when absent
     STRINGS = auto()  # a map with the user's own keys
+    STRINGS_OR_EMPTY = auto()  # the same, where stored digests tell an empty map from none
     QUANTITIES = auto()
 
 
@@ -85,7 +86,9 @@ _FILE_MODE = {"defaultMode": 0o644}
 _CLAIM = Shape({"resources": _RESOURCES, "selector": _SELECTOR}, {"volumeMode": "Filesystem"})
 _PROJECTION = Shape(
     {
+        "clusterTrustBundle": Shape({"labelSelector": Shape({"matchLabels": Leaf.STRINGS_OR_EMPTY})}),
         "downwardAPI": Shape({"items": _FIELD_SOURCE}),
+        "podCertificate": Shape({"userAnnotations": Leaf.STRINGS_OR_EMPTY}),
         "serviceAccountToken": Shape(_plain("audience"), {"expirationSeconds": 3600}),
     }
 )
@@ -96,6 +99,7 @@ _VOLUME = Shape(
         "downwardAPI": Shape({"items": _FIELD_SOURCE}, _FILE_MODE),
         "emptyDir": Shape({"sizeLimit": Leaf.QUANTITY, **_plain("medium")}),
         "ephemeral": Shape({"volumeClaimTemplate": Shape({"metadata": _METADATA, "spec": _CLAIM})}),
+        "flexVolume": Shape({"options": Leaf.STRINGS_OR_EMPTY}),
         "hostPath": Shape(_plain("type")),
         "nfs": Shape(_plain("readOnly")),
         "persistentVolumeClaim": Shape(_plain("readOnly")),

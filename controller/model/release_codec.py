@@ -140,6 +140,11 @@ def is_dropped(deployment: Deployment) -> bool:
     return deployment.has_extended_status and _STATUS_FIELD not in deployment.status
 
 
+def was_last_reported_by_format_1(deployment: Deployment) -> bool:
+    """For the custom kind. Under an older CRD, a later controller's report looks the same."""
+    return is_dropped(deployment) and deployment.status.get("observedGeneration", 0) > 0
+
+
 def _attempt_after(known: Release | None, release: Release) -> int:
     """Number a release of format 1: as `known`, unless it is of another template or a later retry."""
     if known is None:

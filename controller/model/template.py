@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -65,6 +66,11 @@ class Template:
         return hashing.template_digest(template)
 
     @cached_property
+    def format_1_digest(self) -> str:
+        """Format 1 took a null in a map, such as `nodeSelector: {pool: null}`, for an absent key."""
+        return hashing.template_digest(without_nulls(self.decode()))
+
+    @cached_property
     def annotations(self) -> dict[str, str]:
         return shared(dict((self.decode().get("metadata") or {}).get("annotations") or {}))
 
@@ -76,6 +82,13 @@ class Template:
         if self._last_hash is None or self._last_hash[0] != collision_count:
             self._last_hash = collision_count, hash_of_canonical(_canonical(self), collision_count)
         return self._last_hash[1]
+
+
+def without_nulls(value: Any) -> Any:
+    """A copy without the fields that are null, at any depth."""
+    if isinstance(value, dict):
+        return {name: without_nulls(part) for name, part in value.items() if part is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
 
 
 @lru_cache(maxsize=1)  # One plan may want the digest and several hashes.

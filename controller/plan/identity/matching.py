@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from controller.model import names
+from controller.model import names, release_codec
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import edits
@@ -12,11 +12,11 @@ def find_current(
     deployment: Deployment, owned: Sequence[ReplicaSet], admitted: str | None
 ) -> ReplicaSet | None:
     """Of several matches, the one whose choice moves the fewest pods."""
-    return max(
-        (rs for rs in owned if matches(deployment, rs, admitted)),
-        key=lambda rs: (rs.size, rs.status.replicas, rs.revision or 0),
-        default=None,
-    )
+    found = [rs for rs in owned if matches(deployment, rs, admitted)]
+    if release_codec.was_last_reported_by_format_1(deployment) and not any(rs.size for rs in found):
+        # An upgrade restarts no pod, so keep that controller's choice. It is then labelled anew.
+        found += [rs for rs in owned if _matched_in_format_1(deployment, rs)]
+    return max(found, key=lambda rs: (rs.size, rs.status.replicas, rs.revision or 0), default=None)
 
 
 def matches(deployment: Deployment, rs: ReplicaSet, admitted: str | None = None) -> bool:
@@ -80,6 +80,10 @@ def _was_made_for(deployment: Deployment, rs: ReplicaSet, admitted: str | None) 
         and rs.hash_label == declared.hash(deployment.collision_count)
         and lost_its_digest_label(rs)
     )
+
+
+def _matched_in_format_1(deployment: Deployment, rs: ReplicaSet) -> bool:
+    return rs.made_for == deployment.template.format_1_digest != deployment.template.digest
 
 
 def _pods_predate_template(rs: ReplicaSet) -> bool:

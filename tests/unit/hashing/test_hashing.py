@@ -66,6 +66,12 @@ def test_digests_are_pinned():
     assert template_digest(RICH) == "c30dea45fa20f7cd17a678fa7aa867a974f88cd9"
 
 
+def test_an_empty_map_of_a_volume_keeps_its_released_digest():
+    source = {"clusterTrustBundle": {"labelSelector": {"matchLabels": {}}}}
+    volumes = [{"flexVolume": {"options": {}}}, {"projected": {"sources": [source]}}]
+    assert template_digest(pod(volumes=volumes)) == "88a2a09cce3a79c4f980351350a391b12d28379e"
+
+
 def test_a_name_does_not_depend_on_the_process():
     program = "import hashing, json, sys; print(hashing.replica_set_name('web', json.load(sys.stdin)))"
     for seed in ("1", "2"):
@@ -100,6 +106,9 @@ def test_a_name_does_not_depend_on_the_order_of_keys(random):
         (pod(serviceAccount="a"), pod(serviceAccount="a", serviceAccountName="a")),
         *((memory("1Gi"), memory(same)) for same in ("1024Mi", "1073741824", 1073741824, "1.073741824e9")),
         (memory("500m"), memory(0.5)),
+        (memory("0"), memory(None)),
+        (pod(nodeSelector={"pool": ""}), pod(nodeSelector={"pool": None})),
+        (pod(), pod({"env": None, "resources": {"limits": None}}, nodeSelector=None, volumes=None)),
     ],
 )
 def test_spellings_of_one_meaning_are_equal(one, other):
@@ -112,6 +121,8 @@ def test_spellings_of_one_meaning_are_equal(one, other):
     [
         (memory("1Gi"), memory("1G"), "spec.containers[web].resources.limits.memory"),
         (pod(), pod(terminationGracePeriodSeconds=0), "spec.terminationGracePeriodSeconds"),
+        (pod(), memory(None), "spec.containers[web].resources.limits.memory"),
+        (pod(), pod(nodeSelector={"pool": None}), "spec.nodeSelector.pool"),
         (pod(), pod(automountServiceAccountToken=False), "spec.automountServiceAccountToken"),
         (pod(), pod(metadata={"annotations": {"a/b": ""}}), 'metadata.annotations["a/b"]'),
         (

@@ -235,3 +235,22 @@ def test_while_the_dry_run_is_refused(replicas, size):
     web.refuses = lambda write: getattr(write, "dry_run", False)
     assert web.settle().sizes() == {"old": size}
     assert web.condition("ReplicaFailure") == ("True", "ReplicaSetCreateError")
+
+
+def with_null_pool(web):
+    web.deployment["spec"]["template"]["spec"]["nodeSelector"] = {"pool": None}
+    return web.update()
+
+
+def test_a_null_in_a_map_is_a_value_that_rolls_out_when_it_comes_and_when_it_goes():
+    web = with_null_pool(running(CUSTOM)).settle()
+    assert web.sizes() == REPLACED
+    assert web.update(**in_pod(nodeSelector=None)["spec"]).settle().sizes() == {"v1": 2, "v1#2": 0}
+
+
+def test_an_upgrade_restarts_no_pod_for_a_null_that_format_1_ignored():
+    web = with_null_pool(running(CUSTOM))
+    del web.deployment["status"]["rollout"]
+    assert web.settle().sizes() == KEPT
+    assert "rollout" in web.deployment["status"]
+    assert web.update(replicas=3).settle().sizes() == {"v1": 3}
