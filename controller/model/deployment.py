@@ -13,7 +13,7 @@ from controller.model.resources import NATIVE, Json, Resource
 from controller.model.selector import Selector
 from controller.model.sharing import share_strings
 from controller.model.steps import Split, Step
-from controller.model.template import Template
+from controller.model.template import Template, without_nulls
 
 
 class Key(NamedTuple):
@@ -32,16 +32,18 @@ class _RollingUpdate(msgspec.Struct, rename="camel"):
 
 class _Strategy(msgspec.Struct, rename="camel"):
     type: str = "RollingUpdate"
-    rolling_update: _RollingUpdate = msgspec.field(default_factory=_RollingUpdate)
+    rolling_update: _RollingUpdate | None = None
 
 
 class _DeploymentSpec(msgspec.Struct, rename="camel"):
-    selector: Selector
+    """The custom kind stores null for a field that has no default."""
+
+    selector: Json
     template: msgspec.Raw
     replicas: int = 1
     strategy: _Strategy = msgspec.field(default_factory=_Strategy)
-    min_ready_seconds: int = 0
-    paused: bool = False
+    min_ready_seconds: int | None = None
+    paused: bool | None = None
     revision_history_limit: int = 10
     progress_deadline_seconds: int = 600
     rollout: Json | None = None
@@ -85,7 +87,7 @@ class Deployment:
             for condition in wire.status.get("conditions") or ():
                 share_strings(condition)
         recreates = spec.strategy.type == "Recreate"
-        limits = spec.strategy.rolling_update
+        limits = spec.strategy.rolling_update or _RollingUpdate()
         surge, unavailable = (
             (0, 0) if recreates else _resolve_limits(spec.replicas, limits.max_surge, limits.max_unavailable)
         )
@@ -94,13 +96,13 @@ class Deployment:
             resource=resource,
             metadata=wire.metadata,
             replicas=spec.replicas,
-            selector=spec.selector,
+            selector=msgspec.convert(without_nulls(spec.selector), Selector),
             template=Template.of(bytes(spec.template)),
             recreates=recreates,
             max_surge=surge,
             max_unavailable=unavailable,
-            min_ready_seconds=spec.min_ready_seconds,
-            paused=spec.paused,
+            min_ready_seconds=spec.min_ready_seconds or 0,
+            paused=bool(spec.paused),
             history_limit=spec.revision_history_limit,
             deadline=None if deadline == LARGEST_INT32 else deadline,
             policy=Policy.read(spec.rollout, wire.metadata.annotations, recreates=recreates),

@@ -52,6 +52,8 @@ spec:
             apiVersion: {type: string}
             kind: {type: string}
             metadata: {type: object}
+            # Charts render null for a value that is not set, and apps/v1 takes that. So every optional field
+            # is nullable or has a default, which replaces a null. In a map or list of strings, null means "".
             spec:
               description: Which pods should run, how many, and how to replace them.
               type: object
@@ -92,6 +94,7 @@ spec:
                 minReadySeconds:
                   description: How long a pod must stay ready before it counts as available. Defaults to 0.
                   type: integer
+                  nullable: true
                   format: int32
                   minimum: 0
                 progressDeadlineSeconds:
@@ -108,6 +111,7 @@ spec:
                 paused:
                   description: While true, a change of the template starts no rollout. Scaling goes on.
                   type: boolean
+                  nullable: true
                 selector:
                   description: >-
                     The labels of this Deployment's pods and ReplicaSets. It must match the template,
@@ -124,15 +128,19 @@ spec:
                         (has(self.matchLabels) ? self.matchLabels : {})
                           == (has(oldSelf.matchLabels) ? oldSelf.matchLabels : {})
                         && (has(self.matchExpressions) ? self.matchExpressions : [])
+                            .map(e, [[e.key, e.operator], has(e.values) ? e.values : []])
                           == (has(oldSelf.matchExpressions) ? oldSelf.matchExpressions : [])
+                            .map(e, [[e.key, e.operator], has(e.values) ? e.values : []])
                       message: field is immutable
                   properties:
                     matchLabels:
                       description: Labels that a pod must have, each with exactly this value.
                       type: object
+                      nullable: true
                       maxProperties: 64
                       additionalProperties:
                         type: string
+                        default: ""
                         maxLength: 63
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                       x-kubernetes-validations:
@@ -143,6 +151,7 @@ spec:
                     matchExpressions:
                       description: Conditions that a pod's labels must all meet.
                       type: array
+                      nullable: true
                       maxItems: 64
                       x-kubernetes-list-type: atomic
                       items:
@@ -165,10 +174,12 @@ spec:
                           values:
                             description: The values for In and NotIn.
                             type: array
+                            nullable: true
                             maxItems: 256
                             x-kubernetes-list-type: atomic
                             items:
                               type: string
+                              default: ""
                               maxLength: 63
                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                 strategy:
@@ -186,11 +197,12 @@ spec:
                         RollingUpdate, the default, replaces pods a few at a time. Recreate stops every
                         old pod before it starts a new one.
                       type: string
-                      enum: [RollingUpdate, Recreate]
+                      enum: [RollingUpdate, Recreate, ""]
                       default: RollingUpdate
                     rollingUpdate:
                       description: The limits of a rolling update. If left out, both are 25%.
                       type: object
+                      nullable: true
                       x-kubernetes-validations:
                         - rule: >-
                             !(string(self.maxSurge).matches('^0+%?$') && string(self.maxUnavailable).matches('^0+%?$'))
@@ -220,6 +232,7 @@ spec:
                 rollout:
                   description: Canaries and automatic rollback. Without it, every pod is replaced in one go.
                   type: object
+                  nullable: true
                   x-kubernetes-validations:
                     - rule: "!(has(self.partition) && has(self.steps) && size(self.steps) > 0)"
                       message: partition and steps cannot be used together
@@ -227,6 +240,7 @@ spec:
                     partition:
                       description: How many pods stay on the stable revision; a count, or a percentage that is rounded up.
                       x-kubernetes-int-or-string: true
+                      nullable: true
                       maxLength: 16
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^(100|[0-9]{1,2})%$')"
@@ -234,6 +248,7 @@ spec:
                     steps:
                       description: The splits that each new template passes through, in order.
                       type: array
+                      nullable: true
                       maxItems: 100
                       x-kubernetes-list-type: atomic
                       items:
@@ -245,12 +260,14 @@ spec:
                           weight:
                             description: The new revision's share of the pods, in percent. It rounds up to at least one pod.
                             type: integer
+                            nullable: true
                             format: int32
                             minimum: 0
                             maximum: 100
                           partition:
                             description: In place of a weight, how many pods stay on the stable revision; a count, or a percentage that is rounded up.
                             x-kubernetes-int-or-string: true
+                            nullable: true
                             # Not a rule: 1.30 prices one as if the text had no limit, and refuses the CRD.
                             pattern: ^(100|[0-9]{1,2})%$
                             minimum: 0
@@ -258,6 +275,7 @@ spec:
                           hold:
                             description: How long to wait once the new pods are available. If left out, until `rollwright promote`.
                             type: string
+                            nullable: true
                             maxLength: 48
                             x-kubernetes-validations:
                               - rule: self.matches('^([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h)){1,4}$')
@@ -265,14 +283,17 @@ spec:
                     autoRollback:
                       description: Whether pods return to the stable revision when a release fails.
                       type: boolean
+                      nullable: true
                     failFast:
                       description: >-
                         Whether a release fails as soon as its pods show that they cannot work, and becomes
                         stable only after they have run for 30 seconds without a restart.
                       type: boolean
+                      nullable: true
                     rollbackWindow:
                       description: A return to one of this many revisions that succeeded before the stable one skips the steps.
                       type: integer
+                      nullable: true
                       format: int32
                       minimum: 0
                 # Only what the rules above and merging by key need is spelled out. The rest is kept as
@@ -288,17 +309,20 @@ spec:
                     metadata:
                       description: The labels and annotations of each pod.
                       type: object
+                      nullable: true
                       x-kubernetes-preserve-unknown-fields: true
                       properties:
                         labels:
                           description: The labels of each pod. They must satisfy the selector.
                           type: object
+                          nullable: true
                           maxProperties: 256
-                          additionalProperties: {type: string, maxLength: 63}
+                          additionalProperties: {type: string, default: "", maxLength: 63}
                         annotations:
                           description: The annotations of each pod.
                           type: object
-                          additionalProperties: {type: string}
+                          nullable: true
+                          additionalProperties: {type: string, default: ""}
                     spec:
                       description: The spec of each pod; see `kubectl explain pod.spec`.
                       type: object
@@ -307,6 +331,7 @@ spec:
                         containers: &containers
                           description: Containers, merged by name; see `kubectl explain pod.spec.containers`.
                           type: array
+                          nullable: true
                           x-kubernetes-list-type: map
                           x-kubernetes-list-map-keys: [name]
                           items:
@@ -318,6 +343,7 @@ spec:
                               env:
                                 description: Environment variables, merged by name. A name may appear only once.
                                 type: array
+                                nullable: true
                                 x-kubernetes-list-type: map
                                 x-kubernetes-list-map-keys: [name]
                                 items:
@@ -329,6 +355,7 @@ spec:
                               ports:
                                 description: Ports, merged by number and protocol. A pair may appear only once.
                                 type: array
+                                nullable: true
                                 x-kubernetes-list-type: map
                                 x-kubernetes-list-map-keys: [containerPort, protocol]
                                 items:
@@ -337,11 +364,12 @@ spec:
                                   required: [containerPort]
                                   properties:
                                     containerPort: {type: integer, format: int32, description: The port's number.}
-                                    # The template's only default: a merge key must always have a value.
+                                    # A merge key must always have a value.
                                     protocol: {type: string, default: TCP, description: "TCP, UDP or SCTP."}
                               volumeMounts:
                                 description: Mounted volumes, merged by path.
                                 type: array
+                                nullable: true
                                 x-kubernetes-list-type: map
                                 x-kubernetes-list-map-keys: [mountPath]
                                 items:
@@ -354,6 +382,7 @@ spec:
                         volumes:
                           description: Volumes, merged by name; see `kubectl explain pod.spec.volumes`.
                           type: array
+                          nullable: true
                           x-kubernetes-list-type: map
                           x-kubernetes-list-map-keys: [name]
                           items:

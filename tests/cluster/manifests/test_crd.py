@@ -1,12 +1,16 @@
 """The custom kind's schema, held against what the same server does with apps/v1."""
 
 import json
+import re
 
 import pytest
 
 from controller.files.shipped import MANIFESTS, shipped_objects
 from controller.model.deployment import Deployment
+from controller.model.policy import ANNOTATIONS, NO_POLICY
 from controller.model.resources import CUSTOM, NATIVE
+from controller.model.template import without_nulls
+from hashing import same_meaning
 from tests.support.api import Refused
 from tests.support.cli import rollwright
 from tests.support.manifests import RECREATE, deployment, rolling, template
@@ -31,6 +35,28 @@ ACCEPTED = [
     {"minReadySeconds": 599},
     {"strategy": RECREATE},
     {"strategy": None, "replicas": None},
+    {"strategy": {"type": "", "rollingUpdate": None}},
+    {"paused": None, "minReadySeconds": None, "progressDeadlineSeconds": None, "revisionHistoryLimit": None},
+    {"selector": {"matchLabels": {"app": "web"}, "matchExpressions": None}},
+    {
+        "selector": {
+            "matchLabels": None,
+            "matchExpressions": [{"key": "app", "operator": "Exists", "values": None}],
+        }
+    },
+    {"template": template("web", volumes=None, initContainers=None)},
+    {
+        "template": template(
+            "web", containers=[{"name": "a", "image": "a", "env": None, "ports": None, "volumeMounts": None}]
+        )
+    },
+    {"template": template("web") | {"metadata": {"labels": {"app": "web"}, "annotations": None}}},
+    {
+        "template": template("web")
+        | {"metadata": {"labels": {"app": "web", "a": None}, "annotations": {"a": None}}}
+    },
+    labelled({"app": None}),
+    expression("app", "NotIn", None),
     *(
         {"strategy": rolling(*limits)}
         for limits in [(0, 1), ("0%", "100%"), ("500%", 0), (0, None), (1, "007%")]
@@ -75,7 +101,10 @@ def accepts(write, *arguments, **options):
     try:
         return bool(write(*arguments, **options, dryRun="All"))
     except Refused as refusal:
-        if refusal.code not in (400, 422):
+        # A server-side apply answers 500 to a value of the wrong type.
+        if refusal.code not in (400, 422) and not re.match(
+            "failed to (create typed|convert)", refusal.message
+        ):
             raise
         return False
 
@@ -85,9 +114,17 @@ def either(request):
     return request.param
 
 
-def test_both_kinds_accept_and_refuse_the_same_specs(admin, namespace, either):
+@pytest.mark.parametrize("server_side", [False, True], ids=["create", "apply"])
+def test_both_kinds_accept_and_refuse_the_same_specs(admin, namespace, either, server_side):
+    def write(body, **options):
+        if server_side:
+            stored = admin.patch(either, namespace, "web", body, how="apply", fieldManager="a", **options)
+        else:
+            stored = admin.create(either, namespace, body, **options)
+        return Deployment.decode(either, json.dumps(stored).encode())
+
     def accepted(specs):
-        return [s for s in specs if accepts(admin.create, either, namespace, deployment(kind=either, **s))]
+        return [spec for spec in specs if accepts(write, deployment(kind=either, **spec))]
 
     assert accepted(ACCEPTED) == ACCEPTED
     assert accepted(REFUSED) == []
@@ -115,6 +152,37 @@ def test_a_malformed_policy_is_refused(admin, namespace):
     assert not accepted({"steps": steps}, strategy=RECREATE)
 
 
+def test_a_policy_may_be_rendered_with_nulls(admin, namespace):
+    def policy(rollout):
+        body = deployment(kind=CUSTOM, rollout=rollout)
+        stored = admin.patch(CUSTOM, namespace, "web", body, how="apply", fieldManager="a", dryRun="All")
+        return Deployment.decode(CUSTOM, json.dumps(stored).encode()).policy
+
+    assert policy(None) == policy(dict.fromkeys(ANNOTATIONS)) == NO_POLICY
+    steps = [{"weight": 10, "partition": None, "hold": None}, {"weight": None, "partition": 1}]
+    assert policy({"steps": steps}).as_field() == {"steps": [{"weight": 10}, {"partition": 1}]}
+
+
+def test_null_is_a_value_in_every_map_of_the_servers_pod_template(admin):
+    schemas = admin.request("GET", "/openapi/v3/apis/apps/v1")["components"]["schemas"]
+
+    def with_one_map(schema, entries):
+        """For each map below this schema, an object that has only that one."""
+        if reference := schema.get("allOf", [schema])[0].get("$ref"):
+            schema = schemas[reference.rpartition("/")[2]]
+        if "additionalProperties" in schema:
+            yield entries
+        yield from ([each] for each in (with_one_map(schema["items"], entries) if "items" in schema else ()))
+        # A template cannot have ephemeral containers.
+        for name in schema.get("properties", {}).keys() - {"ephemeralContainers"}:
+            yield from ({name: each} for each in with_one_map(schema["properties"][name], entries))
+
+    pod = schemas["io.k8s.api.core.v1.PodTemplateSpec"]
+    pairs = list(zip(with_one_map(pod, {"a": None}), with_one_map(pod, {}), strict=True))
+    assert len(pairs) > 20
+    assert [null for null, absent in pairs if same_meaning(null, absent)] == []
+
+
 def test_the_examples_are_accepted_and_their_policies_can_be_followed(admin, namespace):
     examples = sorted((MANIFESTS / "examples").iterdir())
     assert examples
@@ -128,7 +196,7 @@ def test_the_examples_are_accepted_and_their_policies_can_be_followed(admin, nam
 def test_both_kinds_get_the_same_defaults(admin, namespace):
     def defaulted(kind, **spec):
         body = deployment(kind=kind, replicas=None, **spec)
-        return admin.create(kind, namespace, body, dryRun="All")["spec"] | {"template": None}
+        return without_nulls(admin.create(kind, namespace, body, dryRun="All")["spec"] | {"template": None})
 
     for strategy in (RECREATE, {"rollingUpdate": {}}, rolling(1, None)):
         assert defaulted(CUSTOM, strategy=strategy) == defaulted(NATIVE, strategy=strategy)
@@ -144,6 +212,11 @@ def test_a_selector_can_be_respelled_but_not_changed(admin, namespace, either):
     assert accepted({"selector": {"matchExpressions": []}})
     assert not accepted(labelled({"app": "api"}))
     assert not accepted(expression("app", "Exists"))
+
+    admin.delete(either, namespace, "web")
+    admin.create(either, namespace, deployment(kind=either, **expression("app", "Exists")))
+    assert accepted({"selector": {"matchExpressions": [{"key": "app", "operator": "Exists"}]}})
+    assert not accepted(expression("app", "NotIn", "api"))
 
 
 def test_both_kinds_accept_and_refuse_the_same_status(admin, namespace, either):
