@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from typing import NamedTuple
 
+from controller.files.compatibility import incompatibilities
 from controller.files.editor import rewrite
 from controller.files.reader import Manifest, ManifestFile
 from controller.model.policy import ANNOTATIONS, Policy
@@ -37,6 +38,8 @@ def convert(file: ManifestFile, to: Resource) -> Conversion:
         group_kind = (_group(manifest.body["apiVersion"]), kind)
         subject = f"{file.source.name}: {kind} {_name(manifest)}"
         scaled = target_to_move(manifest.get("spec", "scaleTargetRef"), to)
+        if manifest.deployment_kind and to == CUSTOM:
+            warnings += [f"{subject}: {each}" for each in incompatibilities(manifest.body)]
         if manifest in bodies and (problem := _policy_of(manifest.body).problem):
             # apps/v1 would drop the field, and roll out to every pod.
             if to == NATIVE and manifest.get("spec", "rollout") is not None:

@@ -37,11 +37,7 @@ class Manifest:
         return self.source.error(offset, cause)
 
     def get(self, *path: str) -> Any:
-        """The value at a path, or None if anything on the way is missing or no mapping."""
-        value: Any = self.body
-        for key in path:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        return value_at(self.body, *path)
 
     def require(self, expected: type, *path: str) -> Any:
         """The value at a path, or an error with its line if it is missing or of another type."""
@@ -116,6 +112,13 @@ def _objects(manifest: Manifest) -> Iterator[Manifest]:
         yield from _objects(
             Manifest(item, manifest.source, manifest.document, (*manifest.path, "items", index))
         )
+
+
+def value_at(value: Any, *path: str) -> Any:
+    """None if anything on the way is missing or no mapping."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _type_name(value: object) -> str:

@@ -26,7 +26,8 @@ def command(filename: str, to: Resource) -> None:
     """Print a file with its Deployments changed to the other kind. Needs no cluster.
 
     HorizontalPodAutoscalers and KEDA ScaledObjects that point at those Deployments are changed with
-    them. Every other byte stays as it was, so this also serves as a Helm post-renderer.
+    them. Every other byte stays as it was, so this also serves as a Helm post-renderer. It warns
+    of what will work differently on the custom kind.
     """
     from controller.files.conversion import convert
     from controller.files.reader import read_file

@@ -1,0 +1,113 @@
+"""What in a Deployment's manifest works differently on the custom kind. See docs/reference/custom-kind.md."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from controller.files.reader import value_at
+from controller.model.image import default_pull_policy
+from controller.model.resources import Json
+from hashing import FieldPath, Item, show_path
+
+_MAX_SENTENCES = 20
+# The definition needs these limits, or the server would find its validation rules too costly.
+_MAX_SIZES = {
+    ("spec", "template", "metadata", "labels"): 256,
+    ("spec", "selector", "matchLabels"): 64,
+    ("spec", "selector", "matchExpressions"): 64,
+}
+_MAX_SELECTOR_VALUES = 256
+
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "str": ((str,), "text, in quotes"),
+    "int": ((int, float), "a number"),
+    "bool": ((bool,), "true or false"),
+    "List": ((list,), "a list"),
+}
+_MAPPING = (dict,), "a mapping"
+# The client's models call a quantity text, but the server also takes a number.
+_QUANTITIES = {"limits", "requests", "overhead", "sizeLimit", "divisor"}
+
+
+def incompatibilities(deployment: Json) -> list[str]:
+    """A sentence for each, with the way out. No server has checked the manifest, so it may be anything."""
+    template = value_at(deployment, "spec", "template")
+    found = (*_too_large(deployment), *_in_containers(template))
+    return list(islice((*found, *_mistakes(template, "V1PodTemplateSpec", ())), _MAX_SENTENCES))
+
+
+def _too_large(deployment: Json) -> Iterator[str]:
+    sized = [(".".join(path), value_at(deployment, *path), limit) for path, limit in _MAX_SIZES.items()]
+    for expression in _mappings(value_at(deployment, "spec", "selector", "matchExpressions")):
+        sized.append(("a list of values in spec.selector", expression.get("values"), _MAX_SELECTOR_VALUES))
+    for field, value, limit in sized:
+        if isinstance(value, dict | list) and len(value) > limit:
+            yield f"{field} has {len(value)} entries, and the custom kind takes {limit}; use fewer"
+
+
+def _in_containers(template: Any) -> Iterator[str]:
+    for field in ("initContainers", "containers"):
+        for index, container in enumerate(_mappings(value_at(template, "spec", field))):
+            where = show_path(("spec", field, _item(container, index)))
+            for name in _repeated(str(each.get("name")) for each in _mappings(container.get("env"))):
+                yield (
+                    f"{where}.env repeats {name}, which the custom kind refuses; "
+                    "keep only the last, which is the one that counts"
+                )
+            ports = _mappings(container.get("ports"))
+            for port in _repeated(f"{p.get('containerPort')}/{p.get('protocol') or 'TCP'}" for p in ports):
+                yield (
+                    f"{where}.ports repeats {port}, which the custom kind refuses; "
+                    "keep one, and give its name or number wherever the others are named"
+                )
+            image = container.get("image")
+            floats = isinstance(image, str) and default_pull_policy(image) == "Always"
+            if floats and not container.get("imagePullPolicy"):
+                yield (
+                    f"{where}.imagePullPolicy is left out, with a floating tag: on the custom kind its "
+                    "default follows each new image, where apps/v1 keeps the first; declare it"
+                )
+
+
+def _mistakes(value: Any, declared: str, path: FieldPath) -> Iterator[str]:
+    """The custom kind stores these, and its controller then stalls. `declared` is as in `List[V1Volume]`."""
+    from kubernetes.client import models  # It takes a second.
+
+    if value is None or declared in ("object", "datetime"):
+        return
+    outer, _, inner = declared.removesuffix("]").partition("[")
+    types, wanted = _TYPES.get(outer, _MAPPING)
+    if type(value) not in types:
+        if not (outer == "str" and type(value) in (int, float) and _QUANTITIES.intersection(path[-2:])):
+            yield f"{show_path(path) or 'the template'} must be {wanted}, or the rollout stalls"
+    elif outer == "List":
+        for index, item in enumerate(value):
+            yield from _mistakes(item, inner, (*path, _item(item, index)))
+    elif outer == "Dict":
+        for key, item in value.items():
+            yield from _mistakes(item, inner.partition(", ")[2], (*path, key))
+    elif isinstance(value, dict):
+        model = getattr(models, outer)
+        fields = {model.attribute_map[name]: type_ for name, type_ in model.openapi_types.items()}
+        for name, item in value.items():
+            if name in fields:
+                yield from _mistakes(item, fields[name], (*path, name))
+            else:
+                yield (
+                    f"{show_path((*path, name))} is no known field: apps/v1 may drop it, but on the custom "
+                    "kind the rollout stalls; correct or remove it, unless your cluster has it"
+                )
+
+
+def _item(item: Any, index: int) -> Item:
+    name = value_at(item, "name")
+    return Item((("name", name),) if name and isinstance(name, str) else (("index", index),))
+
+
+def _repeated(keys: Iterator[str]) -> list[str]:
+    return [key for key, count in Counter(keys).items() if count > 1]
+
+
+def _mappings(items: Any) -> list[Json]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
