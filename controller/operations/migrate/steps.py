@@ -29,7 +29,8 @@ from controller.model.migration import (
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, Resource
 from controller.model.writes import Patch
-from controller.operations.migrate.paused_copy import inherited_managers, needs_copy, store_copy
+from controller.operations.migrate.field_owners import inherited_managers
+from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.state import Autoscaler, Migration
 from controller.views.lookup import LiveDeployment, Reference
 
