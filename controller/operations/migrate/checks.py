@@ -10,6 +10,7 @@ from controller.files.conversion import target_to_move
 from controller.kube.client import JSON_PATCH, ApiClient
 from controller.kube.errors import Refused
 from controller.kube.writes import json_patch, send
+from controller.model.deploy_tool import HELM
 from controller.model.deployment import Deployment
 from controller.model.migration import SOURCE, role
 from controller.model.policy import NO_POLICY
@@ -17,7 +18,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Resource
 from controller.model.template import Template
 from controller.model.writes import Patch
-from controller.operations.deploy_tool import HELM, argo_tracking_labels
+from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate import steps
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.selection import is_part_of_rollwright

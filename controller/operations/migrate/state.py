@@ -8,11 +8,11 @@ from controller.files.conversion import target_to_move
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
 from controller.kube.retry import retrying
+from controller.model.deploy_tool import deploy_tool
 from controller.model.deployment import Deployment, Key
 from controller.model.migration import COPY, TWIN, role
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
-from controller.operations.deploy_tool import deploy_tool
 from controller.views.lookup import LiveDeployment, selected_replica_sets
 
 # ScaledObjects come first, because KEDA resets each HorizontalPodAutoscaler to match its ScaledObject.
