@@ -60,6 +60,16 @@ def installed(admin, resource):
         wait_for(lambda: resource.group not in str(admin.request("GET", "/apis")), "the kind to go")
 
 
+def run_migrate(kubeconfig, namespace, *arguments):
+    """In this process, since starting another takes longer than the move."""
+    words = ["migrate", *arguments, "--kubeconfig", kubeconfig, "-n", namespace]
+    return CliRunner().invoke(rollwright, [str(word) for word in words], catch_exceptions=False)
+
+
+def helm_annotations(release, namespace):
+    return {"meta.helm.sh/release-name": release, "meta.helm.sh/release-namespace": namespace}
+
+
 def autoscaler(kind, name="web", min_replicas=1):
     target = {"apiVersion": kind.api_version, "kind": kind.kind, "name": name}
     spec = {"scaleTargetRef": target, "minReplicas": min_replicas, "maxReplicas": 10}
@@ -97,9 +107,7 @@ class Workload:
         return ["migrate", self.name, "--to", WORD_FOR[to], *flags, *connection]
 
     def attempt(self, to=CUSTOM, *flags):
-        """In this process, since starting another takes longer than the move."""
-        arguments = [str(word) for word in self.arguments(to, "--yes", *flags)]
-        return CliRunner().invoke(rollwright, arguments, catch_exceptions=False)
+        return run_migrate(self.kubeconfig, self.namespace, self.name, "--to", WORD_FOR[to], "--yes", *flags)
 
     def migrate(self, to=CUSTOM, *flags):
         result = self.attempt(to, *flags)

@@ -24,8 +24,11 @@ if TYPE_CHECKING:
 @click.command("migrate")
 @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=complete_name)
 @selector_option
+@click.option("--release", metavar="NAME", help="Only those of this Helm release.")
+@click.option("--all", "everything", is_flag=True, help="Every Deployment of the namespace.")
 @all_namespaces_option
 @to_option
+@click.option("--dry-run", is_flag=True, help="Show the plan, its notes and refusals, and change nothing.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.option("--force", is_flag=True, help="Move it even if a VerticalPodAutoscaler or Reloader loses it.")
 @click.option(
@@ -44,8 +47,11 @@ def command(
     connection: ConnectionOptions,
     names: tuple[str, ...],
     labels: str | None,
+    release: str | None,
+    everything: bool,
     all_namespaces: bool,
     to: Resource,
+    dry_run: bool,
     yes: bool,
     force: bool,
     builtin_is_off: bool,
@@ -59,17 +65,24 @@ def command(
     from controller.operations.migrate.migrator import Migrator, propose
     from controller.operations.migrate.selection import Selection
 
-    if not (names or labels or all_namespaces):
-        raise click.UsageError("Say which Deployments to move: NAME..., -l SELECTOR or -A.")
+    if not (names or labels or release is not None or everything or all_namespaces):
+        raise click.UsageError("Say which Deployments to move: NAME..., --release, -l, --all or -A.")
+    if names and everything:
+        raise click.UsageError("Give names or --all, not both.")
     if builtin_is_off and to == CUSTOM:
         raise click.UsageError("--builtin-is-off has a meaning only with --to native.")
-    selection = Selection.parse(names, labels, all_namespaces, to)
+    selection = Selection.parse(names, labels, all_namespaces, to, release)
     overrides = Overrides(force, builtin_is_off)
     proposal = with_client(connection, lambda api: propose(api, selection, overrides))
     _show_proposal(proposal)
+    if all_namespaces and connection.namespace:
+        flag = printable(f"-n {connection.namespace}")
+        click.echo(f"note: -A is all namespaces, so {flag} is ignored; for that one, write {flag} --all")
     plans, failures = proposal.plans, list[Exception](proposal.failures)
+    if dry_run:
+        click.echo("nothing was changed (dry run)")
     # The question is asked between two event loops, where Ctrl-C can interrupt it.
-    if plans and (yes or _confirm(len(plans), len(failures))):
+    elif plans and (yes or _confirm(len(plans), len(failures))):
         try:
             with_client(connection, lambda api: Migrator(api, overrides, timeout, _show).migrate(plans))
         except* Failure as group:

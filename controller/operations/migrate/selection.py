@@ -15,18 +15,30 @@ from controller.views.lookup import Reference, resolve, select
 
 
 class Selection(NamedTuple):
+    """The parts narrow each other. With no names, selector or release, it is every Deployment."""
+
     names: tuple[str, ...]
     selector: str | None
     all_namespaces: bool
     to: Resource
+    release: str | None = None
 
     @staticmethod
-    def parse(words: Sequence[str], selector: str | None, all_namespaces: bool, to: Resource) -> "Selection":
+    def parse(
+        words: Sequence[str],
+        selector: str | None,
+        all_namespaces: bool,
+        to: Resource,
+        release: str | None = None,
+    ) -> "Selection":
+        if release == "":  # An unset shell variable must not select everything.
+            raise BadInput("--release needs the name of a Helm release; `helm list` shows them")
         references = [Reference.parse(word) for word in words]
         if already := next((reference for reference in references if reference.kind == to), None):
             other = next(word for word, kind in KINDS.items() if kind != to)
             raise BadInput(f"{already} is of that kind already; did you mean --to {other}?")
-        return Selection(tuple(dict.fromkeys(each.name for each in references)), selector, all_namespaces, to)
+        names = tuple(dict.fromkeys(each.name for each in references))
+        return Selection(names, selector, all_namespaces, to, release)
 
 
 class Sources(NamedTuple):
@@ -42,7 +54,7 @@ async def find_sources(api: ApiClient, selection: Selection) -> Sources:
         await api.request("GET", f"/apis/{CUSTOM.api_version}")
     except NotFound:
         raise Failure("the custom kind is not installed: `rollwright install --crds-only` adds it") from None
-    if selection.selector or selection.all_namespaces:
+    if selection.selector or selection.all_namespaces or selection.release or not selection.names:
         return await _search(api, selection)
     sources = Sources([], [], [])
     for name in selection.names:
@@ -62,6 +74,8 @@ async def find_sources(api: ApiClient, selection: Selection) -> Sources:
 async def _search(api: ApiClient, selection: Selection) -> Sources:
     selected, warnings = await select(api, all_namespaces=selection.all_namespaces, labels=selection.selector)
     found = [each.deployment for each in selected]
+    if selection.release:
+        found = _of_release(found, selection.release, warnings)
     if selection.names:
         found = [each for each in found if each.name in selection.names]
     elif not (found := [each for each in found if not is_part_of_rollwright(each)]):
@@ -75,6 +89,16 @@ async def _search(api: ApiClient, selection: Selection) -> Sources:
     all_done = found and not keys and not paused_targets
     skipped = ["every selected Deployment is of that kind already"] if all_done else []
     return Sources(keys, skipped, failures, warnings)
+
+
+def _of_release(found: list[Deployment], release: str, warnings: list[str]) -> list[Deployment]:
+    """By Helm's own annotation, because each chart chooses its labels."""
+    by_release = [(each.metadata.annotations.get("meta.helm.sh/release-name"), each) for each in found]
+    if members := [each for name, each in by_release if name == release]:
+        return members
+    others = ", ".join(sorted({name for name, _ in by_release if name}))
+    hint = f"those found belong to {others}" if others else "`helm list -A` shows each release's namespace"
+    raise Failure("; ".join([f"no Deployment of Helm release {release!r} is selected", *warnings, hint]))
 
 
 def _left_paused(target: Deployment) -> Failure:

@@ -171,7 +171,13 @@ def test_an_older_duplicate_that_the_builtin_would_prefer_is_refused(web, own_co
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [([], "Say which Deployments"), (["rwd/web"], "did you mean --to native?"), (["a/b/c"], "write NAME")],
+    [
+        ([], "Say which Deployments"),
+        (["rwd/web"], "did you mean --to native?"),
+        (["a/b/c"], "write NAME"),
+        (["web", "--all"], "not both"),
+        (["-A", "--release="], "needs the name of a Helm release"),
+    ],
 )
 def test_bad_usage_is_found_without_a_cluster(tmp_path, arguments, cause):
     result = rollwright("migrate", *arguments, "--kubeconfig", tmp_path / "absent")
