@@ -7,7 +7,7 @@ from controller.model.pod import Cause
 from controller.operations.diff.preview import Preview, PreviewList
 from controller.operations.update import UpdateResult
 from controller.views.history import Comparison, History, Revision
-from controller.views.results import FieldChange, RolloutList, RolloutStatus, RolloutSummary, State
+from controller.views.results import FieldChange, Move, RolloutList, RolloutStatus, RolloutSummary, State
 from controller.views.wait import DeploymentDeleted, RolloutFailed, WaitError, WaitTimedOut
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Failure",
     "FieldChange",
     "History",
+    "Move",
     "NotFound",
     "Preview",
     "PreviewList",

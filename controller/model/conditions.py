@@ -5,6 +5,7 @@ FINISHED = "NewReplicaSetAvailable"
 TIMED_OUT = "ProgressDeadlineExceeded"  # the one reason that kubectl, Argo CD and Flux all take for failure
 PAUSED = "DeploymentPaused"
 RESUMED = "DeploymentResumed"
+AWAITING_MIGRATION = "AwaitingMigration"
 HELD = "RolloutHeld"
 CREATE_ERROR = "ReplicaSetCreateError"
 

@@ -1,6 +1,7 @@
 """The labels by which a Deployment says what part it has in a move to the other kind."""
 
 from controller.model import names
+from controller.model.conditions import AWAITING_MIGRATION
 from controller.model.deployment import Deployment
 
 # These tell a second run what the first did. They are labels, because controllers copy a Deployment's
@@ -21,9 +22,18 @@ def role(deployment: Deployment) -> str | None:
     return deployment.metadata.labels.get(ROLE) if deployment.paused else None
 
 
+def standing_role(deployment: Deployment) -> str | None:
+    """Its role, which a source that was resumed by hand keeps for as long as rollwright holds it back."""
+    held_back = (deployment.condition("ReplicaFailure") or {}).get("reason") == AWAITING_MIGRATION
+    return SOURCE if held_back and deployment.metadata.labels.get(ROLE) == SOURCE else role(deployment)
+
+
 def has_moved_to(source: Deployment, namesake: Deployment) -> bool:
     """Whether `source` only waits to be pruned. A target keeps its role until it has the pods."""
-    return role(source) == SOURCE and role(namesake) is None and not namesake.metadata.deleting
+    if standing_role(source) != SOURCE or role(namesake) or namesake.metadata.deleting:
+        return False
+    # A source that was resumed and paused again by hand keeps the label, and may have got the only pods.
+    return not (source.observed and source.status.get("replicas") and not namesake.status.get("replicas"))
 
 
 def paused_by_user(deployment: Deployment) -> bool:

@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from controller.errors import Failure
+from controller.files.conversion import as_kind
 from controller.files.merge import EditConflict, Versions, merge
 from controller.files.working_copy import PullState, WorkingCopy
-from controller.kube.client import connect
+from controller.kube.client import ApiClient, connect
 from controller.kube.options import ConnectionOptions
+from controller.model.deployment import Key
 from controller.model.text import counted
-from controller.views.lookup import Reference, resolve
+from controller.views.lookup import LiveDeployment, Reference, resolve
+from controller.views.moves import find, find_successor, refuse_if_moving
 
 
 class PullResult(NamedTuple):
@@ -27,12 +30,15 @@ async def pull(
     copy = WorkingCopy(folder, reference.name)
     pulled = copy.find_state()
     if pulled:
-        reference = Reference(reference.kind or pulled.kind, reference.name)
         connection = replace(connection, namespace=connection.namespace or pulled.namespace)
     async with connect(connection) as api:
-        live = PullState.of(api.server, (await resolve(api, reference)).body)
+        successor = await _successor(api, pulled, reference) if pulled else None
+        kind = reference.kind or (pulled.kind if pulled else None)
+        target = successor or await resolve(api, Reference(kind, reference.name))
+        await refuse_if_moving(api, target.deployment)
+        live = PullState.of(api.server, target.body)
     if copy.has_manifest:
-        result = _update_manifest(copy, pulled, live, keep_edits=update)
+        result = _update_manifest(copy, pulled, live, keep_edits=update, moved=bool(successor))
     else:
         copy.write_manifest(live.base, None)
         result = PullResult(copy.path, "written")
@@ -41,18 +47,29 @@ async def pull(
     return result
 
 
+async def _successor(api: ApiClient, pulled: PullState, reference: Reference) -> LiveDeployment | None:
+    """Where the pulled Deployment has moved, unless the user asks for its old kind or looks elsewhere."""
+    if reference.kind == pulled.kind or (api.server, api.namespace) != (pulled.cluster, pulled.namespace):
+        return None
+    key = Key(pulled.kind, pulled.namespace, reference.name)
+    return await find_successor(api, key, await find(api, key))
+
+
 def _update_manifest(
-    copy: WorkingCopy, pulled: PullState | None, live: PullState, keep_edits: bool
+    copy: WorkingCopy, pulled: PullState | None, live: PullState, *, keep_edits: bool, moved: bool
 ) -> PullResult:
     state = pulled or live
     draft = copy.read_draft(state)
-    merged = merge(Versions(state.original, draft.body, state.base, live.base))
+    original, edited, base = (
+        as_kind(each, live.kind) if moved else each for each in (state.original, draft.body, state.base)
+    )
+    merged = merge(Versions(original, edited, base, live.base))
     if merged.edits and not pulled:
         raise Failure(
             f"{copy.path} exists, was not pulled, and differs from the server. "
             "Move it away, pull, and copy it back."
         )
-    recreated = state.uid != live.uid
+    recreated = state.uid != live.uid and not moved
     pulled_from = state.cluster, state.namespace, state.kind
     if recreated and pulled_from != (live.cluster, live.namespace, live.kind):
         raise Failure(
@@ -70,7 +87,8 @@ def _update_manifest(
             "Add --update to keep them, or delete the file to drop them."
         )
     if merged.conflicts:
-        advice = "Put the server's value in the file and pull again, or keep yours with `push --force`."
+        keep = "then edit it again" if moved else "or keep yours with `push --force`"
+        advice = f"Put the server's value in the file and pull again, {keep}."
         raise EditConflict(copy.path, merged.conflicts, f"The file is left as it was. {advice}")
     copy.write_manifest(merged.result, draft)
     unpushed = len(merge(Versions(live.base, merged.result, live.base, live.base)).edits)

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +17,13 @@ from controller.files.working_copy import PullState, WorkingCopy, clean
 from controller.kube.client import ApiClient, connect
 from controller.kube.errors import ApiError
 from controller.kube.options import ConnectionOptions
-from controller.kube.retry import retrying
+from controller.model.deployment import Key
 from controller.model.resources import Json
 from controller.model.writes import Guard, Patch
 from controller.operations.batch import try_each
 from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference
+from controller.views.moves import find, find_successor
 
 # Each lost race is another writer's win, so this many can push into one list at once.
 _MAX_ATTEMPTS = 100
@@ -106,15 +108,19 @@ class Pusher:
 
 
 async def _read(api: ApiClient, copy: WorkingCopy, state: PullState) -> LiveDeployment:
-    body = await retrying(lambda: api.find(state.kind, state.namespace, copy.name), attempts=3)
-    subject = f"{copy.path}: {Reference(state.kind, copy.name)} in namespace {state.namespace!r}"
-    if body is None or body["metadata"].get("deletionTimestamp"):
+    key = Key(state.kind, state.namespace, copy.name)
+    live = await find(api, key)
+    subject = f"{copy.path}: {Reference.to(key)} in namespace {state.namespace!r}"
+    if successor := await find_successor(api, key, live):
+        pull = shlex.join(["rollwright", "pull", copy.name, str(copy.folder), "--update"])
+        raise Failure(f"{subject} has moved to {successor}. `{pull}` carries your edits over; then push.")
+    if live is None or live.deployment.metadata.deleting:
         raise Failure(f"{subject} was deleted. `kubectl create -f` makes a new one from the file.")
-    if body["metadata"]["uid"] != state.uid:
+    if live.deployment.metadata.uid != state.uid:
         raise Failure(
             f"{subject} was deleted and created again. Move the file away, pull, and edit it again."
         )
-    return LiveDeployment.of(state.kind, body)
+    return live
 
 
 def _state_after_push(state: PullState, edited: Json, stored: Json) -> PullState:

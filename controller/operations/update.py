@@ -10,6 +10,7 @@ from controller.model.resources import Json
 from controller.model.writes import Patch, Path
 from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference, resolve
+from controller.views.moves import refuse_if_moving
 from controller.views.results import DeploymentResult, identity
 
 TEMPLATE = ("spec", "template")
@@ -41,6 +42,7 @@ async def update(
     target = await resolve(api, reference)
     patcher = Patcher(api, dry_run=dry_run)
     for _ in range(_MAX_TRIES):
+        await refuse_if_moving(api, target.deployment)
         if target.deployment.metadata.deleting:
             raise Refused(f"{target} is being deleted")
         message, patch, confirm, warnings = await prepare(target)

@@ -11,6 +11,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import undo
 from controller.plan.identity.context import RolloutContext
 from controller.views.lookup import LiveDeployment, Reference, resolve, selected_replica_sets
+from controller.views.moves import follow
 from controller.views.outcomes import commands_of, outcome_of
 from controller.views.results import CommandSummary, DeploymentResult, FieldChange, ReleaseOutcome, identity
 from controller.views.rollout import context_of, created
@@ -49,17 +50,21 @@ class Comparison(DeploymentResult):
 
 
 async def read_history(api: ApiClient, reference: Reference) -> History:
-    context = await read_context(api, await resolve(api, reference))
-    return History(*identity(context.deployment), tuple(_revisions(context)))
+    target, warnings = await follow(api, await resolve(api, reference))
+    context = await read_context(api, target)
+    return History(*identity(context.deployment), tuple(_revisions(context)), warnings=warnings)
 
 
 async def compare(api: ApiClient, reference: Reference, first: int, second: int | None) -> Comparison:
     """Compare the templates as stored, with what admission added. `second` defaults to the latest."""
-    context = await read_context(api, target := await resolve(api, reference))
+    target, warnings = await follow(api, await resolve(api, reference))
+    context = await read_context(api, target)
     before = find_revision(target, context, first)
     after = find_revision(target, context, second) if second else _by_revision(context)[-1]
     changes = field_changes(before.template.decode(), after.template.decode())
-    return Comparison(*identity(context.deployment), before.revision, after.revision, changes)
+    return Comparison(
+        *identity(context.deployment), before.revision, after.revision, changes, warnings=warnings
+    )
 
 
 async def read_context(api: ApiClient, target: LiveDeployment) -> RolloutContext:

@@ -1,6 +1,7 @@
 """`list --watch`: a summary of each rollout, again after every change."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NoReturn
 
@@ -9,7 +10,8 @@ from controller.kube.errors import Unanswered
 from controller.model.deployment import Deployment
 from controller.model.resources import KINDS
 from controller.views.lookup import left_out, select_each
-from controller.views.results import RolloutSummary, State
+from controller.views.moves import read_move
+from controller.views.results import Move, RolloutSummary, State
 from controller.views.rollout import RolloutView
 from controller.views.watched import WatchedRollouts
 
@@ -43,7 +45,10 @@ async def follow_list(
                 raise refusals[0]
             for refusal in refusals:
                 on_warning(left_out(refusal))
-            rows |= {uid: _row(watched, each, rows.get(uid)) for uid, each in present.items()}
+            by_key = {each.key: each for each in present.values()}
+            for uid, each in present.items():
+                with suppress(Unanswered):
+                    rows[uid] = _row(watched, each, await read_move(api, each, by_key), rows.get(uid))
             gone = []
             for uid in rows.keys() - present.keys():
                 if last := await _last_word(api, rows[uid], labels):
@@ -61,15 +66,16 @@ class _Row:
     at_rest_with: list[str] | None  # the versions for which the summary holds, however much time passes
 
 
-def _row(watched: WatchedRollouts, deployment: Deployment, earlier: _Row | None) -> _Row:
+def _row(watched: WatchedRollouts, deployment: Deployment, move: Move | None, earlier: _Row | None) -> _Row:
     replica_sets = watched.replica_sets.selected_by(deployment)
     versions = [deployment.metadata.resource_version, *(rs.metadata.resource_version for rs in replica_sets)]
-    if earlier and earlier.at_rest_with == versions:  # Most are at rest, and there may be thousands.
+    # Most are at rest, and there may be thousands.
+    if earlier and earlier.at_rest_with == versions and not move:
         return earlier
-    view = RolloutView(deployment, replica_sets, ())
+    view = RolloutView(deployment, replica_sets, (), move)
     if view.lacks_pods:
         view.pods = watched.pods_of(deployment)
-    at_rest = view.state is State.COMPLETE and not view.lacks_pods
+    at_rest = view.state is State.COMPLETE and not (view.lacks_pods or move)
     return _Row(deployment, ListedRollout(**vars(view.summary()), gone=None), versions if at_rest else None)
 
 
@@ -81,4 +87,5 @@ async def _last_word(api: ApiClient, row: _Row, labels: str | None) -> ListedRol
         return None
     if body and body["metadata"]["uid"] == row.deployment.metadata.uid:
         return replace(row.summary, gone="unselected")
-    return replace(row.summary, gone="deleted", state=State.DELETING, message="it was deleted", causes=())
+    deleted = replace(row.summary, state=State.DELETING, message="it was deleted", causes=(), move=None)
+    return replace(deleted, gone="deleted")

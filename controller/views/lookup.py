@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple, TypeVar
@@ -12,7 +12,8 @@ import msgspec
 from controller.errors import BadInput, Failure
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
-from controller.model.deployment import Deployment
+from controller.model.deployment import Deployment, Key
+from controller.model.migration import COPY, TWIN, has_moved_to, role
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Json, Resource
 
@@ -47,6 +48,10 @@ class Reference(NamedTuple):
             raise BadInput(f"{typed!r} does not name one Deployment: write NAME, deploy/NAME or rwd/NAME")
         return Reference(KIND_SPELLINGS[kinds[0].lower()] if kinds else None, name)
 
+    @staticmethod
+    def to(key: Key) -> "Reference":
+        return Reference(key.resource, key.name)
+
     def __str__(self) -> str:
         return f"{_SHORT_NAMES[self.kind]}/{self.name}" if self.kind else self.name
 
@@ -79,16 +84,29 @@ async def resolve(api: ApiClient, reference: Reference) -> LiveDeployment:
         found, missed = await _by_kind(only, lambda kind: api.get(kind, api.namespace, name))
     # Prefer the one that is not being deleted. A migration's source stays until garbage collection.
     staying = {kind: body for kind, body in found.items() if not body["metadata"].get("deletionTimestamp")}
-    found = staying or found
-    if len(found) > 1:
+    targets = in_charge([decoded(*each) for each in (staying or found).items()])
+    if len(targets) > 1:
         choices = " or ".join(str(Reference(kind, name)) for kind in found)
         raise BadInput(f"both kinds have a Deployment named {name!r}. Which one: {choices}?")
     if not found:
         raise await _not_found(api, reference, missed)
-    target = _decoded(*found.popitem())
-    if isinstance(target, Failure):
+    if isinstance(target := targets[0], Failure):
         raise target
     return target
+
+
+def in_charge(found: Sequence[LiveDeployment | Failure]) -> list[LiveDeployment | Failure]:
+    """Of the two sides of a move, keep one: the source until the move is finished, and then the target."""
+    kept = {each.deployment.key: each.deployment for each in found if isinstance(each, LiveDeployment)}
+    for key, deployment in list(kept.items()):
+        namesake = kept.get(namesake_key(key))
+        if namesake and (has_moved_to(deployment, namesake) or role(deployment) in (COPY, TWIN)):
+            del kept[key]
+    return [each for each in found if isinstance(each, Failure) or each.deployment.key in kept]
+
+
+def namesake_key(key: Key) -> Key:
+    return key._replace(resource=CUSTOM if key.resource == NATIVE else NATIVE)
 
 
 async def select(
@@ -112,14 +130,14 @@ async def select_each(
         raise next(iter(refusals or missed.values()))
     listed = [(kind, body) for kind, bodies in found.items() for body in bodies]
     listed.sort(key=lambda each: (each[1]["metadata"]["namespace"], each[1]["metadata"]["name"]))
-    return [_decoded(*each) for each in listed], [left_out(error) for error in refusals]
+    return [decoded(*each) for each in listed], [left_out(error) for error in refusals]
 
 
 def left_out(refusal: Refused) -> str:
     return f"one kind is left out: {refusal}"
 
 
-def _decoded(kind: Resource, body: Json) -> LiveDeployment | Failure:
+def decoded(kind: Resource, body: Json) -> LiveDeployment | Failure:
     try:
         return LiveDeployment.of(kind, body)
     except (msgspec.DecodeError, ValueError) as error:
@@ -156,7 +174,8 @@ async def _by_kind(
 
 async def visible_names(api: ApiClient) -> list[Reference]:
     found, _ = await _by_kind(None, lambda kind: api.list(kind, api.namespace))
-    return [Reference(kind, body["metadata"]["name"]) for kind, bodies in found.items() for body in bodies]
+    listed = in_charge([decoded(kind, body) for kind, bodies in found.items() for body in bodies])
+    return [each.reference for each in listed if isinstance(each, LiveDeployment)]
 
 
 async def _not_found(

@@ -88,6 +88,18 @@ class CommandSummary:
 
 
 @dataclass(frozen=True)
+class Move:
+    """Where `migrate` has taken a Deployment's pods, or is taking them."""
+
+    to: str  # the apiVersion of the Deployment of this name that has the pods, or is to get them
+    finished: bool
+    pruned_by: str | None
+    _: KW_ONLY
+    title: str  # of that Deployment
+    message: str
+
+
+@dataclass(frozen=True)
 class PodSummary:
     name: str
     status: str
@@ -129,6 +141,7 @@ class RolloutSummary(DeploymentResult):
     degraded: bool
     outcome: ReleaseOutcome | None
     commands: tuple[CommandSummary, ...]
+    move: Move | None
     _: KW_ONLY
     created: datetime | None
     ways_on: str | None  # what to do about a release that has failed
@@ -136,6 +149,8 @@ class RolloutSummary(DeploymentResult):
     @property
     def state_name(self) -> str:
         """The state as people are shown it."""
+        if self.move:
+            return "moved" if self.move.finished else "moving"
         return "degraded" if self.degraded else self.state
 
 

@@ -25,7 +25,7 @@ from controller.plan.snapshot import Answers, Snapshot
 from controller.plan.status.columns import has_lost_pods, is_finished
 from controller.plan.status.conditions import describe_hold, describe_probation, ways_on
 from controller.views import diagnosis, results
-from controller.views.lookup import Reference
+from controller.views.lookup import Reference, namesake_key
 from controller.views.outcomes import commands_of, moment, outcome_of, recorded_cause
 from controller.views.results import State
 from controller.views.templates import declared_template, field_changes, images
@@ -49,10 +49,15 @@ class RolloutView:
     """A rollout at the moment of this call. `pods` is None if the user may not read them."""
 
     def __init__(
-        self, deployment: Deployment, replica_sets: Sequence[ReplicaSet], pods: Sequence[Pod] | None
+        self,
+        deployment: Deployment,
+        replica_sets: Sequence[ReplicaSet],
+        pods: Sequence[Pod] | None,
+        move: results.Move | None = None,
     ) -> None:
         self.deployment = deployment
         self.pods = pods
+        self.move = None if deployment.metadata.deleting else move
         self._context = context = context_of(deployment, replica_sets)
         self._intent, self._progress = decide(context)
         self._available = sum(rs.available for rs in context.owned)
@@ -80,7 +85,7 @@ class RolloutView:
     def awaits(self) -> results.Awaits | None:
         """What ends the hold or the pause."""
         if self.state is State.PAUSED:
-            return "resume"
+            return None if self.move else "resume"
         return self._intent.awaits.value if self.state is State.HOLDING and self._intent.awaits else None
 
     @property
@@ -88,7 +93,7 @@ class RolloutView:
         """Whether a running controller would write something about now."""
         ends_at = self._intent.hold_ends_at if self.state is State.HOLDING else None
         available = sum(rs.status.available_replicas for rs in self._context.owned)
-        return self.state is not State.DELETING and (
+        return not (self.move or self.state is State.DELETING) and (
             self.state is State.PENDING
             or (self.state is State.PROGRESSING and self._progress.phase is Phase.FAILED)
             or (ends_at is not None and ends_at < self._context.now)
@@ -97,7 +102,7 @@ class RolloutView:
 
     @property
     def lacks_pods(self) -> bool:
-        return self._available < max(self._context.total, self.deployment.replicas)
+        return self._available < max(self._context.total, 0 if self.move else self.deployment.replicas)
 
     def summary(self) -> results.RolloutSummary:
         context, deployment, current = self._context, self.deployment, self._context.current
@@ -120,6 +125,7 @@ class RolloutView:
             degraded=self._is_degraded(found),
             outcome=outcome_of(context.release) if context.release_is_recorded or context.stopped else None,
             commands=commands_of(context.release),
+            move=self.move,
             ways_on=ways_on(context) if self.state is State.FAILED else None,
             created=created(deployment.metadata),
             warnings=tuple(self._warnings()),
@@ -156,7 +162,7 @@ class RolloutView:
 
     def _causes(self) -> tuple[Cause, ...]:
         context = self._context
-        found = list(diagnosis.from_conditions(context))
+        found = [] if self.move else list(diagnosis.from_conditions(context))
         if current := context.current:
             found += causes.of_pods(
                 current, self._pods_of(current), context.now, failed=self.state is State.FAILED
@@ -174,7 +180,7 @@ class RolloutView:
         # The built-in controller marks no revision as stable, so there only its condition tells.
         reason = (self.deployment.condition("Progressing") or {}).get("reason")
         has_finished = reason == conditions.FINISHED if context.served_by_builtin else is_finished(context)
-        if self.state not in (State.PROGRESSING, State.PAUSED) or not has_finished:
+        if self.move or self.state not in (State.PROGRESSING, State.PAUSED) or not has_finished:
             return False
         return has_lost_pods(context, self._progress) or bool(found and self.lacks_pods)
 
@@ -183,10 +189,21 @@ class RolloutView:
         if self.pods is None:
             yield NO_PODS
         yield from (f"{title}: {mistake}" for mistake in likely_mistakes(self.deployment))
+        if self._runs_beside_namesake():
+            yield (
+                f"deploy/{title.name} and rwd/{title.name} each run a set of pods in namespace "
+                f"{self.deployment.metadata.namespace}; delete the one that your manifests do not declare"
+            )
         step, replicas = self._intent.step, self.deployment.replicas
         if step and replicas and not self._intent.new and step.share(replicas) > 0:
             way = "raise maxSurge" if step.partition is None else "use `weight`"
             yield f"{title}: this step runs no new pod, so nothing is tried; {way} to try one"
+
+    def _runs_beside_namesake(self) -> bool:
+        """As when the built-in controller serves a source that was resumed by hand."""
+        owners = (rs.metadata.controller or {} for rs in self._context.namesakes if rs.size)
+        other_kind = namesake_key(self.deployment.key).resource.api_version
+        return bool(self._context.active) and any(each.get("apiVersion") == other_kind for each in owners)
 
     def _step(self) -> results.StepStatus | None:
         release, steps = self._context.release, self._context.steps
@@ -204,6 +221,8 @@ class RolloutView:
     def _message(self) -> str:
         """It has no countdown, so that a watch prints a line only when the rollout changes."""
         context, deployment = self._context, self.deployment
+        if self.move:
+            return self.move.message
         match self.state:
             case State.DELETING:
                 return "it is being deleted"

@@ -14,6 +14,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
 from controller.views.lookup import LiveDeployment, Reference, resolve, select, selected_replica_sets
+from controller.views.moves import read_move
 from controller.views.results import RolloutList, RolloutStatus
 from controller.views.rollout import RolloutView
 
@@ -22,7 +23,8 @@ async def read_status(api: ApiClient, reference: Reference, system_namespace: st
     """If a write is due, wait a moment for it, to tell whether a controller is running."""
     target = await resolve(api, reference)
     deployment, version = target.deployment, target.deployment.metadata.resource_version
-    view = RolloutView(deployment, await selected_replica_sets(api, deployment), await _pods(api, deployment))
+    replica_sets, pods = await selected_replica_sets(api, deployment), await _pods(api, deployment)
+    view = RolloutView(deployment, replica_sets, pods, await read_move(api, deployment))
     give_up_at = time.monotonic() + CONTROLLER_PATIENCE
     while view.awaits_controller and view.deployment.metadata.resource_version == version:
         if time.monotonic() >= give_up_at:
@@ -42,18 +44,20 @@ async def read_again(api: ApiClient, deployment: Deployment) -> RolloutView | No
     body = await api.find(*deployment.key)
     if body is None or body["metadata"]["uid"] != deployment.metadata.uid:
         return None
-    return RolloutView(LiveDeployment.of(deployment.resource, body).deployment, replica_sets, pods)
+    latest = LiveDeployment.of(deployment.resource, body).deployment
+    return RolloutView(latest, replica_sets, pods, await read_move(api, latest))
 
 
 async def list_rollouts(api: ApiClient, *, all_namespaces: bool, labels: str | None) -> RolloutList:
     targets, warnings = await select(api, all_namespaces=all_namespaces, labels=labels)
     namespace = None if all_namespaces else api.namespace
-    by_owner: dict[str, list[ReplicaSet]] = defaultdict(list)
+    by_owner: dict[tuple[str, str], list[ReplicaSet]] = defaultdict(list)
     for rs in await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace) if targets else ():
-        by_owner[(rs.metadata.controller or {}).get("uid", "")].append(rs)
-    summaries = []
-    for deployment in (target.deployment for target in targets):
-        view = RolloutView(deployment, by_owner[deployment.metadata.uid], ())
+        by_owner[rs.metadata.namespace, (rs.metadata.controller or {}).get("name", "")].append(rs)
+    summaries, listed = [], {target.deployment.key: target.deployment for target in targets}
+    for deployment in listed.values():
+        move = await read_move(api, deployment, listed)
+        view = RolloutView(deployment, by_owner[deployment.metadata.namespace, deployment.name], (), move)
         if view.lacks_pods:  # Only then can pods explain anything, so a healthy Deployment costs no request.
             view.pods = await _pods(api, deployment)
         summaries.append(view.summary())

@@ -10,7 +10,7 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.kube.retry import retrying
 from controller.model.resources import Resource
-from controller.views.lookup import KIND_SPELLINGS, LiveDeployment, Reference, resolve, select_each
+from controller.views.lookup import KIND_SPELLINGS, LiveDeployment, Reference, in_charge, resolve, select_each
 from controller.views.results import DeploymentResult
 from controller.views.rollout import NO_PODS
 
@@ -72,7 +72,7 @@ async def _selected(api: ApiClient, targets: Targets) -> tuple[list[LiveDeployme
         what = f"matches {targets.labels!r}" if targets.labels else "is selected"
         cause = f"no Deployment in namespace {api.namespace!r} {what}"
         raise NotFound("; ".join([cause, *warnings, "`rollwright list -A` shows all Deployments"]))
-    return found, warnings
+    return in_charge(found), warnings
 
 
 def failure_of(reference: Reference, failure: Failure) -> Failure:

@@ -14,11 +14,13 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import Unanswered
 from controller.kube.retry import retrying
 from controller.model.deployment import Deployment
+from controller.model.migration import standing_role
 from controller.model.pod import Cause
 from controller.model.selector import Requirement
 from controller.model.text import duration
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
 from controller.views.lookup import LiveDeployment, Reference, resolve, unreadable
+from controller.views.moves import follow, refusal
 from controller.views.results import RolloutStatus, State
 from controller.views.rollout import RolloutView
 from controller.views.status import read_again
@@ -68,7 +70,8 @@ async def wait(
     try:
         async with asyncio.timeout(None if timeout == math.inf else timeout):
             target = await retrying(lambda: resolve(api, reference), attempts=3)
-            waiter = _Waiter(api, target, until, system_namespace)
+            target, warnings = await follow(api, target)
+            waiter = _Waiter(api, target, until, system_namespace, warnings)
             await _follow(api, [waiter], report)
     except TimeoutError:
         raise _timed_out(reference, timeout, waiter.last if waiter else None) from None
@@ -106,14 +109,21 @@ async def wait_for_all(
             for failure in failures():
                 on_warning(f"{str(failure).rstrip('.')}; still waiting for the others")
 
+    async def entry(found: LiveDeployment | Failure) -> _Waiter | Failure:
+        if isinstance(found, Failure):
+            return found
+        try:
+            target, warnings = await follow(api, found)
+        except Failure as failure:
+            return failure_of(found.reference, failure)
+        return _Waiter(api, target, until, system_namespace, warnings)
+
     try:
         async with asyncio.timeout(None if timeout == math.inf else timeout):
             found, warnings = await find_targets(api, targets)
             for warning in warnings:
                 on_warning(warning)
-            entries += [
-                e if isinstance(e, Failure) else _Waiter(api, e, until, system_namespace) for e in found
-            ]
+            entries += {str(e): e for e in [await entry(each) for each in found]}.values()
             waiters += [each for each in entries if isinstance(each, _Waiter)]
             if waiters:
                 await _follow(api, waiters, report)
@@ -165,7 +175,7 @@ def _describe(status: RolloutStatus | None) -> str:
 
 
 def _ends_wait(view: RolloutView | None, until: Until) -> bool:
-    if view is None or view.state in (State.COMPLETE, State.FAILED, State.DELETING):
+    if view is None or view.move or view.state in (State.COMPLETE, State.FAILED, State.DELETING):
         return True
     return view.awaits is not None and (until == "hold" or (until == "manual-hold" and view.awaits != "time"))
 
@@ -173,23 +183,34 @@ def _ends_wait(view: RolloutView | None, until: Until) -> bool:
 class _Waiter:
     """The wait for one Deployment."""
 
-    def __init__(self, api: ApiClient, target: LiveDeployment, until: Until, system_namespace: str) -> None:
+    def __init__(
+        self,
+        api: ApiClient,
+        target: LiveDeployment,
+        until: Until,
+        system_namespace: str,
+        warnings: tuple[str, ...],
+    ) -> None:
         self.reference, self.deployment = target.reference, target.deployment
         self.last: RolloutStatus | None = None
         self.shown: RolloutStatus | None = None  # the same, but None once the Deployment is gone
         self.done = False
         self.failure: Failure | None = None
         self._api = api
+        self._warnings = warnings
         self._until: Until = until
         self._system_namespace = system_namespace
         self._due_version: str | None = None  # the Deployment's resourceVersion, while a write is due
         self._overdue_at = math.inf
         self._why_overdue: tuple[Cause, ...] = ()
 
+    def __str__(self) -> str:
+        return str(self.reference)
+
     async def look(self, watched: WatchedRollouts, turns: asyncio.Semaphore) -> None:
         try:
             view = self._watched_view(watched)
-            if _ends_wait(view, self._until):
+            if _ends_wait(view, self._until) or (view and standing_role(view.deployment)):
                 # Confirm by a live read. A watch that lags or is cut off may show an older generation.
                 async with turns:
                     view = await read_again(self._api, self.deployment)
@@ -205,7 +226,9 @@ class _Waiter:
             return
         self.shown = self._status(view) if view else None
         self.last, self.done = self.shown or self.last, _ends_wait(view, self._until)
-        if self.shown is None or self.shown.state is State.DELETING:
+        if view and view.move:
+            self.failure = refusal(view.deployment, view.move)
+        elif self.shown is None or self.shown.state is State.DELETING:
             self.failure = DeploymentDeleted(f"{self.reference} was deleted", self.last)
         elif self.shown.state is State.FAILED:
             message = f"the rollout of {self.reference} failed: {_describe(self.shown)}"
@@ -229,7 +252,8 @@ class _Waiter:
         if time.monotonic() < self._overdue_at:
             self._why_overdue = ()
         status = view.status()
-        return replace(status, causes=(*self._why_overdue, *status.causes))
+        causes, warnings = (*self._why_overdue, *status.causes), (*self._warnings, *status.warnings)
+        return replace(status, causes=causes, warnings=warnings)
 
     async def check_leases(self, changed: asyncio.Event, turns: asyncio.Semaphore) -> None:
         """A task of its own, so that a slow answer delays no status."""

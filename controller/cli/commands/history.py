@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from controller.cli.options import connection_options, json_option, name_argument, with_client
-from controller.cli.render.terminal import print_json
+from controller.cli.render.terminal import print_json, warn
 from controller.kube.options import ConnectionOptions
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ def command(
         result = with_client(connection, lambda api: compare(api, reference, first, last))
     else:
         result = with_client(connection, lambda api: read_history(api, reference))
+    warn(*result.warnings)
     if as_json:
         print_json(result)
     elif isinstance(result, Comparison):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from controller.cli.render.changes import change_line
 from controller.cli.render.terminal import aligned, one_line, to_json
-from controller.model.resources import Json
+from controller.model.resources import NATIVE, Json
 from controller.model.text import counted
 from controller.operations.diff.preview import Preview
 from controller.operations.diff.simulate import Hold, Scale
@@ -21,6 +21,10 @@ _ENDINGS = {
 def preview_lines(preview: Preview) -> Iterator[str]:
     rs = preview.replica_set
     yield f"{preview.title} in {preview.namespace}: {_headline(preview)}"
+    if preview.converted_from:
+        command = f"rollwright convert{' --to native' * (preview.api_version == NATIVE.api_version)}"
+        yield f"  The file says {preview.converted_from}, so this is for what `{command}` makes of it."
+        yield "  Do not apply it unconverted: that would not reach these pods."
     for heading, changes in (
         ("Template", preview.template_changes),
         ("Other fields", preview.other_changes),

@@ -24,6 +24,10 @@ def rollout_rows(rollouts: Sequence[RolloutSummary], *, namespaces: bool) -> lis
 
 
 def _row(rollout: RolloutSummary) -> tuple[str, ...]:
+    if move := rollout.move:
+        pruner = f"; {move.pruned_by} prunes this one" if move.pruned_by else "; run migrate again"
+        cause = f"to {move.title}{pruner}"
+        return (rollout.namespace, rollout.title, rollout.state_name, *"----", age(rollout.created), cause)
     step, replicas = rollout.step, rollout.replicas
     left = f",{duration(step.ends_at.timestamp() - time.time())}" if step and step.ends_at else ""
     return (

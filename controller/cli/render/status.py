@@ -41,7 +41,8 @@ class StatusScreen:
         lines += self._section("Why", self._why())
         lines += self._section("By", (Text(command_line(each)) for each in self._status.commands))
         lines += self._section("Change", self._changes())
-        lines += self._section("Pods", [self._bar()])
+        if self._status.replica_sets or not self._status.move:
+            lines += self._section("Pods", [self._bar()])
         lines += self._section("Steps", self._steps())
         room = None if height is None else height - len(lines) - 1
         if tree := RevisionTree(self._status, self._glyphs, self._screen.width).lines(room):
@@ -66,6 +67,8 @@ class StatusScreen:
 
     def _message(self) -> str:
         status, step, text = self._status, self._status.step, self._status.message
+        if status.move:
+            return text[0].upper() + text[1:]
         if step and status.awaits == "time":  # Leave out the end time. The step's own line counts down.
             text = f"at step {step.number} of {step.of}, with {counted(step.new_pods, 'new pod')}"
         elif status.ways_on:

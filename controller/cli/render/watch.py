@@ -123,6 +123,7 @@ def watch_output(*, as_json: bool, namespaces: bool = False) -> Iterator[WatchOu
 def _plain_lines(status: RolloutSummary) -> list[str]:
     revision, replicas = f"revision {status.revision}, " if status.revision else "", status.replicas
     counts = f"{replicas.updated_available}/{replicas.desired} updated, {replicas.available} available"
-    lines = [f"{status.state}{',degraded' * status.degraded}: {revision}{counts}; {status.message}"]
+    state = status.state_name if status.move else status.state + ",degraded" * status.degraded
+    lines = [f"{state}: {revision}{counts}; {status.message}"]
     lines += [f"{cause.reason}: {cause.message}" for cause in status.causes]
     return [one_line(f"{status.title} {line}") for line in lines]

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
 from controller.errors import Failure
+from controller.files.conversion import as_kind
 from controller.files.reader import Manifest
 from controller.kube.client import APPLY_PATCH, JSON, JSON_PATCH, MERGE_PATCH, ApiClient
 from controller.kube.errors import ApiError, Conflict, NotFound, Refused
@@ -18,6 +20,7 @@ from controller.model.managed_fields import ownerships
 from controller.model.resources import NATIVE, Json
 from controller.operations.diff.three_way import three_way_patch
 from controller.views.lookup import LiveDeployment
+from controller.views.moves import find, find_successor
 from controller.views.templates import pruned
 from hashing import FieldPath
 
@@ -39,22 +42,26 @@ class ApplyOptions(NamedTuple):
 async def dry_apply(
     api: ApiClient, manifest: Manifest, options: ApplyOptions
 ) -> tuple[LiveDeployment | None, LiveDeployment]:
-    """The Deployment as it is now, and as it would be stored."""
+    """The Deployment as it is now, and as it would be stored. After a move, both are of the other kind."""
     kind, name = manifest.deployment_kind, manifest.require(str, "metadata", "name")
     assert kind
     namespace = _namespace(manifest, options.namespace) or api.namespace
     if manifest.get("metadata", "annotations") is not None:
         manifest.require(dict, "metadata", "annotations")
-    wanted = manifest.body | {"metadata": manifest.body["metadata"] | {"namespace": namespace}}
-    send = partial(_dry_run, api, Key(kind, namespace, name))
+    key, converted = Key(kind, namespace, name), ""
     try:
-        body = await retrying(lambda: api.find(kind, namespace, name), attempts=3)
-        live = LiveDeployment.of(kind, body) if body else None
+        live = await find(api, key)
+        # A new custom Deployment is safe as it is: it waits for `migrate`, and the preview shows that.
+        if (live or kind == NATIVE) and (successor := await find_successor(api, key, live)):
+            live, key, converted = successor, successor.deployment.key, f"converted for {successor}: "
+            manifest = replace(manifest, body=as_kind(manifest.body, key.resource))
+        wanted = manifest.body | {"metadata": manifest.body["metadata"] | {"namespace": namespace}}
+        send = partial(_dry_run, api, key)
         if options.server_side:
             return live, await _server_side(send, wanted, live, options)
         return live, await _client_side(send, wanted, live)
     except (Refused, NotFound, Conflict) as error:
-        raise _explain(manifest, namespace, error) from None
+        raise _explain(manifest, namespace, error, converted) from None
 
 
 async def _dry_run(
@@ -132,7 +139,7 @@ def _namespace(manifest: Manifest, flag: str | None) -> str | None:
     return written
 
 
-def _explain(manifest: Manifest, namespace: str, error: ApiError) -> Failure:
+def _explain(manifest: Manifest, namespace: str, error: ApiError, converted: str) -> Failure:
     message = str(error)
     if len(message) > _LONGEST_REFUSAL:  # Keep the end. The server quotes the whole patch before the cause.
         half = _LONGEST_REFUSAL // 2
@@ -144,5 +151,5 @@ def _explain(manifest: Manifest, namespace: str, error: ApiError) -> Failure:
     elif any(cause.get("reason") == "FieldManagerConflict" for cause in error.details.get("causes") or ()):
         message += "; --force-conflicts takes these fields over"
     elif error.code in (400, 422):
-        return manifest.error(f"the server would refuse it: {message}")
-    return type(error)(str(manifest.error(message)), code=error.code)
+        return manifest.error(f"{converted}the server would refuse it: {message}")
+    return type(error)(str(manifest.error(converted + message)), code=error.code)

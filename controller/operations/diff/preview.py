@@ -10,6 +10,7 @@ from controller.kube.errors import Unanswered, Unauthorized
 from controller.kube.retry import retrying
 from controller.model import names
 from controller.model.actions import Reason, Report
+from controller.model.deploy_tool import HELM, deploy_tool
 from controller.model.pod import Cause
 from controller.model.resources import REPLICA_SETS, Json
 from controller.operations.diff.cluster_copy import ClusterCopy
@@ -43,6 +44,7 @@ class Preview(DeploymentResult):
     steps: tuple[Scale | Hold, ...]
     outcome: str
     causes: tuple[Cause, ...]
+    converted_from: str | None  # the file's apiVersion, if the Deployment has moved to the other kind
     _: KW_ONLY
     initial_sizes: dict[str, int]
     initially_available: int
@@ -115,6 +117,9 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
         steps=tuple(simulation.steps),
         outcome=_outcome(after, report),
         causes=(Cause(obstacle.reason, obstacle.message),) if obstacle else (),
+        converted_from=None
+        if manifest.deployment_kind == deployment.resource
+        else manifest.body["apiVersion"],
         initial_sizes={rs.name: rs.size for rs in ours},
         initially_available=sum(rs.available for rs in ours),
         holds=tuple(step.hold for step in deployment.policy.steps),
@@ -160,11 +165,14 @@ def _warnings(
     metadata, replicas = live.deployment.metadata, stored.deployment.replicas
     entries = (e for e in live.body["metadata"].get("managedFields") or () if not e.get("subresource"))
     appliers = [e.get("manager") for e in entries if e.get("operation") == "Apply"]
-    if appliers and not options.server_side and not metadata.annotations.get(names.LAST_APPLIED):
+    misses_removals = not options.server_side and not metadata.annotations.get(names.LAST_APPLIED)
+    if misses_removals and appliers:
         yield (
             f"{live} was applied server-side, which also removes fields that the file leaves out; "
             f"to see that, add --server-side --field-manager {appliers[0]}"
         )
+    elif misses_removals and deploy_tool(metadata) == HELM:
+        yield f"Helm manages {live}, and also removes fields that the chart has dropped; not all are shown"
     if manifest.get("spec", "replicas") is None and live.deployment.replicas != replicas:
         yield (
             f"{live} would go from {live.deployment.replicas} replicas to {replicas}, "
