@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from controller.files.reader import value_at
@@ -32,9 +32,31 @@ _QUANTITIES = {"limits", "requests", "overhead", "sizeLimit", "divisor"}
 
 def incompatibilities(deployment: Json) -> list[str]:
     """A sentence for each, with the way out. No server has checked the manifest, so it may be anything."""
+    found = (*refusals(deployment), *floating_tags(deployment), *mistakes(deployment))
+    return list(found[:_MAX_SENTENCES])
+
+
+def refusals(deployment: Json) -> list[str]:
+    """What apps/v1 takes, and the server refuses on the custom kind."""
+    return list(islice(chain(_too_large(deployment), _repeats(deployment)), _MAX_SENTENCES))
+
+
+def mistakes(deployment: Json) -> list[str]:
+    """What stalls a rollout on the custom kind, unless the cluster knows newer fields than we do."""
     template = value_at(deployment, "spec", "template")
-    found = (*_too_large(deployment), *_in_containers(template))
-    return list(islice((*found, *_mistakes(template, "V1PodTemplateSpec", ())), _MAX_SENTENCES))
+    return list(islice(_mistakes(template, "V1PodTemplateSpec", ()), _MAX_SENTENCES))
+
+
+def floating_tags(deployment: Json) -> Iterator[str]:
+    """These work on both kinds, but a later change of the image may pull differently."""
+    for where, container in _containers(deployment):
+        image = container.get("image")
+        floats = isinstance(image, str) and default_pull_policy(image) == "Always"
+        if floats and not container.get("imagePullPolicy"):
+            yield (
+                f"{where}.imagePullPolicy is left out, with a floating tag: on the custom kind its "
+                "default follows each new image, where apps/v1 keeps the first; declare it"
+            )
 
 
 def _too_large(deployment: Json) -> Iterator[str]:
@@ -46,28 +68,25 @@ def _too_large(deployment: Json) -> Iterator[str]:
             yield f"{field} has {len(value)} entries, and the custom kind takes {limit}; use fewer"
 
 
-def _in_containers(template: Any) -> Iterator[str]:
+def _repeats(deployment: Json) -> Iterator[str]:
+    for where, container in _containers(deployment):
+        for name in _repeated(str(each.get("name")) for each in _mappings(container.get("env"))):
+            yield (
+                f"{where}.env repeats {name}, which the custom kind refuses; "
+                "keep only the last, which is the one that counts"
+            )
+        ports = _mappings(container.get("ports"))
+        for port in _repeated(f"{p.get('containerPort')}/{p.get('protocol') or 'TCP'}" for p in ports):
+            yield (
+                f"{where}.ports repeats {port}, which the custom kind refuses; "
+                "keep one, and give its name or number wherever the others are named"
+            )
+
+
+def _containers(deployment: Json) -> Iterator[tuple[str, Json]]:
     for field in ("initContainers", "containers"):
-        for index, container in enumerate(_mappings(value_at(template, "spec", field))):
-            where = show_path(("spec", field, _item(container, index)))
-            for name in _repeated(str(each.get("name")) for each in _mappings(container.get("env"))):
-                yield (
-                    f"{where}.env repeats {name}, which the custom kind refuses; "
-                    "keep only the last, which is the one that counts"
-                )
-            ports = _mappings(container.get("ports"))
-            for port in _repeated(f"{p.get('containerPort')}/{p.get('protocol') or 'TCP'}" for p in ports):
-                yield (
-                    f"{where}.ports repeats {port}, which the custom kind refuses; "
-                    "keep one, and give its name or number wherever the others are named"
-                )
-            image = container.get("image")
-            floats = isinstance(image, str) and default_pull_policy(image) == "Always"
-            if floats and not container.get("imagePullPolicy"):
-                yield (
-                    f"{where}.imagePullPolicy is left out, with a floating tag: on the custom kind its "
-                    "default follows each new image, where apps/v1 keeps the first; declare it"
-                )
+        for index, container in enumerate(_mappings(value_at(deployment, "spec", "template", "spec", field))):
+            yield show_path(("spec", field, _item(container, index))), container
 
 
 def _mistakes(value: Any, declared: str, path: FieldPath) -> Iterator[str]:

@@ -30,7 +30,11 @@ if TYPE_CHECKING:
 @to_option
 @click.option("--dry-run", is_flag=True, help="Show the plan, its notes and refusals, and change nothing.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-@click.option("--force", is_flag=True, help="Move it even if a VerticalPodAutoscaler or Reloader loses it.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Move it even if its manifest would fail, or a VPA or Reloader loses it.",
+)
 @click.option(
     "--builtin-is-off", is_flag=True, help="With --to native: rollwright takes over, not the built-in."
 )

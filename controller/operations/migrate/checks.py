@@ -20,6 +20,7 @@ from controller.model.template import Template
 from controller.model.writes import Patch
 from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate import steps
+from controller.operations.migrate.declared import check_manifest
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.selection import is_part_of_rollwright
 from controller.operations.migrate.state import Migration, list_if_installed
@@ -124,6 +125,11 @@ async def check_on_server(api: ApiClient, migration: Migration, overrides: Overr
     assert migration.serving is not None  # `check_state` has passed.
     serving = ReplicaSet.decode(await _dry_run(api, steps.hand_over(migration.serving, target)))
     admitted = await _admitted_template(api, target, migration)
+
+    refusals, notes = await check_manifest(api, migration, target)
+    if refusals and not overrides.force and not role(source.deployment):
+        raise Failure(". Also, ".join([f"{'; '.join(refusals)}; or pass --force to move it first", *notes]))
+    warnings += refusals + notes
 
     if migration.to == NATIVE and not overrides.builtin_is_off:
         _check_for_builtin(migration, target, serving, admitted)

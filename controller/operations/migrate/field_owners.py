@@ -6,9 +6,11 @@ from typing import Any
 import msgspec
 
 from controller.files.conversion import as_kind
+from controller.files.reader import value_at
 from controller.kube.client import APPLY_PATCH, FIELD_MANAGER, ApiClient
+from controller.model import names
 from controller.model.migration import COPY, MIGRATION_LABELS, role
-from controller.model.resources import Json
+from controller.model.resources import NATIVE, Json
 from controller.operations.migrate.paused_copy import declared_part
 from controller.views.lookup import LiveDeployment
 
@@ -24,8 +26,8 @@ async def inherited_managers(api: ApiClient, source: LiveDeployment, copy: LiveD
     to = copy.deployment.resource
     former = _writers(source)
     declared = declared_part(source)
-    # Only apps/v1 stores the default limits. Their owner keeps them, to remove them for Recreate.
-    declared["spec"]["strategy"] = copy.body["spec"]["strategy"] | declared["spec"]["strategy"]
+    if to == NATIVE:  # Only apps/v1 stores the default limits. Their owner must be able to remove them.
+        declared["spec"]["strategy"] = copy.body["spec"]["strategy"]
     inherited = {}
     for entry in former:
         if _declares_manifest(entry):
@@ -50,6 +52,13 @@ def applied_parts(source: LiveDeployment) -> dict[str, Json]:
         for entry in writers
         if _identity(entry)[1:] == ("Apply", None)
     }
+
+
+def is_applied_client_side(source: LiveDeployment) -> bool:
+    """kubectl keeps the last-applied annotation after a change to server-side apply, under an applier."""
+    path = ("fieldsV1", "f:metadata", "f:annotations", f"f:{names.LAST_APPLIED}")
+    owners = {entry["operation"] for entry in _writers(source) if value_at(entry, *path) is not None}
+    return bool(source.deployment.metadata.annotations.get(names.LAST_APPLIED)) and owners != {"Apply"}
 
 
 def _writers(source: LiveDeployment) -> list[Json]:

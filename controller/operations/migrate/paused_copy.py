@@ -9,12 +9,12 @@ from controller.files.conversion import as_kind
 from controller.kube.client import ApiClient
 from controller.model import names
 from controller.model.migration import COPY, COPY_OF, MIGRATION_LABELS, labels_for_role, paused_by_user
-from controller.model.resources import Json
+from controller.model.resources import CUSTOM, Json
 from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate.state import Migration
 from controller.views.lookup import LiveDeployment
 
-_DEFAULT_LIMITS = {"maxSurge": "25%", "maxUnavailable": "25%"}
+_DEFAULT_LIMIT = "25%"
 
 
 def needs_copy(migration: Migration) -> bool:
@@ -40,18 +40,31 @@ async def store_copy(api: ApiClient, migration: Migration, *, dry_run: bool = Fa
 def copy_manifest(migration: Migration) -> Json:
     """The copy is paused, because a running Deployment with no ReplicaSet creates one."""
     copy = as_kind(declared_part(migration.source), migration.to)
-    # apps/v1 stores these limits unasked. No apply removes them from a custom kind, so Recreate would fail.
-    if (strategy := copy["spec"]["strategy"]).get("rollingUpdate") == _DEFAULT_LIMITS:
-        copy["spec"]["strategy"] = _without(strategy, "rollingUpdate")
+    if migration.to == CUSTOM:
+        copy["spec"] = _without_leftovers(copy["spec"])
     annotations = copy["metadata"].get("annotations", {})
     # `kubectl apply` removes the fields that this annotation has and the manifest lacks, so convert it too.
-    with suppress(KeyError, msgspec.DecodeError):
+    with suppress(KeyError, RecursionError, msgspec.DecodeError):
         applied = as_kind(msgspec.json.decode(annotations[names.LAST_APPLIED], type=Json), migration.to)
         annotations[names.LAST_APPLIED] = msgspec.json.encode(applied).decode() + "\n"
     digest = hashlib.sha256(msgspec.json.encode(copy, order="sorted")).hexdigest()[:16]
     added = labels_for_role(COPY, migration.source.deployment) | {COPY_OF: digest}
     copy["metadata"]["labels"] |= {key: value for key, value in added.items() if value}
     return copy | {"spec": copy["spec"] | {"paused": True}}
+
+
+def _without_leftovers(spec: Json) -> Json:
+    """Leave out what apps/v1 adds unasked and keeps in step, since no apply does that on the custom kind.
+
+    The default limits would have Recreate refused. The alias `serviceAccount` would keep today's account,
+    and bring it back when a later `serviceAccountName` is removed.
+    """
+    strategy, template = spec["strategy"], spec["template"]
+    limits = {name: n for name, n in strategy.get("rollingUpdate", {}).items() if n != _DEFAULT_LIMIT}
+    return spec | {
+        "strategy": _without(strategy, "rollingUpdate") | ({"rollingUpdate": limits} if limits else {}),
+        "template": template | {"spec": _without(template["spec"], "serviceAccount")},
+    }
 
 
 def declared_part(source: LiveDeployment) -> Json:
