@@ -7,7 +7,7 @@ from controller.model.deployment import Deployment
 # These tell a second run what the first did. They are labels, because controllers copy a Deployment's
 # annotations to its ReplicaSets.
 ROLE = names.PREFIX + "migration"
-COPY_OF = names.PREFIX + "copy-of"  # digest of what was copied, to tell when the copy is out of date
+COPY_OF = names.PREFIX + "copy-of"  # digests of what was copied, to tell which side has changed since
 STAYS_PAUSED = names.PREFIX + "stays-paused"
 MIGRATION_LABELS = (ROLE, COPY_OF, STAYS_PAUSED)
 

@@ -12,7 +12,7 @@ from controller.kube.errors import Refused
 from controller.kube.writes import json_patch, send
 from controller.model.deploy_tool import HELM
 from controller.model.deployment import Deployment
-from controller.model.migration import SOURCE, role
+from controller.model.migration import role
 from controller.model.policy import NO_POLICY
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Resource
@@ -20,6 +20,7 @@ from controller.model.template import Template
 from controller.model.writes import Patch
 from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate import steps
+from controller.operations.migrate.changes import carry, check_changes, find_changes
 from controller.operations.migrate.declared import check_manifest
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.selection import is_part_of_rollwright
@@ -32,6 +33,7 @@ from controller.views.lookup import LiveDeployment
 from hashing import HASH_LABEL, differences, show_path
 
 VERTICAL_AUTOSCALERS = Resource("autoscaling.k8s.io", "v1", "verticalpodautoscalers", "VerticalPodAutoscaler")
+_UNLESS = "if rollwright serves apps/v1 here, pass --builtin-is-off"
 
 
 class Overrides(NamedTuple):
@@ -50,10 +52,30 @@ def check_state(migration: Migration) -> None:
         raise Failure("it is being deleted")
     if migration.target:
         _check_target(migration, migration.target)
-    if not migration.pods_moved:
+    check_changes(migration)
+    if migration.pods_moved:
+        return
+    if source.policy.problem:
+        raise Failure(f"its policy cannot be carried over: {source.policy.problem}")
+    if role(source):
+        _check_under_way(migration)
+    else:
         context = RolloutContext(Snapshot(source, migration.unmoved, {}), time.time())
         _check_policy(context)
         _check_rollout_finished(migration, context)
+
+
+def _check_under_way(migration: Migration) -> None:
+    """Once the source is paused, a new count or template, or an unready pod, is no reason to stop halfway."""
+    if migration.serving and sum(rs.size > 0 for rs in migration.unmoved) <= 1:
+        return
+    if not migration.target:
+        namespace = migration.source.deployment.metadata.namespace
+        raise Failure(
+            "it is paused for a move whose other side has been deleted; first run "
+            f"`rollwright resume {migration.source} -n {namespace}`"
+        )
+    raise Failure(f"a rollout has begun since an interrupted move; go back with `{migration.undo_command}`")
 
 
 def _check_target(migration: Migration, target: LiveDeployment) -> None:
@@ -74,8 +96,6 @@ def _check_target(migration: Migration, target: LiveDeployment) -> None:
 def _check_policy(context: RolloutContext) -> None:
     """The built-in controller ignores policies, and would finish a held or aborted rollout."""
     policy = context.deployment.policy
-    if policy.problem:
-        raise Failure(f"its policy cannot be carried over: {policy.problem}")
     if context.stopped:
         raise Failure(
             "it has been rolled back, but still declares the failed template, which the built-in controller "
@@ -92,15 +112,11 @@ def _check_policy(context: RolloutContext) -> None:
 
 def _check_rollout_finished(migration: Migration, context: RolloutContext) -> None:
     source, current = migration.source.deployment, context.current
-    under_way = role(source) is not None
     only_current_has_pods = (
         current and current is migration.serving and not any(rs.size for rs in context.old)
     )
-    # Once the source is paused, scaling or an unready pod is no reason to stop halfway.
-    if only_current_has_pods and (under_way or decide(context).progress.complete):
+    if only_current_has_pods and decide(context).progress.complete:
         return
-    if under_way:
-        raise Failure(f"it has changed since an interrupted move; undo that with `{migration.undo_command}`")
     if source.paused and not only_current_has_pods:
         raise Failure("it is paused with a rollout unfinished; resume it, and let that finish")
     available, old = current.available if current else 0, sum(rs.status.replicas for rs in context.old)
@@ -119,7 +135,7 @@ async def check_on_server(api: ApiClient, migration: Migration, overrides: Overr
         raise Failure(f"{'; '.join(warnings)}; pass --force to move it all the same")
 
     target = await _target_as_stored(api, migration)
-    await _dry_run(api, steps.pause(source, SOURCE))
+    await _dry_run(api, steps.pause_source(migration))
     for autoscaler in migration.autoscalers:
         await _dry_run(api, steps.retarget(autoscaler, migration.to))
     assert migration.serving is not None  # `check_state` has passed.
@@ -131,17 +147,21 @@ async def check_on_server(api: ApiClient, migration: Migration, overrides: Overr
         raise Failure(". Also, ".join([f"{'; '.join(refusals)}; or pass --force to move it first", *notes]))
     warnings += refusals + notes
 
+    # A twin may declare another template, and so may either side after a change during the move.
+    redeclared = not needs_copy(migration) and target.template.digest != source.deployment.template.digest
+    if role(source.deployment) and not matching.matches(source.deployment, serving, admitted.digest):
+        redeclared = True
     if migration.to == NATIVE and not overrides.builtin_is_off:
-        _check_for_builtin(migration, target, serving, admitted)
+        _check_builtin_settles(target, admitted)
+        if not redeclared:
+            _check_builtin_keeps_pods(migration, target.template, serving)
         if target.policy != NO_POLICY:
             warnings.append("its policy becomes annotations, which the built-in controller ignores")
-    elif not matching.matches(target, serving, admitted.digest):
+    if not matching.matches(target, serving, admitted.digest):
         fields = _differing_fields(target.template, serving.template)
-        if needs_copy(migration):
+        if needs_copy(migration) and not redeclared:
             raise Failure(f"admission changes {fields} in the copy, which would restart the pods")
-        warnings.append(
-            f"{migration.target} declares another template ({fields}), which rolls out afterwards"
-        )
+        warnings.append(f"the template differs from that of the pods ({fields}), and rolls out afterwards")
     return warnings
 
 
@@ -152,10 +172,10 @@ async def _dry_run(api: ApiClient, patch: Patch) -> bytes:
 
 
 async def _target_as_stored(api: ApiClient, migration: Migration) -> Deployment:
-    if migration.target and not needs_copy(migration):
-        return migration.target.deployment
     try:
-        return (await store_copy(api, migration, dry_run=True)).deployment
+        if not needs_copy(migration):
+            return Deployment.decode(migration.to, await _dry_run(api, carry(migration)))
+        return (await store_copy(api, migration, find_changes(migration).record, dry_run=True)).deployment
     except Refused as refusal:
         raise Failure(f"the server refuses it as {migration.to.api_version}: {refusal}") from None
 
@@ -170,25 +190,26 @@ async def _admitted_template(api: ApiClient, target: Deployment, migration: Migr
         raise Failure(f"the server refuses a dry run of its ReplicaSet: {refusal}") from None
 
 
-def _check_for_builtin(
-    migration: Migration, target: Deployment, serving: ReplicaSet, admitted: Template
-) -> None:
-    """The built-in uses the oldest ReplicaSet with an equal template, and creates more until it has one."""
+def _check_builtin_settles(target: Deployment, admitted: Template) -> None:
+    """The built-in creates ReplicaSets until it has one with an equal template."""
     endless = "the built-in controller would create ReplicaSets without end, because"
-    restarts = "the built-in controller would restart the pods, because"
-    unless = "if rollwright serves apps/v1 here, pass --builtin-is-off"
     declared = target.template
     if admitted.digest != declared.digest:
         fields = _differing_fields(declared, admitted)
         raise Failure(
-            f"{endless} admission changes {fields} in each; declare that in the template or, {unless}"
+            f"{endless} admission changes {fields} in each; declare that in the template or, {_UNLESS}"
         )
     if HASH_LABEL in msgspec.json.encode(target.selector).decode():
-        raise Failure(f"{endless} the selector uses {HASH_LABEL}; {unless}")
+        raise Failure(f"{endless} the selector uses {HASH_LABEL}; {_UNLESS}")
+
+
+def _check_builtin_keeps_pods(migration: Migration, declared: Template, serving: ReplicaSet) -> None:
+    """The built-in uses the oldest ReplicaSet with an equal template."""
+    restarts = "the built-in controller would restart the pods, because"
     if serving.template.digest != declared.digest:
         fields = _differing_fields(declared, serving.template)
         raise Failure(
-            f"{restarts} ReplicaSet {serving.name} differs in {fields}; restart them first or, {unless}"
+            f"{restarts} ReplicaSet {serving.name} differs in {fields}; restart them first or, {_UNLESS}"
         )
     for rs in (*migration.unmoved, *migration.moved):
         if rs.age_order < serving.age_order and rs.template.digest == declared.digest:

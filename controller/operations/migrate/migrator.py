@@ -18,10 +18,18 @@ from controller.model.managed_fields import Ownership, entries
 from controller.model.migration import COPY, TWIN, role
 from controller.model.resources import NATIVE
 from controller.operations.batch import try_each
+from controller.operations.migrate.changes import ChangeWouldBeLost, target_has_changed
 from controller.operations.migrate.checks import Overrides, check_on_server, check_state, tool_warnings
 from controller.operations.migrate.selection import Selection, find_sources
 from controller.operations.migrate.state import Migration, SourceDeleted, read_migration
-from controller.operations.migrate.steps import MigrationStep, StepType, perform, remaining_steps, resume
+from controller.operations.migrate.steps import (
+    MigrationStep,
+    StepType,
+    delete_unchanged,
+    perform,
+    remaining_steps,
+    resume,
+)
 
 _MAX_ATTEMPTS = 6
 _SPARE_WRITES = 20
@@ -101,12 +109,16 @@ class Migrator:
             _check_unchanged(shown, plan.migration)
             try:
                 await self._perform_steps(plan)
+            except ChangeWouldBeLost:
+                raise
             except Failure:
                 advice = await self._undo_or_advise(plan.migration)
                 raise
         except asyncio.CancelledError:
             self.report(MigrationResult(source, target, interrupted=True))
             raise
+        except ChangeWouldBeLost as failure:
+            raise Failure(f"the move of {source} has stopped: {failure}") from None
         except Failure as failure:
             raise Failure(f"{source} was not moved: {failure}{advice}") from None
         self.report(MigrationResult(source, target))
@@ -170,8 +182,9 @@ class Migrator:
                 if now.target and now.target_role == TWIN:
                     await send(self.api, resume(now.target))
                 elif now.target and now.target_role == COPY and not before.target:
-                    copy = now.target.deployment
-                    await self.api.delete(*copy.key, resource_version=copy.metadata.resource_version)
+                    if target_has_changed(now):
+                        return f". {now.target} has been changed too, and stays, paused, for the next run"
+                    await delete_unchanged(self.api, now.target.deployment)
                 return ""
         return f". Its pods keep running: run this again to finish, or go back with `{before.undo_command}`"
 
@@ -206,6 +219,7 @@ def _check_builtin_is_off(migration: Migration, step: MigrationStep) -> None:
 
 def _check_unchanged(planned: Migration, now: Migration) -> None:
     before, after = planned.source.deployment, now.source.deployment
-    same = (before.metadata.uid, before.template.digest) == (after.metadata.uid, after.template.digest)
-    if not same and not now.pods_moved:
-        raise Failure("it has changed since the plan was made")
+    # Until the source is paused, a new template starts a rollout there. After that, it is carried over.
+    rolls_out = before.template.digest != after.template.digest and not role(after)
+    if (rolls_out or before.metadata.uid != after.metadata.uid) and not now.pods_moved:
+        raise Failure("it has changed since the plan was made; run this again once it has rolled out")

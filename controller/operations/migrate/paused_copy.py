@@ -1,6 +1,5 @@
 """The copy of the source that becomes the target."""
 
-import hashlib
 from contextlib import suppress
 
 import msgspec
@@ -8,7 +7,15 @@ import msgspec
 from controller.files.conversion import as_kind
 from controller.kube.client import ApiClient
 from controller.model import names
-from controller.model.migration import COPY, COPY_OF, MIGRATION_LABELS, labels_for_role, paused_by_user
+from controller.model.migration import (
+    COPY,
+    COPY_OF,
+    MIGRATION_LABELS,
+    SOURCE,
+    labels_for_role,
+    paused_by_user,
+    role,
+)
 from controller.model.resources import CUSTOM, Json
 from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate.state import Migration
@@ -18,15 +25,16 @@ _DEFAULT_LIMIT = "25%"
 
 
 def needs_copy(migration: Migration) -> bool:
-    """Keep the copy up to date until the pods have moved. A stale one would roll them back."""
-    if migration.target is None or migration.twin:
-        return migration.target is None
-    wanted: str = copy_manifest(migration)["metadata"]["labels"][COPY_OF]
-    return migration.target.deployment.metadata.labels.get(COPY_OF) != wanted
+    """A target is overwritten only if a finished move left it behind."""
+    left_behind = migration.target_role == SOURCE and not role(migration.source.deployment)
+    return migration.target is None or (left_behind and not migration.pods_moved)
 
 
-async def store_copy(api: ApiClient, migration: Migration, *, dry_run: bool = False) -> LiveDeployment:
+async def store_copy(
+    api: ApiClient, migration: Migration, record: str | None, *, dry_run: bool = False
+) -> LiveDeployment:
     body, to, (_, namespace, name) = copy_manifest(migration), migration.to, migration.source.deployment.key
+    body["metadata"]["labels"][COPY_OF] = record
     method, path = "POST", to.path(namespace)
     if migration.target:
         method, path = "PUT", to.path(namespace, name)
@@ -47,8 +55,7 @@ def copy_manifest(migration: Migration) -> Json:
     with suppress(KeyError, RecursionError, msgspec.DecodeError):
         applied = as_kind(msgspec.json.decode(annotations[names.LAST_APPLIED], type=Json), migration.to)
         annotations[names.LAST_APPLIED] = msgspec.json.encode(applied).decode() + "\n"
-    digest = hashlib.sha256(msgspec.json.encode(copy, order="sorted")).hexdigest()[:16]
-    added = labels_for_role(COPY, migration.source.deployment) | {COPY_OF: digest}
+    added = labels_for_role(COPY, migration.source.deployment)
     copy["metadata"]["labels"] |= {key: value for key, value in added.items() if value}
     return copy | {"spec": copy["spec"] | {"paused": True}}
 

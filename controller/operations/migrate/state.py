@@ -59,6 +59,10 @@ class Migration:
         return role(self.target.deployment) if self.target else None
 
     @property
+    def target_in_charge(self) -> bool:
+        return self.pods_moved and not self.target_role
+
+    @property
     def twin(self) -> Deployment | None:
         """The target, if the user created it. It must not be overwritten."""
         return self.target.deployment if self.target and self.target_role in (None, TWIN) else None
@@ -73,6 +77,10 @@ class Migration:
     def undo_command(self) -> str:
         _, namespace, name = self.source.deployment.key
         return f"rollwright migrate {name} -n {namespace}{'' if self.to == NATIVE else ' --to native'}"
+
+    @staticmethod
+    def delete_command(side: LiveDeployment) -> str:
+        return f"kubectl delete {side} -n {side.deployment.metadata.namespace}"
 
 
 def other_kind(kind: Resource) -> Resource:

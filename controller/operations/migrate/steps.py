@@ -19,9 +19,9 @@ from controller.model.deployment import Deployment
 from controller.model.meta import Metadata
 from controller.model.migration import (
     COPY,
+    COPY_OF,
     MIGRATION_LABELS,
     SOURCE,
-    TWIN,
     labels_for_role,
     paused_by_user,
     role,
@@ -29,6 +29,7 @@ from controller.model.migration import (
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, Resource
 from controller.model.writes import Patch
+from controller.operations.migrate.changes import carry, find_changes
 from controller.operations.migrate.field_owners import inherited_managers
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.state import Autoscaler, Migration
@@ -37,12 +38,12 @@ from controller.views.lookup import LiveDeployment, Reference
 
 class StepType(Enum):
     COPY = auto()
-    PAUSE_TWIN = auto()
+    CARRY = auto()
     PING = auto()
     PAUSE_SOURCE = auto()
     HAND_OVER = auto()
-    RESUME_TARGET = auto()
     RETARGET = auto()
+    RESUME_TARGET = auto()
     DELETE_SOURCE = auto()
 
 
@@ -55,50 +56,59 @@ class MigrationStep(NamedTuple):
 def remaining_steps(migration: Migration, *, pinged: bool = False) -> list[MigrationStep]:
     """`pinged`: whether this run has already asked the target's controller to answer."""
     source, target = migration.source, Reference(migration.to, migration.source.deployment.name)
-    steps = []
-    if not migration.pods_moved:
-        replicas, twin = source.deployment.replicas, migration.twin
-        if needs_copy(migration):
-            verb = "overwrite" if migration.target else "create"
-            summary = f"{verb} {target} as a paused copy, with replicas: {replicas}"
-            steps.append(MigrationStep(StepType.COPY, summary))
-        elif twin and (not migration.target_role or twin.replicas != replicas):
-            summary = f"pause the existing {target}, and set replicas: {replicas}"
-            steps.append(MigrationStep(StepType.PAUSE_TWIN, summary))
-        if not pinged:
-            summary = f"carry over the collision count, and wait for a controller to answer for {target}"
-            steps.append(MigrationStep(StepType.PING, summary))
+    steps, replicas = [], source.deployment.replicas
+    carried, _, record = find_changes(migration)
+    if needs_copy(migration):
+        verb = "overwrite" if migration.target else "create"
+        summary = f"{verb} {target} as a paused copy, with replicas: {replicas}"
+        steps.append(MigrationStep(StepType.COPY, summary))
+    elif not migration.pods_moved and not migration.target_role:
+        summary = f"pause the existing {target}, and set replicas: {replicas}"
+        steps.append(MigrationStep(StepType.CARRY, summary))
+    elif carried:
+        summary = f"carry over to {target} the changed {' and '.join(carried)} of {source}"
+        steps.append(MigrationStep(StepType.CARRY, summary))
+    elif migration.target and migration.target_role and _record_of(migration.target) != record:
+        steps.append(MigrationStep(StepType.CARRY, f"record on {target} that it is up to date"))
+    if not migration.pods_moved and not pinged:
+        summary = f"carry over the collision count, and wait for a controller to answer for {target}"
+        steps.append(MigrationStep(StepType.PING, summary))
     if not role(source.deployment):
         steps.append(MigrationStep(StepType.PAUSE_SOURCE, f"pause {source}"))
+    elif record and _record_of(source) != record and not source.deployment.metadata.deleting:
+        steps.append(MigrationStep(StepType.PAUSE_SOURCE, f"record on {source} that {target} is up to date"))
     for rs in sorted(migration.unmoved, key=lambda rs: (rs is migration.serving) != (migration.to == NATIVE)):
         summary = f"hand over ReplicaSet {rs.name} (revision {rs.revision or 'unknown'}, size {rs.size})"
         steps.append(MigrationStep(StepType.HAND_OVER, summary, rs))
-    if not migration.pods_moved or migration.target_role:
-        steps.append(MigrationStep(StepType.RESUME_TARGET, f"put {target} in charge"))
+    # Before the resume, because what an autoscaler does to the source after that cannot be carried over.
     for autoscaler in migration.autoscalers:
         summary = f"point {autoscaler.resource.kind} {autoscaler.body['metadata']['name']} at {target}"
         steps.append(MigrationStep(StepType.RETARGET, summary, autoscaler))
+    if not migration.target_in_charge:
+        steps.append(MigrationStep(StepType.RESUME_TARGET, f"put {target} in charge"))
     if not migration.tool and not source.deployment.metadata.deleting:
         steps.append(MigrationStep(StepType.DELETE_SOURCE, f"delete {source}"))
     return steps
+
+
+def _record_of(side: LiveDeployment) -> str | None:
+    return side.deployment.metadata.labels.get(COPY_OF)
 
 
 async def perform(api: ApiClient, migration: Migration, step: MigrationStep) -> None:
     """Raises Conflict if a guard does not hold."""
     source, target = migration.source, migration.target
     if step.type is StepType.COPY:
-        await store_copy(api, migration)
+        await store_copy(api, migration, find_changes(migration).record)
         return
     assert target is not None  # COPY comes first while there is none.
     match step.type, step.subject:
-        case StepType.PAUSE_TWIN, _:
-            patch = pause(target, TWIN)
-            patch.change(("spec", "replicas"), target.deployment.replicas, source.deployment.replicas)
-            await send(api, patch)
+        case StepType.CARRY, _:
+            await send(api, carry(migration))
         case StepType.PING, _:
             await _ping(api, source.deployment, target.deployment)
         case StepType.PAUSE_SOURCE, _:
-            await send(api, pause(source, SOURCE))
+            await send(api, pause_source(migration))
         case StepType.HAND_OVER, ReplicaSet() as rs:
             await send(api, hand_over(rs, target.deployment))
         case StepType.RESUME_TARGET, _:
@@ -110,12 +120,19 @@ async def perform(api: ApiClient, migration: Migration, step: MigrationStep) -> 
             await send(api, retarget(autoscaler, migration.to))
         case StepType.DELETE_SOURCE, _:
             # Orphan its dependents, so that nothing else that names it as an owner is deleted.
-            await api.delete(*source.deployment.key, uid=source.deployment.metadata.uid, propagation="Orphan")
+            await delete_unchanged(api, source.deployment, propagation="Orphan")
 
 
-def pause(subject: LiveDeployment, new_role: str) -> Patch:
+async def delete_unchanged(api: ApiClient, deployment: Deployment, propagation: str | None = None) -> None:
+    uid, version = deployment.metadata.uid, deployment.metadata.resource_version
+    await api.delete(*deployment.key, uid=uid, resource_version=version, propagation=propagation)
+
+
+def pause_source(migration: Migration) -> Patch:
+    subject = migration.source
     patch = _patch_at_generation(subject.deployment)
-    patch.label(labels_for_role(new_role, subject.deployment))
+    marks = labels_for_role(role(subject.deployment) or SOURCE, subject.deployment)
+    patch.label(marks | {COPY_OF: find_changes(migration).record})
     patch.change(("spec", "paused"), subject.body["spec"].get("paused"), True)
     return patch
 
