@@ -15,6 +15,12 @@ _PATCH_DID_NOT_APPLY = "the server rejected our request due to an error in our r
 
 # Admission runs before storage, so after these the request is known to have changed nothing.
 _ADMISSION_FAILED = re.compile(r"failed calling webhook|admission webhook|AdmissionPolicy|denied request")
+# Admission could not decide: a webhook is down, or the server has yet to load a quota, a policy's
+# parameters or its own caches. Only the words tell these from a denial.
+_UNDECIDED = re.compile(
+    r"^Internal error occurred: failed calling webhook|is forbidden: status unknown for quota"
+    r"|is forbidden: not yet ready to handle request|not yet synced to use for admission$"
+)
 
 
 class ApiError(Failure):
@@ -56,7 +62,11 @@ class Expired(ApiError):
 
 
 class Refused(ApiError):
-    """Nothing was stored, and nothing will be until someone acts: RBAC, validation, quota or policy."""
+    """Nothing was stored, for RBAC, validation, quota or policy. Unless Undecided, someone must act."""
+
+
+class Undecided(Refused):
+    """Admission failed to reach a verdict, as while a webhook is down. The same request may pass later."""
 
 
 class Unauthorized(ApiError):
@@ -117,8 +127,10 @@ def from_answer(code: int, body: bytes, *, request: str, retry_after: str | None
 
 def _classify(code: int, status: _ServerStatus, details: _Details) -> type[ApiError]:
     # A webhook picks its own code, so its denial could pass for a lost race or a missing object.
-    if status.message.startswith("admission webhook ") and code != 429:
-        return Refused
+    if status.message.startswith("admission webhook "):
+        return Unanswered if code == 429 else Refused
+    if _UNDECIDED.search(status.message):
+        return Undecided
     if code == 401:
         return Unauthorized
     if code == 404:

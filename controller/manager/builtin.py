@@ -14,7 +14,7 @@ from functools import partial
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.kube.errors import AlreadyExists, Conflict, NotFound, Refused
+from controller.kube.errors import AlreadyExists, Conflict, NotFound, Refused, Undecided
 from controller.kube.watch import Watch
 from controller.kube.writes import send_as
 from controller.model import names
@@ -149,7 +149,7 @@ class BuiltinDetector:
 
     def _note_failure(self, failure: Exception) -> None:
         """Raises if probing is to be given up. Any other failure may pass, and must not end other work."""
-        refused = isinstance(failure, Refused | NotFound) and failure.code < 500
+        refused = isinstance(failure, Refused | NotFound) and not isinstance(failure, Undecided)
         if refused and self._declared_off and not self._has_probed:
             raise failure
         if self._starting and (refused or isinstance(failure, _NotOurProbe)):

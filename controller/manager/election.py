@@ -20,7 +20,15 @@ from typing import Any
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
-from controller.kube.errors import AlreadyExists, Conflict, NotFound, Refused, Unanswered, brief_line
+from controller.kube.errors import (
+    AlreadyExists,
+    Conflict,
+    NotFound,
+    Refused,
+    Unanswered,
+    Undecided,
+    brief_line,
+)
 from controller.kube.writes import send_as
 from controller.manager.standby import LeaseWatch
 from controller.model import names
@@ -140,13 +148,13 @@ class Elector:
             pass  # Another instance was quicker.
         except (Failure, TimeoutError) as error:
             # A refusal of the first attempt is a mistake in the set-up. A later one may pass.
-            if self.is_starting and isinstance(error, Refused | NotFound):
+            if self.is_starting and not isinstance(error, Unanswered | Undecided | TimeoutError):
+                if not isinstance(error, Refused | NotFound):
+                    raise
                 raise Failure(
                     f"cannot use Lease {self._path}: {error}; name another --system-namespace, "
                     "or pass --no-leader-elect if no other instance can be running"
                 ) from None
-            if self.is_starting and not isinstance(error, Unanswered | TimeoutError):
-                raise
             self._log_once(logging.WARNING, f"cannot use Lease {self._path}: {_cause(error)}")
         self.has_tried.set()
         await self._release({})

@@ -6,7 +6,7 @@ from controller.plan.identity import annotations, cleanup, creation, labels, own
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import ending, pod_reads, steps
 from controller.plan.policy.decision import Decision, decide
-from controller.plan.snapshot import Snapshot
+from controller.plan.snapshot import Refusal, Snapshot
 from controller.plan.status.report import report
 from controller.plan.strategy import scale_only
 from controller.plan.strategy.move import move
@@ -53,10 +53,13 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
         return
     repairs = revisions.repairs(context)
     if not context.current and not answers.admitted and (idle or creation.needs_dry_run(context)):
-        if answers.dry_run_refusal is None:
+        if (refusal := answers.dry_run_refusal) is None:
             yield creation.dry_run(context)
+            return
         # Any ReplicaSet may be the current one, so none may lose a pod.
-        yield Obstacle(conditions.CREATE_ERROR, f"cannot create a ReplicaSet: {answers.dry_run_refusal}")
+        yield Obstacle(
+            conditions.CREATE_ERROR, f"cannot create a ReplicaSet: {refusal.words}", refusal.severity
+        )
         yield repairs.before_pods
         yield from _answer_undo(context)
         yield from scale_only.scale(context, intent, fallback=None, may_shrink=False)
@@ -91,6 +94,6 @@ def _answer_undo(context: RolloutContext) -> Proposals:
         yield undo.answer_annotation(context, revision)
 
 
-def _refused(action: Action, servers_words: str) -> Obstacle:
+def _refused(action: Action, refusal: Refusal) -> Obstacle:
     reason = conditions.CREATE_ERROR if action.reason is Reason.CREATE else "WriteRefused"
-    return Obstacle(reason, f"cannot {action.summary}: {servers_words}")
+    return Obstacle(reason, f"cannot {action.summary}: {refusal.words}", refusal.severity)

@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from controller.model.actions import Action, Obstacle, Reason
+from controller.model.actions import Action, Obstacle, Reason, Severity
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
+
+
+class Refusal(NamedTuple):
+    words: str  # the server's
+    severity: Severity = Severity.BLOCKING
 
 
 @dataclass(slots=True)
@@ -16,13 +22,13 @@ class Answers:
     # The uids of the orphans that were known before the Deployment was read live; None if it was not.
     adoptable: frozenset[str] | None = None
     admitted: str | None = None  # digest of what the server would store for the declared template
-    dry_run_refusal: str | None = None
+    dry_run_refusal: Refusal | None = None
     pods: Sequence[Pod] | None = None
     pods_are_fresh: bool = False  # nothing was written since they were listed
     pods_obstacle: Obstacle | None = None  # why they cannot be listed
     created: dict[str, str] = field(default_factory=dict)  # by uid, the digest of what a create stored
     taken_names: set[str] = field(default_factory=set)
-    refusals: dict[tuple[Reason, str], str] = field(default_factory=dict)  # the server's words, by action
+    refusals: dict[tuple[Reason, str], Refusal] = field(default_factory=dict)  # by action
     skipped: set[tuple[Reason, str]] = field(default_factory=set)  # actions that `--observe` leaves out
     began: float | None = None  # when this generation was first planned, and so when a new release starts
     halt: Obstacle | None = None  # nothing more may be tried in this pass

@@ -8,12 +8,12 @@ from typing import Protocol, assert_never
 from weakref import WeakValueDictionary
 
 from controller.errors import Failure
-from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
+from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered, Undecided
 from controller.model.actions import Action, DryRun, Obstacle, Plan, ReadLive, ReadPods, Report, Severity
 from controller.model.pod import Pod
 from controller.model.writes import Create
 from controller.plan.planner import plan
-from controller.plan.snapshot import Snapshot
+from controller.plan.snapshot import Refusal, Snapshot
 
 # A plan takes up to a second for each megabyte. Beyond these sizes it is made in a thread, so that the
 # loop goes on renewing the Lease. There is only one, since each would compete with the loop for the GIL.
@@ -64,7 +64,7 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
                 try:
                     answers.admitted = await backend.dry_run(write)
                 except (AlreadyExists, NotFound, Refused) as refusal:
-                    answers.dry_run_refusal = str(refusal)
+                    answers.dry_run_refusal = refusal_for(refusal)
             case unknown:
                 assert_never(unknown)
     return None
@@ -82,8 +82,14 @@ async def _plan_in_thread(snapshot: Snapshot, now: float) -> Plan:
         return await loop.run_in_executor(_planning_thread, plan, frozen, now)
 
 
+def refusal_for(error: ApiError) -> Refusal:
+    """Only a verdict blocks: Helm and Flux give up at once on a Deployment that is blocked."""
+    may_pass = isinstance(error, Undecided | Conflict)
+    return Refusal(str(error), Severity.PASSING if may_pass else Severity.BLOCKING)
+
+
 def obstacle_for(error: Failure) -> Obstacle:
     if isinstance(error, Unanswered):
         return Obstacle("ServerError", str(error), Severity.PASSING)
-    severity = Severity.BLOCKING if isinstance(error, Refused) else Severity.PASSING
+    severity = refusal_for(error).severity if isinstance(error, Refused) else Severity.PASSING
     return Obstacle("RequestRefused", str(error), severity)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from controller.kube.client import ApiClient
-from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered
+from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered, Undecided
 from controller.kube.retry import retrying
 from controller.kube.writes import send, send_as
 from controller.model.actions import Action, Event, Obstacle, Reason, Severity
@@ -16,8 +16,9 @@ from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS
 from controller.model.writes import Create, Delete, Patch, Path, Write
-from controller.plan.snapshot import Answers, Snapshot
+from controller.plan.snapshot import Answers, Refusal, Snapshot
 from controller.reconcile import reader
+from controller.reconcile.driver import refusal_for
 from controller.reconcile.state import ClusterState
 from controller.reconcile.unconfirmed import LONGEST_WRITE, UnconfirmedWrite, is_fenced
 from controller.runtime.cache import Source
@@ -178,7 +179,7 @@ class Executor:
         return WriteResult.DONE
 
     def _refuse(self, action: Action, why: ApiError | str) -> WriteResult:
-        self.answers.refusals[action.identity] = str(why)
+        self.answers.refusals[action.identity] = Refusal(why) if isinstance(why, str) else refusal_for(why)
         return WriteResult.REFUSED
 
     async def _settle(self, unconfirmed: UnconfirmedWrite) -> None:
@@ -214,7 +215,9 @@ class Executor:
 
         result = await self.write(fence)
         if result is WriteResult.REFUSED:
-            raise Refused(f"cannot {fence.summary}: {self.answers.refusals.pop(fence.identity)}", code=403)
+            words, severity = self.answers.refusals.pop(fence.identity)
+            error_type = Refused if severity is Severity.BLOCKING else Undecided
+            raise error_type(f"cannot {fence.summary}: {words}", code=403)
         stored, accepted = (
             self._state.replica_sets.get(write.namespace, write.name),
             result is WriteResult.DONE,

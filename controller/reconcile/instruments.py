@@ -128,7 +128,7 @@ class InstrumentedExecutor(Executor):
             result = await self._write_and_count(action)
             span.set_attribute("rollwright.result", result.value)
             if result is WriteResult.REFUSED:
-                tracer.fail(span, self.answers.refusals[action.identity])
+                tracer.fail(span, self.answers.refusals[action.identity].words)
             for event in action.events if result is WriteResult.DONE else ():
                 span.add_event(event.reason, {"message": event.message})
             return result

@@ -138,7 +138,8 @@ class Reconciler:
         elif await self._write_status(executor, report) is WriteResult.CONFLICT:
             return None
         self._on_report(deployment, report)
-        refusal = answers.refusals.get((Reason.STATUS, key.name))
+        refused = answers.refusals.get((Reason.STATUS, key.name))
+        refusal = refused.words if refused else None
         if refusal and refusal != carryover.status_refusal:  # No condition can carry this one.
             event = Event("StatusRefused", f"cannot report the status: {refusal}", warning=True)
             self._environment.emit(deployment, event)

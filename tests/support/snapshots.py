@@ -26,7 +26,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, NATIVE, REPLICA_SETS
 from controller.model.writes import Create, Delete
 from controller.plan.planner import plan
-from controller.plan.snapshot import Answers, Snapshot
+from controller.plan.snapshot import Answers, Refusal, Snapshot
 from hashing import HASH_LABEL, template_digest, template_hash
 from tests.support import manifests
 from tests.support.field_managers import FieldManagers
@@ -106,6 +106,7 @@ class Scene:
         self.passes = []
         self.admit = lambda replica_set: None  # may change a ReplicaSet that is being written
         self.refuses = lambda write: False  # also asked about a dry run
+        self.refusal = Refusal("denied")
         self._managers = {}
         self._cannot_start = ()
         self._serial = count(1)
@@ -269,7 +270,7 @@ class Scene:
                 known.pods = [msgspec.json.decode(_encode(pod), type=Pod) for pod in self.pods]
                 known.pods_are_fresh = True
             case DryRun(write) if self.refuses(write):
-                known.dry_run_refusal = "denied"
+                known.dry_run_refusal = self.refusal
             case DryRun(write):
                 self.admit(body := Object(deepcopy(write.body)))
                 known.admitted = template_digest(body["spec"]["template"])
@@ -278,7 +279,7 @@ class Scene:
         write = action.write
         key = next((key for key, rs in self.sets.items() if rs.name == write.name), None)
         if self.refuses(write):
-            known.refusals[action.identity] = "denied"
+            known.refusals[action.identity] = self.refusal
             return
         if isinstance(write, Create) and key:
             known.taken_names.add(write.name)

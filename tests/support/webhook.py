@@ -110,6 +110,7 @@ class Webhook:
         self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self._server.review = self._review
         self._server.hangs = self._hangs
+        self._server.is_down = False
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         api.create(CONFIGURATIONS, None, self._configuration(sandbox.ca_file, also))
         wait_for(self._is_called, "the server to call the webhook")
@@ -129,8 +130,13 @@ class Webhook:
         self._hangs.append(Hang(on, kind, when))
         return self._hangs[-1]
 
+    def go_down(self):
+        """Every call fails, until `clear`: its connection is closed with no answer."""
+        self._server.is_down = True
+
     def clear(self):
         self._rules = []
+        self._server.is_down = False
         for hang in self._hangs:
             hang.mend(let_through=True)
 
@@ -201,7 +207,7 @@ class _Handler(BaseHTTPRequestHandler):
         review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = review.pop("request")
         hang = next((hang for hang in self.server.hangs if hang.applies_to(request)), None)
-        if hang and not hang.keep(request, self.connection):
+        if self.server.is_down or (hang and not hang.keep(request, self.connection)):
             self.close_connection = True
             return
         body = json.dumps({**review, "response": {"uid": request["uid"], **self.server.review(request)}})

@@ -22,7 +22,7 @@ from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import commands, fail_fast
 from controller.plan.policy.decision import decide
 from controller.plan.snapshot import Answers, Snapshot
-from controller.reconcile.driver import drive
+from controller.reconcile.driver import drive, refusal_for
 from hashing import template_digest
 
 _MAX_PLANS = 20_000
@@ -92,7 +92,7 @@ class Simulation:
                     if not (body := await self._as_stored(write)):
                         return False
                 except (Refused, NotFound) as error:
-                    self._answers.refusals[action.identity] = str(error)
+                    self._answers.refusals[action.identity] = refusal_for(error)
                     return False
                 cluster.put(body)
             case Patch():

@@ -138,7 +138,8 @@ def _for_kstatus(decision: Decision, progressing: Json, obstacle: Obstacle | Non
     elif progress.phase is Phase.HOLDING:
         reconciling = progressing | {"status": "True"}
     elif not progress.complete:
-        reconciling = _condition("True", "Incomplete", "Not every pod is up to date and available.")
+        message = obstacle.message if obstacle else "Not every pod is up to date and available."
+        reconciling = _condition("True", "Incomplete", message)
     return {"Reconciling": reconciling, "Stalled": stalled}
 
 

@@ -6,7 +6,7 @@ import threading
 from controller.model import names
 from controller.model.actions import Reason
 from controller.plan.planner import plan
-from controller.plan.snapshot import Answers
+from controller.plan.snapshot import Answers, Refusal
 from controller.reconcile import driver
 from tests.support.snapshots import BUILTIN, START, Scene, Set, table
 
@@ -23,7 +23,7 @@ class OnePlan:
 
     async def perform(self, action):
         self.sent.append(action.reason)
-        self.answers.refusals[action.identity] = "denied"
+        self.answers.refusals[action.identity] = Refusal("denied")
         return True
 
 

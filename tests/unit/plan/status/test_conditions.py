@@ -1,8 +1,10 @@
 """The conditions that kubectl, Argo CD, Flux and Helm read."""
 
+from controller.model.actions import Severity
 from controller.model.meta import LARGEST_INT32, format_time
-from controller.model.resources import CUSTOM, NATIVE
+from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS
 from controller.model.writes import Create
+from controller.plan.snapshot import Refusal
 from tests.support.snapshots import BUILTIN, RECREATE, START, Scene, Set, both_kinds, table
 
 AVAILABLE = ("True", "MinimumReplicasAvailable")
@@ -119,6 +121,12 @@ def refuse_creates(web):
     return web
 
 
+def fail_writes(web):
+    web.refuses = lambda write: write.resource == REPLICA_SETS
+    web.refusal = Refusal("failed calling webhook", Severity.PASSING)
+    return web
+
+
 # What happens after a finished rollout, and the reasons of Reconciling and of Stalled.
 KSTATUS = {
     "a finished rollout has neither": (lambda web: web, None, None),
@@ -133,6 +141,31 @@ KSTATUS = {
         lambda web: refuse_creates(web).update("v2"),
         None,
         "ReplicaSetCreateError",
+    ),
+    "a create that may yet pass is reconciling": (
+        lambda web: fail_writes(web).update("v2"),
+        "Incomplete",
+        None,
+    ),
+    "a dry run that may yet pass is reconciling": (
+        lambda web: fail_writes(web).update("v2", strategy=RECREATE),
+        "Incomplete",
+        None,
+    ),
+    "a resize that may yet pass is reconciling": (
+        lambda web: fail_writes(web).update(replicas=3),
+        "Incomplete",
+        None,
+    ),
+    "a create that fails until the deadline is stalled": (
+        lambda web: fail_writes(web).update("v2").settle().settle(at=300).settle(at=601),
+        None,
+        "ProgressDeadlineExceeded",
+    ),
+    "a resize that fails until the deadline is stalled": (
+        lambda web: fail_writes(web).update(replicas=3).settle().settle(at=300).settle(at=601),
+        None,
+        "ProgressDeadlineExceeded",
     ),
 }
 
