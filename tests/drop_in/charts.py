@@ -91,7 +91,7 @@ _SETTINGS = {
     (*_APP, "securityContext"): [{"runAsNonRoot": True, "capabilities": {"drop": ["ALL"]}}],
 }
 # Without these it would be another object, or none.
-_IDENTITY = {("apiVersion",), ("kind",), ("metadata",), ("metadata", "name")}
+_IDENTITY = {("apiVersion",), ("kind",), ("metadata",), ("metadata", "name"), ("spec",), ("spec", "template")}
 
 
 class Chart:
