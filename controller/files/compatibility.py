@@ -9,6 +9,14 @@ from controller.files.reader import value_at
 from controller.model.image import default_pull_policy
 from controller.model.resources import Json
 from hashing import FieldPath, Item, show_path
+from hashing.difference import LIST_KEYS
+
+# The lists that the definition gives keys to. A server-side apply merges them, and no key may repeat.
+MERGED_LISTS = frozenset({"containers", "initContainers", "env", "ports", "volumeMounts", "volumes"})
+_INSTEAD_OF_REPEATS = {
+    "env": "keep only the last, which is the one that counts",
+    "ports": "keep one, and give its name or number wherever the others are named",
+}
 
 _MAX_SENTENCES = 20
 # The definition needs these limits, or the server would find its validation rules too costly.
@@ -32,7 +40,7 @@ _QUANTITIES = {"limits", "requests", "overhead", "sizeLimit", "divisor"}
 
 def incompatibilities(deployment: Json) -> list[str]:
     """A sentence for each, with the way out. No server has checked the manifest, so it may be anything."""
-    found = (*refusals(deployment), *floating_tags(deployment), *mistakes(deployment))
+    found = (*refusals(deployment), *cautions(deployment), *mistakes(deployment))
     return list(found[:_MAX_SENTENCES])
 
 
@@ -47,8 +55,12 @@ def mistakes(deployment: Json) -> list[str]:
     return list(islice(_mistakes(template, "V1PodTemplateSpec", ()), _MAX_SENTENCES))
 
 
-def floating_tags(deployment: Json) -> Iterator[str]:
-    """These work on both kinds, but a later change of the image may pull differently."""
+def cautions(deployment: Json) -> list[str]:
+    """What works on both kinds, but may give other pods after a client-side apply or a Helm 3 upgrade."""
+    return list(islice(chain(_floating_tags(deployment), _items_kept_apart(deployment)), _MAX_SENTENCES))
+
+
+def _floating_tags(deployment: Json) -> Iterator[str]:
     for where, container in _containers(deployment):
         image = container.get("image")
         floats = isinstance(image, str) and default_pull_policy(image) == "Always"
@@ -69,18 +81,33 @@ def _too_large(deployment: Json) -> Iterator[str]:
 
 
 def _repeats(deployment: Json) -> Iterator[str]:
-    for where, container in _containers(deployment):
-        for name in _repeated(str(each.get("name")) for each in _mappings(container.get("env"))):
+    for where, field, keys in _keyed_lists(deployment):
+        advice = _INSTEAD_OF_REPEATS.get(field, "keep one")
+        for key in _repeated(map("/".join, keys)) if field in MERGED_LISTS else ():
+            yield f"{where}.{field} repeats {key}, which the custom kind refuses; {advice}"
+
+
+def _items_kept_apart(deployment: Json) -> Iterator[str]:
+    """A patch of apps/v1 takes items for one if they have the same first key."""
+    for where, field, keys in _keyed_lists(deployment):
+        accepted = dict.fromkeys(keys) if field in MERGED_LISTS else keys
+        for key in _repeated(first for first, *_ in accepted):
             yield (
-                f"{where}.env repeats {name}, which the custom kind refuses; "
-                "keep only the last, which is the one that counts"
+                f"{where}.{field} has {key} more than once: the custom kind keeps each, where apps/v1 may "
+                "merge or drop them; check that the pods need each"
             )
-        ports = _mappings(container.get("ports"))
-        for port in _repeated(f"{p.get('containerPort')}/{p.get('protocol') or 'TCP'}" for p in ports):
-            yield (
-                f"{where}.ports repeats {port}, which the custom kind refuses; "
-                "keep one, and give its name or number wherever the others are named"
+
+
+def _keyed_lists(deployment: Json) -> Iterator[tuple[str, str, list[tuple[str, ...]]]]:
+    """Where each list is, its name, and the keys of its items."""
+    pod = value_at(deployment, "spec", "template", "spec")
+    for where, parent in (("spec", pod), *_containers(deployment)):
+        for field, names in LIST_KEYS.items():
+            items = (
+                item | {"protocol": item.get("protocol") or "TCP"}
+                for item in _mappings(value_at(parent, field))
             )
+            yield where, field, [tuple(str(item.get(name)) for name in names) for item in items]
 
 
 def _containers(deployment: Json) -> Iterator[tuple[str, Json]]:

@@ -30,9 +30,6 @@ from controller.views.lookup import LiveDeployment
 from hashing import HASH_LABEL, Difference, differences, show_path
 from hashing.difference import LIST_KEYS
 
-# The lists that the definition gives keys to. Only a server-side apply uses them.
-MERGED_LISTS = frozenset({"containers", "initContainers", "env", "ports", "volumeMounts", "volumes"})
-
 
 class ManifestReport(NamedTuple):
     refusals: list[str]  # the manifest would fail once the pods have moved
@@ -90,8 +87,8 @@ async def _check(
 ) -> ManifestReport:
     manifest, next_use, server_side = declaration
     refusals = [f"in its manifest, {each}" for each in compatibility.refusals(manifest)]
-    # A server-side apply leaves a copied pull policy alone, as on apps/v1.
-    warnings = [] if server_side else list(compatibility.floating_tags(manifest))
+    # A server-side apply leaves a copied pull policy alone, and tells items apart, as on apps/v1.
+    warnings = [] if server_side else compatibility.cautions(manifest)
     has_limits = "rollingUpdate" in copy_manifest(migration)["spec"]["strategy"]
     if has_limits and not server_side and not value_at(manifest, "spec", "strategy", "rollingUpdate"):
         warnings.append(
@@ -99,7 +96,7 @@ async def _check(
             "change to Recreate; declare it first"
         )
     declared = without_nulls(value_at(manifest, "spec", "template") or {})
-    after = overlay(target.template.decode(), declared, MERGED_LISTS if server_side else ())
+    after = overlay(target.template.decode(), declared, compatibility.MERGED_LISTS if server_side else ())
     try:
         changes = await _changes(api, migration, target, after)
     except Refused as refusal:

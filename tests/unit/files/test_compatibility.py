@@ -32,6 +32,10 @@ WARNED = {
         app({"initContainers": [{"name": "init", "env": [{"name": "A"}] * 3}]}),
         "spec.initContainers[init].env repeats A,",
     ),
+    "a repeated volume": (app({"volumes": [{"name": "v"}] * 2}), "spec.volumes repeats v,"),
+    "a repeated mount": (app(volumeMounts=[{"mountPath": "/a"}] * 2), "[app].volumeMounts repeats /a,"),
+    "one port for two protocols": (ports("TCP", "UDP"), "[app].ports has 80 more than once"),
+    "a repeat in a list with no keys": (app({"hostAliases": [{"ip": "::1"}] * 2}), "has ::1 more than once"),
     "a floating tag": (app(image="app"), "spec.containers[app].imagePullPolicy is left out"),
     "a number for text": (app(env=[{"name": "A", "value": 0}]), "[app].env[A].value must be text"),
     "a flag in a list": (app(args=["-v", True]), "[app].args[1] must be text"),
@@ -47,7 +51,6 @@ WARNED = {
 }
 THE_SAME = {
     "nulls": app({"volumes": None, "nodeSelector": {"a": None}}, env=None, args=[None]),
-    "one port for two protocols": ports("TCP", "UDP"),
     "numbers for quantities": app(
         {"volumes": [{"name": "v", "emptyDir": {"sizeLimit": 9}}]}, resources={"limits": {"cpu": 0.5}}
     ),
