@@ -92,6 +92,8 @@ _SETTINGS = {
 }
 # Without these it would be another object, or none.
 _IDENTITY = {("apiVersion",), ("kind",), ("metadata",), ("metadata", "name"), ("spec",), ("spec", "template")}
+# A blank here is mostly refused by both kinds, which shows little.
+_REQUIRED = {"metadata", "spec", "selector", "matchLabels", "labels", "app", "containers", "name", "image", 0}
 
 
 class Chart:
@@ -143,7 +145,9 @@ class Chart:
         _put(manifest, path, self._random.choice((None, None, type(_SETTINGS[path][0])())))
 
     def _blank(self, manifest):
-        parent, key = self._random.choice(list(_places(manifest)))
+        places = list(_places(manifest))
+        weights = [0.1 if key in _REQUIRED else 1 for _, key in places]
+        ((parent, key),) = self._random.choices(places, weights)
         parent[key] = self._random.choice((None, type(parent[key])()))
         if self._random.random() < 0.3:
             del parent[key]

@@ -12,6 +12,7 @@ from controller.files.reader import read_bytes
 from controller.model.resources import CUSTOM, NAMESPACES, NATIVE, PODS, REPLICA_SETS, Resource
 from tests.drop_in.charts import STEPS, TOOLS
 from tests.drop_in.tools import PATIENCE, apply
+from tests.support.api import Refused
 from tests.support.deployments import barrier
 from tests.support.objects import HASH_LABEL, Object
 from tests.support.waiting import wait_for
@@ -31,6 +32,7 @@ class Release(NamedTuple):
     manifest: dict
     converted: bool
     warnings: str  # what `migrate` and `convert` said before it was applied
+    fresh: dict | None  # the template that apps/v1 would store if it had no past; None if it refuses
     theirs: Outcome
     ours: Outcome
 
@@ -76,6 +78,7 @@ def play(sandbox, api, prefix, charts):
                     manifests[name],
                     name in converted,
                     warnings[name],
+                    _fresh(api, theirs, manifests[name]),
                     _outcome(their_errors.get(name), *their_families.get(name, ())),
                     _outcome(our_errors.get(name), *our_families.get(name, ())),
                 )
@@ -92,6 +95,14 @@ def _migrate(sandbox, namespace, name):
     """In this process, since starting another takes longer than the move."""
     arguments = ["migrate", name, "--yes", "-n", namespace, "--kubeconfig", str(sandbox.kubeconfig)]
     return CliRunner().invoke(rollwright, arguments, catch_exceptions=False)
+
+
+def _fresh(api, namespace, manifest):
+    try:
+        body = manifest | {"metadata": {"name": "fresh"}}
+        return api.create(NATIVE, namespace, body, dryRun="All", fieldValidation="Strict")["spec"]["template"]
+    except Refused:
+        return None
 
 
 def _apply_all(sandbox, namespace, charts, files):

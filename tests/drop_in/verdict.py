@@ -1,0 +1,139 @@
+"""Finds where the kinds differ, and ties each difference to a row of docs/reference/custom-kind.md."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from tests.drop_in.play import Outcome
+
+BAD_TEMPLATE = "A pod template that apps/v1 refuses"
+REPEAT = "A repeated key in a list"
+MISSPELT = "A field that does not exist"
+SHARED_KEY = "Items that apps/v1 takes for one"
+PULL_POLICY = "`imagePullPolicy` left out"
+LEFTOVER = "What an earlier manifest left behind"
+NO_MEANING = "A change with no meaning"
+
+# What `convert` or `migrate` must have said by then. With None, the custom kind does as the manifest says.
+WARNINGS = {
+    BAD_TEMPLATE: None,
+    REPEAT: "which the custom kind refuses",
+    MISSPELT: "is no known field",
+    SHARED_KEY: "more than once",
+    PULL_POLICY: "imagePullPolicy",
+    LEFTOVER: None,
+    NO_MEANING: None,
+}
+_SPEC_DEFAULTS = {"paused": False, "minReadySeconds": 0}
+_LIMITS = {"maxSurge": "25%", "maxUnavailable": "25%"}
+
+
+class Verdict(NamedTuple):
+    releases: Counter  # by what became of them
+    explained: Counter  # by row
+    unexplained: list
+
+
+def judge(stories):
+    verdict = Verdict(Counter(), Counter(), [])
+    for story in stories:
+        said, before = "", (Outcome(None), Outcome(None))
+        for number, release in enumerate(story.releases):
+            theirs, ours = release.theirs, release.ours
+            said += release.warnings
+            rolled = [
+                now.replica_set != last.replica_set for now, last in zip((theirs, ours), before, strict=True)
+            ]
+            found = list(_differences(release, *rolled))
+            for row, what in found:
+                if row and (WARNINGS[row] or "") in said:
+                    verdict.explained[row] += 1
+                else:
+                    unwarned = f", with no warning of '{row}'" if row else ""
+                    verdict.unexplained.append(
+                        f"{story.name}, {story.tool}, release {number}: {what}{unwarned}"
+                    )
+            fate = (
+                "refused by apps/v1"
+                if theirs.refusal
+                else "rolled"
+                if rolled[0]
+                else "accepted with no rollout"
+            )
+            verdict.releases[fate if release.converted else "before the move"] += 1
+            # From here on the two have different pasts.
+            if any(row != BAD_TEMPLATE for row, _ in found):
+                break
+            before = theirs, ours
+        else:
+            _judge_refused_move(story, verdict)
+    return verdict
+
+
+def _judge_refused_move(story, verdict):
+    for refusal in story.unmoved:
+        if "Duplicate value" in refusal or WARNINGS[REPEAT] in refusal:
+            verdict.explained[REPEAT] += 1
+        elif WARNINGS[MISSPELT] in refusal:
+            verdict.explained[MISSPELT] += 1
+        elif not (story.releases[-1].theirs.spec.get("paused") and "it is paused" in refusal):
+            verdict.unexplained.append(f"{story.name}, {story.tool}: {refusal}")
+
+
+def _differences(release, theirs_rolled, ours_rolled):
+    """(the row that explains it or None, what differs)"""
+    theirs, ours = release.theirs, release.ours
+    if theirs.refusal and ours.refusal:
+        return
+    if theirs.refusal:
+        if release.fresh and not ours.stall and (ours.template == release.fresh or ours.spec.get("paused")):
+            yield LEFTOVER, "only apps/v1 refuses"
+        else:
+            held = not ours_rolled and (ours.stall or ours.spec.get("paused"))
+            yield BAD_TEMPLATE if held else None, f"only apps/v1 refuses: {theirs.refusal}"
+    elif ours.refusal:
+        yield (
+            REPEAT if "Duplicate value" in ours.refusal else None,
+            f"only the custom kind refuses: {ours.refusal}",
+        )
+    elif ours.stall:
+        yield MISSPELT if "unknown field" in ours.stall else None, f"stalled: {ours.stall}"
+    else:
+        for path, their_value, our_value in _changes(_meaning(theirs.spec), _meaning(ours.spec)):
+            yield None, f"spec {path} is {our_value}, not {their_value}"
+        changes = list(_changes(theirs.template, ours.template))
+        for path, their_value, our_value in changes:
+            yield _row_for(path, release), f"{path} is {our_value}, not {their_value}"
+        if not changes and theirs_rolled != ours_rolled:
+            yield None, f"only {'apps/v1' if theirs_rolled else 'the custom kind'} rolls"
+
+
+def _row_for(path, release):
+    if release.ours.template != release.fresh:
+        return None
+    if "imagePullPolicy" in path:
+        return PULL_POLICY
+    if {"serviceAccount", "serviceAccountName"} & set(path):
+        return LEFTOVER
+    if {"ports", "hostAliases", "imagePullSecrets", "topologySpreadConstraints"} & set(path):
+        return SHARED_KEY
+    return None
+
+
+def _meaning(spec):
+    """apps/v1 stores defaults and drops what is empty, and the custom kind does neither."""
+    spec = {field: value for field, value in spec.items() if value not in (None, _SPEC_DEFAULTS.get(field))}
+    strategy = {"type": spec["strategy"]["type"] or "RollingUpdate"}
+    if strategy["type"] == "RollingUpdate":
+        strategy |= spec["strategy"].get("rollingUpdate") or _LIMITS
+    return spec | {"strategy": strategy, "selector": {k: v for k, v in spec["selector"].items() if v}}
+
+
+def _changes(theirs, ours, path=()):
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        for key in sorted(theirs.keys() | ours.keys()):
+            yield from _changes(theirs.get(key), ours.get(key), (*path, key))
+    elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
+        for index, pair in enumerate(zip(theirs, ours, strict=True)):
+            yield from _changes(*pair, (*path, index))
+    elif theirs != ours:
+        yield path, theirs, ours
