@@ -25,9 +25,7 @@ def _image(_context: click.Context, _parameter: click.Parameter, image: str | No
 @click.option(
     "--native/--no-native", default=None, help="Also serve apps/v1, while the built-in controller is off."
 )
-@click.option(
-    "--guards/--no-guards", default=None, help="Refuse edits to ReplicaSet templates and collision counts."
-)
+@click.option("--guards/--no-guards", default=None, help="Refuse mistakes that would stop or restart pods.")
 @click.option("--crds-only", is_flag=True, help="Install only the definition of the custom Deployment kind.")
 @click.option("--dry-run", is_flag=True, help="Print the YAML of a first install instead. Needs no cluster.")
 @connection_options
