@@ -12,6 +12,7 @@ from controller.files.reader import Manifest, ManifestFile, read_file
 from controller.files.source import load_source, write_atomically
 from controller.files.writer import to_yaml
 from controller.model import names
+from controller.model.nulls import with_zeros
 from controller.model.resources import KINDS, Json, Resource, without_nulls
 
 FORMAT_VERSION = 1
@@ -127,7 +128,7 @@ class WorkingCopy:
             ignored.append(f"apiVersion, which stays {state.api_version}")
         if len(file.manifests) > 1:
             ignored.append("the other objects in the file")
-        body = clean(manifest.body | {"apiVersion": state.api_version})
+        body = clean(without_nulls(manifest.body) | {"apiVersion": state.api_version})
         # A manifest for an autoscaled Deployment leaves this out. Removing it would scale to 1.
         body["spec"].setdefault("replicas", state.original["spec"].get("replicas"))
         warnings = [*file.warnings, *(f"{self.path}: ignoring {what}" for what in ignored)]
@@ -154,7 +155,7 @@ class WorkingCopy:
 
 def clean(body: Json) -> Json:
     """A copy with only what a person declares."""
-    body = without_nulls({key: value for key, value in body.items() if key != "status"})
+    body = without_nulls({key: value for key, value in with_zeros(body).items() if key != "status"})
     metadata = body["metadata"]
     for key in (*_SERVERS_METADATA, *_OTHER_CONTROLLERS_METADATA):
         metadata.pop(key, None)

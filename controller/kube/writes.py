@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from controller.kube.client import JSON_PATCH, ApiClient
 from controller.kube.errors import Unanswered
+from controller.model.nulls import has_null_item
 from controller.model.resources import Json, Resource
 from controller.model.writes import Create, Delete, Guard, Patch, Path, Write
 
@@ -46,7 +47,8 @@ def decode_reply(decode: Callable[[bytes], T], reply: bytes, api: ApiClient, res
 
 def json_patch(patch: Patch) -> list[Json]:
     tests: dict[Path, Any] = {("metadata", "uid"): patch.seen.uid}
-    if patch.guard is Guard.EXACT:
+    # The server drops the connection when it is to test a list that holds a null. The version covers that.
+    if patch.guard is Guard.EXACT or any(map(has_null_item, patch.relies_on.values())):
         tests["metadata", "resourceVersion"] = patch.seen.resource_version
     else:
         tests |= patch.relies_on

@@ -87,3 +87,14 @@ class Delete(_GuardedWrite):
 
 
 Write = Create | Patch | Delete
+
+
+def stored_at(body: Json, path: Path) -> Any:
+    """None if it is absent."""
+    value: Any = body
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value

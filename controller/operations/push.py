@@ -18,8 +18,9 @@ from controller.kube.client import ApiClient, connect
 from controller.kube.errors import ApiError
 from controller.kube.options import ConnectionOptions
 from controller.model.deployment import Key
+from controller.model.nulls import with_zeros
 from controller.model.resources import Json
-from controller.model.writes import Guard, Patch
+from controller.model.writes import Guard, Patch, stored_at
 from controller.operations.batch import try_each
 from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference
@@ -96,9 +97,11 @@ class Pusher:
                 advice = f"{patcher.what_was_written} Put the server's value in the file, or add --force."
                 raise EditConflict(copy.path, conflicts, advice)
             # Merge into the whole object, so that the patch keeps what a manifest leaves out.
-            merged = merge(Versions(state.original, edited, state.base, live.body)).result
+            whole = with_zeros(live.body)
+            merged = merge(Versions(state.original, edited, state.base, whole)).result
             patch = Patch(state.kind, metadata, Guard.EXACT if self.strict else Guard.FROM)
-            add_changes(patch, live.body, merged)
+            add_changes(patch, whole, merged)
+            patch.relies_on = {path: stored_at(live.body, path) for path in patch.relies_on}
             if not patch.changes:
                 return live.body, live.body
             if reply := await patcher.send(patch):

@@ -27,7 +27,7 @@ async def restart(api: ApiClient, reference: Reference, *, dry_run: bool) -> Upd
                 "To try that template again, run `rollwright retry`."
             )
         template = target.deployment.template.decode()
-        metadata = template.setdefault("metadata", {})
+        metadata = template["metadata"] = template.get("metadata") or {}
         # With milliseconds, since a second restart within the same second would change nothing.
         stamp = {names.RESTARTED_AT: str(Timestamp(time.time()))}
         metadata["annotations"] = target.deployment.template.annotations | stamp

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import Conflict, Refused, Unanswered
-from controller.model.resources import Json
-from controller.model.writes import Patch, Path
+from controller.model.writes import Patch, Path, stored_at
 from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference, resolve
 from controller.views.moves import refuse_if_moving
@@ -47,7 +46,7 @@ async def update(
             raise Refused(f"{target} is being deleted")
         message, patch, confirm, warnings = await prepare(target)
         if patch and patch.seen.uid == target.deployment.metadata.uid:
-            patch.relies_on[TEMPLATE] = _value_at(target.body, TEMPLATE)
+            patch.relies_on[TEMPLATE] = stored_at(target.body, TEMPLATE)
         if not patch or await patcher.send(patch) or (patcher.in_doubt and await _took_effect(api, patch)):
             warnings += await confirm() if confirm and not dry_run else ()
             message = f"{target} {message}{' (dry run)' if dry_run else ''}"
@@ -62,7 +61,7 @@ def template_patch(target: LiveDeployment) -> Patch:
     """An empty patch for a change of template, which holds only while the Deployment is not paused."""
     if target.deployment.paused:
         raise Refused(f"{target} is paused, so no pod would be replaced. First run `rollwright resume`.")
-    guards: dict[Path, Any] = {PAUSED: _value_at(target.body, PAUSED)}
+    guards: dict[Path, Any] = {PAUSED: stored_at(target.body, PAUSED)}
     return Patch(target.deployment.resource, target.deployment.metadata, relies_on=guards)
 
 
@@ -80,14 +79,4 @@ async def _read_again(api: ApiClient, seen: LiveDeployment) -> LiveDeployment:
 async def _took_effect(api: ApiClient, patch: Patch) -> bool:
     body = await api.get(patch.resource, patch.namespace, patch.name)
     expected = {("metadata", "uid"): patch.seen.uid, **patch.changes}
-    return all(_value_at(body, path) == value for path, value in expected.items())
-
-
-def _value_at(body: Json, path: Path) -> Any:
-    value: Any = body
-    try:
-        for step in path:
-            value = value[step]
-    except (LookupError, TypeError):
-        return None
-    return value
+    return all(stored_at(body, path) == value for path, value in expected.items())

@@ -7,8 +7,10 @@ runs, so a field that no manager lists is one that admission added.
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from controller.files.editor import same
 from controller.model.deployment import Deployment
 from controller.model.managed_fields import ownerships
+from controller.model.nulls import with_null_items
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import Json
 from controller.plan.identity import edits
@@ -35,7 +37,7 @@ def declared_template(deployment: Deployment, rs: ReplicaSet) -> DeclaredTemplat
 
 def field_changes(before: Json, after: Json, *, skip: int = 0) -> tuple[FieldChange, ...]:
     """`skip` leaves that many leading steps out of each field's name."""
-    found = differences(before, after)
+    found = (d for d in differences(before, after) if not same(*map(with_null_items, (d.before, d.after))))
     return tuple(FieldChange(show_path(d.path[skip:]), d.before, d.after, d.reordered) for d in found)
 
 

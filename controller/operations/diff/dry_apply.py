@@ -17,7 +17,7 @@ from controller.kube.retry import retrying
 from controller.model import names
 from controller.model.deployment import Key
 from controller.model.managed_fields import ownerships
-from controller.model.resources import NATIVE, Json
+from controller.model.resources import NATIVE, Json, without_nulls
 from controller.operations.diff.three_way import three_way_patch
 from controller.views.lookup import LiveDeployment
 from controller.views.moves import find, find_successor
@@ -80,7 +80,9 @@ async def _dry_run(
 async def _client_side(send: _Send, wanted: Json, live: LiveDeployment | None) -> LiveDeployment:
     if live is None:
         metadata = {key: value for key, value in wanted["metadata"].items() if key != "resourceVersion"}
-        return await send(_with_last_applied(wanted | {"metadata": metadata}), JSON, _CLIENT_SIDE)
+        # Since 1.31, kubectl leaves the nulls out of what it creates.
+        created = without_nulls(_with_last_applied(wanted | {"metadata": metadata}))
+        return await send(created, JSON, _CLIENT_SIDE)
     strategic = live.deployment.resource == NATIVE
     patch = three_way_patch(_last_applied(live), _with_last_applied(wanted), live.body, strategic=strategic)
     return await send(patch, _STRATEGIC_PATCH if strategic else MERGE_PATCH, _CLIENT_SIDE)

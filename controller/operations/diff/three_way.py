@@ -27,6 +27,9 @@ def three_way_patch(last: Json, wanted: Json, live: Json, *, strategic: bool) ->
                 patch[key] = inner
         elif strategic and _is_keyed(key, value) and present and _is_keyed(key, present):
             patch |= _list_patch(key, last[key] if _is_keyed(key, before) else [], value, present)
+        elif value is None and not strategic:
+            if before is not None or key not in last:  # A null is sent only if it is new in the file.
+                patch[key] = None
         elif not same(value, present):
             patch[key] = value
     return patch
