@@ -10,7 +10,7 @@ from controller.files.reader import value_at
 from controller.kube.client import APPLY_PATCH, FIELD_MANAGER, ApiClient
 from controller.model import names
 from controller.model.migration import COPY, MIGRATION_LABELS, role
-from controller.model.resources import NATIVE, Json
+from controller.model.resources import Json
 from controller.operations.migrate.paused_copy import declared_part
 from controller.views.lookup import LiveDeployment
 
@@ -26,8 +26,6 @@ async def inherited_managers(api: ApiClient, source: LiveDeployment, copy: LiveD
     to = copy.deployment.resource
     former = _writers(source)
     declared = declared_part(source)
-    if to == NATIVE:  # Only apps/v1 stores the default limits. Their owner must be able to remove them.
-        declared["spec"]["strategy"] = copy.body["spec"]["strategy"]
     inherited = {}
     for entry in former:
         if _declares_manifest(entry):

@@ -16,7 +16,7 @@ from controller.model.migration import (
     paused_by_user,
     role,
 )
-from controller.model.resources import CUSTOM, Json
+from controller.model.resources import NATIVE, Json
 from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate.state import Migration
 from controller.views.lookup import LiveDeployment
@@ -48,8 +48,6 @@ async def store_copy(
 def copy_manifest(migration: Migration) -> Json:
     """The copy is paused, because a running Deployment with no ReplicaSet creates one."""
     copy = as_kind(declared_part(migration.source), migration.to)
-    if migration.to == CUSTOM:
-        copy["spec"] = _without_leftovers(copy["spec"])
     annotations = copy["metadata"].get("annotations", {})
     # `kubectl apply` removes the fields that this annotation has and the manifest lacks, so convert it too.
     with suppress(KeyError, RecursionError, msgspec.DecodeError):
@@ -75,9 +73,10 @@ def _without_leftovers(spec: Json) -> Json:
 
 
 def declared_part(source: LiveDeployment) -> Json:
-    """What users and their tools wrote, without what controllers and migrations add."""
+    """What users and their tools wrote, without what apps/v1, controllers and migrations add."""
     deployment, metadata = source.deployment, source.deployment.metadata
     state = (key for key in metadata.annotations if key.startswith(names.STATE_PREFIX))
+    spec = _without_leftovers(source.body["spec"]) if deployment.resource == NATIVE else source.body["spec"]
     paused = {"paused": True} if paused_by_user(deployment) else {}
     return {
         "apiVersion": deployment.resource.api_version,
@@ -89,7 +88,7 @@ def declared_part(source: LiveDeployment) -> Json:
             "annotations": _without(metadata.annotations, names.REVISION, *state),
             "ownerReferences": metadata.owner_references,
         },
-        "spec": _without(source.body["spec"], "paused") | paused,
+        "spec": _without(spec, "paused") | paused,
     }
 
 
