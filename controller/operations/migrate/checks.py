@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from controller.errors import Failure
+from controller.files import compatibility
 from controller.files.conversion import target_to_move
 from controller.kube.client import JSON_PATCH, ApiClient
 from controller.kube.errors import Refused
@@ -177,7 +178,8 @@ async def _target_as_stored(api: ApiClient, migration: Migration) -> Deployment:
             return Deployment.decode(migration.to, await _dry_run(api, carry(migration)))
         return (await store_copy(api, migration, find_changes(migration).record, dry_run=True)).deployment
     except Refused as refusal:
-        raise Failure(f"the server refuses it as {migration.to.api_version}: {refusal}") from None
+        causes = "; ".join([str(refusal), *compatibility.refusals(migration.source.body)])
+        raise Failure(f"the server refuses it as {migration.to.api_version}: {causes}") from None
 
 
 async def _admitted_template(api: ApiClient, target: Deployment, migration: Migration) -> Template:

@@ -72,7 +72,7 @@ async def _declarations(api: ApiClient, source: LiveDeployment) -> tuple[list[De
             found.append(Declaration(last.body, "the next client-side apply"))
         except (BadInput, ValueError):
             unread.append("its last-applied manifest was not checked, because the annotation is damaged")
-    if (release := helm_release(metadata)) and not applied.keys() & {"helm", "helm-controller"}:
+    if (release := helm_release(metadata)) and "helm" not in applied:  # Helm 4 applies server-side.
         try:
             manifest = await rendered_manifest(api, source.deployment, release)
             found.append(Declaration(manifest, "a later `helm upgrade`"))

@@ -102,7 +102,9 @@ class TestWithRollwrightOnBothSides:
         template = manifests.template("web")
         template["spec"]["containers"][0]["env"] = [{"name": "A", "value": value} for value in "12"]
         web.create(template=template).wait_complete()
-        assert "env[1]: Duplicate value" in web.refusal()
+        refusal = web.refusal()
+        assert "env[1]: Duplicate value" in refusal
+        assert "keep only the last" in refusal
 
     def test_a_missing_right_is_found_before_the_first_write(self, web, policies):
         web.create().wait_complete().settle()
