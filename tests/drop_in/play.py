@@ -1,4 +1,4 @@
-"""Many charts side by side. Each release goes to apps/v1 in one namespace, and to the custom kind in another."""
+"""Many charts side by side. Each release goes to both kinds, in two namespaces."""
 
 import json
 from collections import defaultdict
