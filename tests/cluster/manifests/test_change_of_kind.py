@@ -148,13 +148,8 @@ def test_the_garbage_collector_and_the_deletion_of_a_namespace_go_through(api, s
     for kind in (NATIVE, CUSTOM):  # Each holds the other back.
         put(api, kind, space, "both", role=SOURCE, **SERVING)
     wait_until_guards_see_all(api)
-    for kind, name in (
-        (NATIVE, "owned-native"),
-        (CUSTOM, "owned-custom"),
-        (NATIVE, "both"),
-        (CUSTOM, "both"),
-    ):
-        assert refusal(api.delete, kind, space, name)
+    for kind, owned in ((NATIVE, "owned-native"), (CUSTOM, "owned-custom")):
+        assert refusal(api.delete, kind, space, owned) and refusal(api.delete, kind, space, "both")
 
     # The collector takes up to 30 s to notice a new kind, so for that one this sends its request.
     uid = api.get(CUSTOM, space, "owned-custom")["metadata"]["uid"]
