@@ -1,0 +1,1 @@
+"""Real Helm against a cluster that has the guards. See docs/internals/testing.md."""
