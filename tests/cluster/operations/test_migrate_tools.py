@@ -1,16 +1,13 @@
 """After `migrate`, the real deployment tools change the kind, and go on managing every field."""
 
 import json
-import os
-import subprocess
 
 import pytest
 
 from controller.model.resources import CUSTOM, NATIVE
 from tests.support import manifests
 from tests.support.migration import HPAS, autoscaler, side_by_side, workload
-from tests.support.sandbox import program
-from tests.support.waiting import PATIENCE
+from tests.support.one_file_chart import upgrader
 
 FLUX = {"kustomize.toolkit.fluxcd.io/name": "apps"}
 
@@ -50,19 +47,7 @@ def assert_rolled_out_without_extras(deployment):
 
 @pytest.mark.parametrize("major", [3, 4])
 def test_helm_changes_the_kind_in_and_out_and_prunes_what_was_left(web, sandbox, tmp_path, major):
-    helm = program("helm", f"kubernetes-helm {major}.*")
-    chart = tmp_path / "chart"
-    (chart / "templates").mkdir(parents=True)
-    (chart / "Chart.yaml").write_text("apiVersion: v2\nname: web\nversion: 1.0.0\n")
-
-    def upgrade(manifest):
-        (chart / "templates/app.yaml").write_text(manifest)
-        connection = ["--kubeconfig", sandbox.kubeconfig, "-n", web.namespace]
-        command = [helm, "upgrade", "--install", "web", chart, *connection]
-        environment = {"HOME": str(tmp_path), "PATH": os.defpath}
-        result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PATIENCE)
-        assert result.returncode == 0, result.stderr
-
+    upgrade = upgrader(major, sandbox.kubeconfig, web.namespace, tmp_path)
     upgrade(app(NATIVE))
     web.native.scale(3).wait_complete()
     with web.undisturbed():
