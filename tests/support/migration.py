@@ -1,5 +1,7 @@
 """A cluster as on a managed control plane, and the ways in which tests look at a move."""
 
+import re
+import shlex
 from contextlib import contextmanager
 
 from click.testing import CliRunner
@@ -64,6 +66,12 @@ def run_migrate(kubeconfig, namespace, *arguments):
     """In this process, since starting another takes longer than the move."""
     words = ["migrate", *arguments, "--kubeconfig", kubeconfig, "-n", namespace]
     return CliRunner().invoke(rollwright, [str(word) for word in words], catch_exceptions=False)
+
+
+def advised(text, program):
+    """The arguments of the one command for this program that the text has in backticks."""
+    (command,) = set(re.findall(f"`{program} ([^`]+)`", text))
+    return shlex.split(command)
 
 
 def helm_annotations(release, namespace):

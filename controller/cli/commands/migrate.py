@@ -71,6 +71,8 @@ def command(
 
     if not (names or labels or release is not None or everything or all_namespaces):
         raise click.UsageError("Say which Deployments to move: NAME..., --release, -l, --all or -A.")
+    if labels is not None and not labels.strip():  # An unset shell variable must not select everything.
+        raise click.UsageError("The selector is empty.")
     if names and everything:
         raise click.UsageError("Give names or --all, not both.")
     if builtin_is_off and to == CUSTOM:
@@ -100,10 +102,13 @@ def command(
 def _show_proposal(proposal: "MigrationProposal") -> None:
     warn(*proposal.warnings)
     lines = list(proposal.skipped)
-    for migration, steps, warnings in proposal.plans:
-        lines.append(f"{migration.source.deployment.key} -> {migration.to.api_version}")
+    for migration, steps, warnings, refusal in (*proposal.plans, *proposal.refused):
+        if steps or warnings:
+            outcome = "is refused" if refusal else f"-> {migration.to.api_version}"
+            lines.append(f"{migration.source.deployment.key} {outcome}")
         lines += [f"  {number}. {step.summary}" for number, step in enumerate(steps, 1)]
         lines += [f"  note: {warning}" for warning in warnings]
+    lines += [f"note: {note}" for note in proposal.notes]
     for line in lines:
         click.echo(printable(line))
 

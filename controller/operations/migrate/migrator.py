@@ -16,10 +16,17 @@ from controller.model import names
 from controller.model.deployment import Deployment, Key
 from controller.model.managed_fields import Ownership, entries
 from controller.model.migration import COPY, TWIN, role
-from controller.model.resources import NATIVE
+from controller.model.resources import CUSTOM, NATIVE
 from controller.operations.batch import try_each
 from controller.operations.migrate.changes import ChangeWouldBeLost, target_has_changed
-from controller.operations.migrate.checks import Overrides, check_on_server, check_state, tool_warnings
+from controller.operations.migrate.checks import Overrides, Review, check_state
+from controller.operations.migrate.dry_runs import check_on_server
+from controller.operations.migrate.notes import (
+    deployment_notes,
+    native_only_dependents,
+    pruning_note,
+    run_notes,
+)
 from controller.operations.migrate.selection import Selection, find_sources
 from controller.operations.migrate.state import Migration, SourceDeleted, read_migration
 from controller.operations.migrate.steps import (
@@ -40,6 +47,7 @@ class MigrationPlan(NamedTuple):
     migration: Migration
     steps: tuple[MigrationStep, ...]
     warnings: tuple[str, ...]
+    refusal: str = ""  # a plan with one has no steps
 
 
 class MigrationProposal(NamedTuple):
@@ -47,6 +55,8 @@ class MigrationProposal(NamedTuple):
     skipped: tuple[str, ...]  # a sentence for each Deployment that needs no move
     failures: tuple[Failure, ...]  # one for each that cannot be moved
     warnings: tuple[str, ...]
+    refused: tuple[MigrationPlan, ...]  # for their warnings; each is among the failures too
+    notes: tuple[str, ...]  # of the run as a whole
 
 
 class MigrationResult(NamedTuple):
@@ -58,33 +68,61 @@ class MigrationResult(NamedTuple):
 async def propose(api: ApiClient, selection: Selection, overrides: Overrides) -> MigrationProposal:
     """Plan each selected Deployment's migration. Writes nothing."""
     sources, skipped, failures, warnings = await find_sources(api, selection)
-    plans = []
+    plans, refused = [], []
     for source in sources:
         try:
             plan = await _plan(api, source, overrides)
+            if plan.steps or plan.refusal:
+                plan = plan._replace(warnings=(*plan.warnings, *await deployment_notes(api, plan.migration)))
         except Failure as failure:
             failures.append(Failure(f"{source} cannot be moved: {failure}"))
             continue
-        if plan.steps:
+        if plan.refusal:
+            failures.append(Failure(f"{source} cannot be moved: {plan.refusal}"))
+            refused.append(plan)
+        elif plan.steps:
             plans.append(plan)
+        elif plan.migration.source.deployment.metadata.deleting:
+            skipped.append(f"{source} has been moved already; it is left for the garbage collector to prune")
         else:
-            remover = plan.migration.tool or "the garbage collector"
-            skipped.append(f"{source} has been moved already; it is left for {remover} to prune")
-    return MigrationProposal(tuple(plans), tuple(skipped), tuple(failures), tuple(warnings))
+            skipped.append(f"{source} has been moved already; it is left {pruning_note(plan.migration)}")
+    notes = await run_notes(api, [plan.migration for plan in plans])
+    return MigrationProposal(
+        tuple(plans), tuple(skipped), tuple(failures), tuple(warnings), tuple(refused), tuple(notes)
+    )
 
 
 async def _plan(api: ApiClient, source: Key, overrides: Overrides) -> MigrationPlan:
     for _ in range(_MAX_ATTEMPTS):
         migration = await read_migration(api, source)
-        check_state(migration)
         try:
-            warnings = [] if migration.pods_moved else await check_on_server(api, migration, overrides)
+            review = await _review(api, migration, overrides)
         except (Conflict, AlreadyExists, Unanswered) as error:
             last_error = error
         else:
-            steps = tuple(remaining_steps(migration))
-            return MigrationPlan(migration, steps, (*warnings, *tool_warnings(migration)))
+            steps = () if review.refusals else tuple(remaining_steps(migration))
+            return MigrationPlan(migration, steps, tuple(review.notes), ". Also, ".join(review.refusals))
     raise last_error
+
+
+async def _review(api: ApiClient, migration: Migration, overrides: Overrides) -> Review:
+    review, source = Review(), migration.source.deployment
+    if migration.to == CUSTOM and not migration.pods_moved:
+        review.objections += await native_only_dependents(api, source)
+    try:
+        check_state(migration)
+        if not migration.pods_moved:
+            await check_on_server(api, migration, overrides, review)
+    except (Conflict, AlreadyExists, Unanswered):
+        raise
+    except Failure as failure:
+        review.refusals.append(str(failure))
+    # A migration that is under way has been forced already.
+    if overrides.force or role(source):
+        review.notes[:0] = review.objections
+    elif review.objections:
+        review.refusals.append(f"{'; '.join(review.objections)}; pass --force to move it all the same")
+    return review
 
 
 @dataclass(frozen=True)
@@ -106,6 +144,8 @@ class Migrator:
                 raise unserved
             # Plan again: the user may have taken hours to confirm.
             plan = await _plan(self.api, source, self.overrides)
+            if plan.refusal:
+                raise Failure(plan.refusal)
             _check_unchanged(shown, plan.migration)
             try:
                 await self._perform_steps(plan)

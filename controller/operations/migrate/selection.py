@@ -7,10 +7,11 @@ from controller.errors import BadInput, Failure
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.model.builtin import is_probe
+from controller.model.deploy_tool import helm_release
 from controller.model.deployment import Deployment, Key
 from controller.model.migration import role
 from controller.model.resources import CUSTOM, KINDS, Resource
-from controller.operations.migrate.state import other_kind
+from controller.operations.migrate.state import other_kind, resume_advice
 from controller.views.lookup import Reference, resolve, select
 
 
@@ -93,7 +94,7 @@ async def _search(api: ApiClient, selection: Selection) -> Sources:
 
 def _of_release(found: list[Deployment], release: str, warnings: list[str]) -> list[Deployment]:
     """By Helm's own annotation, because each chart chooses its labels."""
-    by_release = [(each.metadata.annotations.get("meta.helm.sh/release-name"), each) for each in found]
+    by_release = [(helm_release(each.metadata), each) for each in found]
     if members := [each for name, each in by_release if name == release]:
         return members
     others = ", ".join(sorted({name for name, _ in by_release if name}))
@@ -103,8 +104,7 @@ def _of_release(found: list[Deployment], release: str, warnings: list[str]) -> l
 
 def _left_paused(target: Deployment) -> Failure:
     return Failure(
-        f"{target.key} is paused for a move whose other side has been deleted; `rollwright resume` it, "
-        "and check that its autoscalers point at it"
+        f"{target.key} is paused for a move whose other side has been deleted; {resume_advice(target)}"
     )
 
 

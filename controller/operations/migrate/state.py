@@ -13,7 +13,7 @@ from controller.model.deployment import Deployment, Key
 from controller.model.migration import COPY, TWIN, role
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
-from controller.views.lookup import LiveDeployment, selected_replica_sets
+from controller.views.lookup import LiveDeployment, Reference, selected_replica_sets
 
 # ScaledObjects come first, because KEDA resets each HorizontalPodAutoscaler to match its ScaledObject.
 AUTOSCALERS = (
@@ -81,6 +81,12 @@ class Migration:
     @staticmethod
     def delete_command(side: LiveDeployment) -> str:
         return f"kubectl delete {side} -n {side.deployment.metadata.namespace}"
+
+
+def resume_advice(alone: Deployment) -> str:
+    """For a Deployment that is paused for a move, and has no namesake any more."""
+    command = f"rollwright resume {Reference.to(alone.key)} -n {alone.metadata.namespace}"
+    return f"run `{command}`, and check that its autoscalers point at it"
 
 
 def other_kind(kind: Resource) -> Resource:

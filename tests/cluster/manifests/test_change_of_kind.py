@@ -20,6 +20,7 @@ from tests.support.guards import (
     refusal,
     wait_until_guards_see_all,
 )
+from tests.support.migration import Workload
 from tests.support.policies import CONFIG_MAPS
 from tests.support.sandbox import ExtendedSandbox
 from tests.support.waiting import wait_for
@@ -192,6 +193,13 @@ def test_the_advice_of_a_refusal_works(cluster, api, space):
         create(CUSTOM, "worker")
         assert "on purpose, first scale it to 0" in refused(native)
         native.scale(0).delete()
+
+
+def test_migrate_does_not_warn_of_a_guard_that_is_installed(cluster, api, space):
+    with both_controllers(cluster):
+        web = Workload(cluster, api, space)
+        web.create().wait_complete()
+        assert "guard" not in web.migrate(CUSTOM, "--dry-run")
 
 
 def test_nothing_is_refused_once_the_custom_kind_is_removed(cluster, api, space):

@@ -5,12 +5,23 @@ import subprocess
 
 import pytest
 
-from controller.model.names import STATE_PREFIX
+from controller.model.names import PARTITION, STATE_PREFIX
 from controller.model.resources import CUSTOM, NATIVE
 from controller.operations.migrate.state import AUTOSCALERS, other_kind
 from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support.cli import rollwright
-from tests.support.migration import HPAS, WORD_FOR, Workload, autoscaler, installed, side_by_side, workload
+from tests.support.migration import (
+    HPAS,
+    WORD_FOR,
+    Workload,
+    advised,
+    autoscaler,
+    installed,
+    run_migrate,
+    side_by_side,
+    workload,
+)
+from tests.support.migration_changes import Case, assert_change_survives, attempt_with, prepare
 from tests.support.proxy import FaultProxy
 from tests.support.waiting import wait_for
 
@@ -123,7 +134,7 @@ def test_state_annotations_are_not_copied_and_do_not_make_a_copy_out_of_date(web
     web.native.patch({"metadata": {"annotations": {key: "after"}}}, "status")
     assert web.native.get().annotations[key] == "after"
 
-    assert "overwrite" not in web.migrate()
+    assert "the changed" not in web.migrate()
     assert key not in web.custom.wait_complete().get().annotations
 
 
@@ -145,7 +156,35 @@ def test_a_copy_whose_source_was_deleted_halfway_is_not_called_done(web, sandbox
     with FaultProxy(sandbox.kubeconfig) as proxy:
         run_until(web, CUSTOM, proxy, lambda request: "replicasets" in request.path)
     web.native.delete()
-    assert "`rollwright resume` it" in web.refusal()
+    resume = advised(web.refusal(), "rollwright")
+
+    assert rollwright(*resume, "--kubeconfig", sandbox.kubeconfig).returncode == 0
+    web.custom.wait_complete()
+    assert "of that kind already" in web.migrate()
+
+
+def test_a_source_whose_copy_was_deleted_with_the_pods_is_resumed_as_advised(web, sandbox):
+    web.create(annotations=HELM).wait_complete()
+    web.migrate()
+    web.custom.delete()
+    resume = advised(web.refusal(CUSTOM), "rollwright")
+    assert advised(web.refusal(NATIVE), "rollwright") == resume
+
+    assert rollwright(*resume, "--kubeconfig", sandbox.kubeconfig).returncode == 0
+    assert web.native.wait_complete().sizes() == {"v1": 2}
+
+
+def test_a_run_that_fails_before_the_pause_does_not_delete_a_copy_that_was_changed(web):
+    web.create().wait_complete()
+
+    def change_both():
+        web.custom.scale(3)
+        web.native.update("v2").wait_complete()
+
+    result = attempt_with(web, CUSTOM, "copy", change_both)
+    assert (result.exit_code, "rwd/web has been changed too" in result.stderr) == (1, True)
+    web.migrate()
+    assert web.custom.wait_complete().sizes() == {"v1": 0, "v2": 3}
 
 
 def test_lost_replies_and_a_scaling_in_the_middle_are_lived_with(web, sandbox):
@@ -163,6 +202,60 @@ def test_lost_replies_and_a_scaling_in_the_middle_are_lived_with(web, sandbox):
             assert result.returncode == 0, result.stderr
             assert web.custom.wait_complete().sizes() == {"v1": 0, "v2": 3}
     assert (len(seen.pods_started), seen.pods_stopped) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("case", "refusals"),
+    [
+        (Case(CUSTOM, "last-hand-over", "source", "image", "on"), 0),
+        (Case(NATIVE, "first-hand-over", "source", "scale", "finish"), 0),
+        (Case(NATIVE, "pause", "target", "image", "finish"), 0),
+        (Case(CUSTOM, "pause", "target", "scale", "back"), 0),
+        (Case(CUSTOM, "resume", "source", "scale", "on"), 1),
+    ],
+    ids=str,
+)
+def test_a_change_during_a_move_is_carried_over_or_refused_with_a_way_out(web, case, refusals):
+    assert len(assert_change_survives(web, case)) == refusals
+
+
+def test_settings_are_carried_over_and_opposite_changes_wait_until_they_agree(web):
+    prepare(web, CUSTOM, labels={"old": "label"})
+    attempt_with(web, CUSTOM, "last-hand-over", interrupt=True)
+    metadata = {"labels": {"old": None, "new": "label"}, "annotations": {PARTITION: "1"}}
+    web.native.patch({"metadata": metadata, "spec": {"replicas": 3, "revisionHistoryLimit": 7}})
+    web.custom.scale(4)
+
+    for to in (CUSTOM, NATIVE):
+        assert "make them the same" in web.refusal(to)
+    web.native.scale(4)
+    assert "carry over to rwd/web the changed settings of deploy/web" in web.migrate()
+
+    moved = web.custom.wait_complete().get()
+    assert (moved.size, moved.labels, moved["spec"]["revisionHistoryLimit"]) == (4, {"new": "label"}, 7)
+    assert moved["spec"]["rollout"] == {"partition": 1}
+
+
+def test_a_change_just_before_the_deletion_keeps_the_source_until_it_is_dropped(web, sandbox, kubectl):
+    web.create().wait_complete()
+    with FaultProxy(sandbox.kubeconfig) as proxy:
+        proxy.before("DELETE", call=lambda _request: web.native.scale(5))
+        result = run_migrate(proxy.kubeconfig, web.namespace, "web", "--yes")
+    assert (result.exit_code, "deploy/web has 5, rwd/web has 2" in result.stderr) == (1, True)
+
+    kubectl(*advised(result.stderr, "kubectl"))
+    assert "of that kind already" in web.migrate()
+    assert web.custom.wait_complete().sizes() == {"v1": 2}
+
+
+def test_a_source_that_its_tool_will_never_prune_can_be_deleted_as_advised(web, kubectl):
+    web.create(annotations=HELM).wait_complete()
+    web.migrate()
+    web.custom.wait_complete()
+    with web.undisturbed():
+        web.migrate(NATIVE)  # Helm never knew of the custom one.
+        kubectl(*advised(web.migrate(NATIVE), "kubectl"))
+    assert (web.find(CUSTOM), "of that kind already" in web.migrate(NATIVE)) == (None, True)
 
 
 def test_a_custom_twin_waits_points_to_migrate_and_gets_the_live_replica_count(web):

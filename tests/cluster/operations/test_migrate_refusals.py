@@ -6,10 +6,10 @@ import pytest
 
 from controller.model.names import STEPS
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS
-from controller.operations.migrate.checks import VERTICAL_AUTOSCALERS
+from controller.operations.migrate.notes import VERTICAL_AUTOSCALERS
 from tests.support import manifests
 from tests.support.cli import rollwright
-from tests.support.migration import installed, workload
+from tests.support.migration import advised, installed, workload
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.beyond_builtin
@@ -153,7 +153,12 @@ class TestWithRollwrightOnBothSides:
     def test_a_move_in_the_wrong_direction_does_not_delete_the_waiting_twin(self, web):
         web.create().wait_complete()
         web.create(CUSTOM)
-        assert "the pods belong to deploy/web already" in web.refusal(NATIVE)
+        web.custom.wait_observed()
+        refusal = web.refusal(NATIVE)
+        assert "the pods belong to deploy/web already" in refusal
+        assert advised(refusal, "rollwright") == ["migrate", "web", "-n", web.namespace]
+        web.migrate()
+        web.custom.wait_complete()
 
 
 def test_an_older_duplicate_that_the_builtin_would_prefer_is_refused(web, own_controllers, admin, namespace):
