@@ -50,11 +50,11 @@ class Client:
         *,
         context: str | None = None,
         namespace: str | None = None,
-        system_namespace: str = "kube-system",
+        system_namespace: str | None = None,
     ) -> None:
         _check_text(context=context)
         _check_namespace(namespace)
-        _check_namespace(system_namespace or "")
+        _check_namespace(system_namespace)
         if configuration is None or isinstance(configuration, str | os.PathLike):
             path = None if configuration is None else os.fspath(configuration)
             _check_text(configuration=path)  # An empty path would fall back to the default cluster.

@@ -1,6 +1,7 @@
 """Flags that several commands share, spelled as in kubectl. Every --help loads this: import little."""
 
 import functools
+import re
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -36,6 +37,20 @@ json_option = click.option(
 
 filename_option = click.option(
     "-f", "--filename", required=True, metavar="FILE", help="A YAML or JSON file, or - for standard input."
+)
+
+
+def namespace_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", name):
+        raise click.BadParameter(f"{name!r} is no namespace name: use a-z, 0-9 and '-'")
+    return name
+
+
+system_namespace_option = click.option(
+    "--system-namespace",
+    metavar="NAME",
+    type=namespace_name,
+    help="Where the Lease and the probe are kept.  [default: as installed, or kube-system]",
 )
 
 

@@ -51,7 +51,7 @@ class BuiltinDetector:
     ) -> None:
         self.is_off = False
         self._api = api
-        self._namespace = namespace
+        self.namespace = namespace
         self._silence = silence
         self._declared_off = declared_off
         self._on_off = on_off
@@ -96,7 +96,7 @@ class BuiltinDetector:
         except* (Refused, NotFound) as errors:
             if not self._declared_off:
                 raise Failure(
-                    f"cannot probe for the built-in controller in namespace {self._namespace}: "
+                    f"cannot probe for the built-in controller in namespace {self.namespace}: "
                     f"{errors.exceptions[0]}; use --system-namespace, or --builtin-is-off if it is off"
                 ) from None
             log.warning("cannot probe for the built-in controller, so watching for its status writes instead")
@@ -115,11 +115,11 @@ class BuiltinDetector:
 
     async def _probe_while_watching(self) -> None:
         decode = partial(Deployment.decode, NATIVE)
-        feed = self._probes.feed(self._namespace)
+        feed = self._probes.feed(self.namespace)
         watch = Watch(
             self._api,
             NATIVE,
-            self._namespace,
+            self.namespace,
             decode,
             feed,
             fields=f"metadata.name={PROBE}",
@@ -138,7 +138,7 @@ class BuiltinDetector:
 
     async def _try_step(self) -> None:
         try:
-            await self._step(self._probes.get(self._namespace, PROBE))
+            await self._step(self._probes.get(self.namespace, PROBE))
         except (AlreadyExists, Conflict):
             pass  # The watch will deliver the change.
         except Failure as failure:
@@ -163,7 +163,7 @@ class BuiltinDetector:
     async def _step(self, probe: Deployment | None) -> None:
         now = time.monotonic()
         if probe is None:
-            await self._write(Create(NATIVE, self._namespace, _probe_object()))
+            await self._write(Create(NATIVE, self.namespace, _probe_object()))
             self._quiet_since = time.monotonic()
         elif not is_probe(probe):
             raise _NotOurProbe(f"{probe.key} is not rollwright's probe; name another --system-namespace")
@@ -180,7 +180,7 @@ class BuiltinDetector:
         else:
             self._log_standby(f"waiting for {self._silence_needed(probe):g} s of silence from it")
             with suppress(NotFound):
-                await self._api.request("GET", NATIVE.path(self._namespace, PROBE), timeout=5)
+                await self._api.request("GET", NATIVE.path(self.namespace, PROBE), timeout=5)
 
     async def _listen_for_ever(self) -> None:
         while True:

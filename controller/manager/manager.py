@@ -2,18 +2,23 @@
 
 import asyncio
 import logging
+import sys
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from controller.kube.client import ApiClient
+from controller.kube.retry import retrying
+from controller.kube.system_namespace import find_system_namespace
 from controller.manager.builtin import BuiltinDetector
 from controller.manager.election import Elector
 from controller.manager.settings import Settings
 from controller.manager.watches import Watches
 from controller.model.builtin import is_probe
 from controller.model.deployment import Deployment
+from controller.model.installed import KUBE_SYSTEM
 from controller.model.lease import Scope
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
 from controller.reconcile.events import EventRecorder
@@ -49,7 +54,7 @@ class Manager:
         )
         self._builtin = BuiltinDetector(
             api,
-            settings.system_namespace,
+            settings.system_namespace or KUBE_SYSTEM,
             silence=settings.builtin_silence,
             declared_off=settings.builtin_is_off,
             on_off=self._start_serving_native,
@@ -62,14 +67,10 @@ class Manager:
         self._instruments = Instruments(self._state, metrics, tracer)
         api.on_response = self._note_response
         api.on_warning = ServerWarnings(self._state.deployment).note
-        self._elector = None
-        scope = Scope(frozenset(settings.namespaces), settings.native)
-        if settings.leader_elect and not settings.observe:
-            self._elector = Elector(
-                api, settings.system_namespace, scope, settings.lease_duration, self._watches.known_versions
-            )
+        self._elector: Elector | None = None
+        self._scope = Scope(frozenset(settings.namespaces), settings.native)
         if not settings.observe:
-            self._connect_gauges(metrics, scope)
+            self._connect_gauges(metrics, self._scope)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -90,22 +91,40 @@ class Manager:
         log.info("connecting to %s, for %s", self._api.server, scope)
         async with asyncio.TaskGroup() as tasks:
             beating = tasks.create_task(self._heartbeat.run())
-            watching = tasks.create_task(self._watch())
-            serving = tasks.create_task(self._serve())
+            placed = tasks.create_task(self._join_system_namespace())
+            watching = tasks.create_task(self._watch(placed))
+            serving = tasks.create_task(self._serve(placed))
             await self._stopping.wait()
             log.info("stopping")
             if self._working:
                 await asyncio.wait([serving], timeout=_GRACE)
-            for task in (serving, watching, beating):
+            for task in (serving, watching, placed, beating):
                 task.cancel()
 
-    async def _watch(self) -> None:
+    async def _join_system_namespace(self) -> None:
+        """An instance that looked elsewhere than the installed one would lead beside it."""
+        settings = self._settings
+        if settings.observe or not (settings.leader_elect or settings.native):
+            return
+        namespace = settings.system_namespace or await retrying(
+            lambda: find_system_namespace(self._api),
+            attempts=sys.maxsize,
+            on_retry=lambda error: log.warning("trying again: %s", error),
+        )
+        self._builtin.namespace = namespace
+        if settings.leader_elect:
+            versions = self._watches.known_versions
+            self._elector = Elector(self._api, namespace, self._scope, settings.lease_duration, versions)
+
+    async def _watch(self, placed: Awaitable[None]) -> None:
+        await placed
         if self._elector:
             # Wait for the first election, so that an instance that leads from the start lists only once.
             await self._elector.has_tried.wait()
         await self._watches.run()
 
-    async def _serve(self) -> None:
+    async def _serve(self, placed: Awaitable[None]) -> None:
+        await placed
         if self._elector:
             await self._elector.run(self._lead)
         else:

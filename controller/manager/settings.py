@@ -15,5 +15,5 @@ class Settings:
     observe: bool = False
     leader_elect: bool = True
     lease_duration: int = 15
-    system_namespace: str = "kube-system"
+    system_namespace: str | None = None  # None means the installed controller's
     workers: int = 16

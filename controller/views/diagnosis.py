@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused
+from controller.kube.system_namespace import find_system_namespace
 from controller.model import conditions
 from controller.model.deployment import Deployment
 from controller.model.lease import Scope, decode_lease
@@ -36,10 +37,11 @@ def from_conditions(context: RolloutContext) -> Iterator[Cause]:
             yield Cause(conditions.CREATE_ERROR, progressing.get("message") or "")
 
 
-async def from_leases(api: ApiClient, deployment: Deployment, system_namespace: str) -> Cause:
+async def from_leases(api: ApiClient, deployment: Deployment, system_namespace: str | None) -> Cause:
     """Why no controller has made a write that is due."""
     native = deployment.resource == NATIVE
     start = "start one with `rollwright run --native`" if native else "start one with `rollwright install`"
+    system_namespace = system_namespace or await find_system_namespace(api)
     try:
         leases = await api.list_as(decode_lease, LEASES, system_namespace)
     except Refused:

@@ -19,7 +19,7 @@ from controller.views.results import RolloutList, RolloutStatus
 from controller.views.rollout import RolloutView
 
 
-async def read_status(api: ApiClient, reference: Reference, system_namespace: str) -> RolloutStatus:
+async def read_status(api: ApiClient, reference: Reference, system_namespace: str | None) -> RolloutStatus:
     """If a write is due, wait a moment for it, to tell whether a controller is running."""
     target = await resolve(api, reference)
     deployment, version = target.deployment, target.deployment.metadata.resource_version

@@ -58,7 +58,7 @@ async def wait(
     reference: Reference,
     until: Until,
     timeout: float,
-    system_namespace: str,
+    system_namespace: str | None,
     on_status: OnStatus = lambda _: None,
 ) -> RolloutStatus:
     waiter = None
@@ -86,7 +86,7 @@ async def wait_for_all(
     targets: Targets,
     until: Until,
     timeout: float,
-    system_namespace: str,
+    system_namespace: str | None,
     on_statuses: Callable[[Sequence[RolloutStatus]], None],
     on_warning: Callable[[str], None],
 ) -> None:
@@ -188,7 +188,7 @@ class _Waiter:
         api: ApiClient,
         target: LiveDeployment,
         until: Until,
-        system_namespace: str,
+        system_namespace: str | None,
         warnings: tuple[str, ...],
     ) -> None:
         self.reference, self.deployment = target.reference, target.deployment

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from controller.kube.kubeconfig import SERVICE_ACCOUNT
+from controller.model.installed import NAME, NAMESPACE, container_of
 from controller.model.resources import LEASES, NATIVE
-from controller.operations.install.objects import NAME, NAMESPACE, container_of
 from tests.support.cli import rollwright
 from tests.support.controllers import review
 from tests.support.nodes import free_port, passes_probes

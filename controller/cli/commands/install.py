@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from controller.cli.options import connection_options, with_client
+from controller.cli.options import connection_options, system_namespace_option, with_client
 from controller.kube.options import ConnectionOptions
 
 if TYPE_CHECKING:
@@ -26,7 +26,10 @@ def _image(_context: click.Context, _parameter: click.Parameter, image: str | No
     "--native/--no-native", default=None, help="Also serve apps/v1, while the built-in controller is off."
 )
 @click.option("--guards/--no-guards", default=None, help="Refuse mistakes that would stop or restart pods.")
-@click.option("--crds-only", is_flag=True, help="Install only the definition of the custom Deployment kind.")
+@system_namespace_option
+@click.option(
+    "--crds-only", is_flag=True, help="Install no controller: only the custom kind, and any --guards."
+)
 @click.option("--dry-run", is_flag=True, help="Print the YAML of a first install instead. Needs no cluster.")
 @connection_options
 def install_command(
@@ -34,23 +37,24 @@ def install_command(
     image: str | None,
     native: bool | None,
     guards: bool | None,
+    system_namespace: str | None,
     crds_only: bool,
     dry_run: bool,
 ) -> None:
     """Install or upgrade the custom Deployment kind and the controller.
 
-    It is safe to run again: --image, --native and --guards stay as they were unless given. An object
-    that something else installed is reported and left alone.
+    It is safe to run again: --image, --native, --guards and --system-namespace stay as they were unless
+    given. An object that something else installed is reported and left alone.
     """
     from controller.files.writer import to_yaml_stream
     from controller.operations.install.installation import install
     from controller.operations.install.objects import Choices, check_namespace
 
-    choices = Choices(image, native, guards, crds_only)
+    choices = Choices(image, native, guards, crds_only, system_namespace)
     if not crds_only:
         check_namespace(connection.namespace)
-    elif choices != Choices(crds_only=True):
-        raise click.UsageError("--crds-only cannot be combined with --image, --native or --guards.")
+    elif choices != Choices(guards=guards, crds_only=True):
+        raise click.UsageError("--crds-only cannot be combined with --image, --native or --system-namespace.")
     if dry_run:
         click.echo(to_yaml_stream(choices.objects()), nl=False)
     else:

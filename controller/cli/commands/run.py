@@ -1,11 +1,10 @@
 """`rollwright run`: the controller."""
 
-import re
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from controller.cli.options import context_option, kubeconfig_option
+from controller.cli.options import context_option, kubeconfig_option, namespace_name, system_namespace_option
 from controller.kube.options import ConnectionOptions
 from controller.manager.settings import DEFAULT_LISTEN, Settings
 
@@ -17,12 +16,6 @@ def _address(text: str) -> "Address":
     from controller.telemetry.endpoints import Address
 
     return Address.parse(text)
-
-
-def _namespace(name: str) -> str:
-    if not re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", name):
-        raise click.BadParameter(f"{name!r} is no namespace name: use a-z, 0-9 and '-'")
-    return name
 
 
 @click.command()
@@ -46,21 +39,14 @@ def _namespace(name: str) -> str:
     metavar="SECONDS",
     help="How long a standby waits for a leader that has gone silent.",
 )
-@click.option(
-    "--system-namespace",
-    default=Settings.system_namespace,
-    show_default=True,
-    metavar="NAME",
-    type=_namespace,
-    help="Where the Lease and the probe are kept.",
-)
+@system_namespace_option
 @click.option(
     "-n",
     "--namespace",
     "namespaces",
     multiple=True,
     metavar="NAME",
-    callback=lambda _context, _parameter, names: tuple(sorted({_namespace(name) for name in names})),
+    callback=lambda _context, _parameter, names: tuple(sorted({namespace_name(name) for name in names})),
     help="Serve this namespace only; may be repeated. The default is all.",
 )
 @click.option(

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from controller.cli.options import ForOne, connection_options, json_option, targets_argument, with_client
+from controller.cli.options import (
+    ForOne,
+    connection_options,
+    json_option,
+    system_namespace_option,
+    targets_argument,
+    with_client,
+)
 from controller.cli.render.terminal import console, print_json, warn
 from controller.errors import Failure
 from controller.kube.options import ConnectionOptions
@@ -50,13 +57,7 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
     is_flag=True,
     help="Print only the revision, for `promote --revision`. All else goes to standard error.",
 )
-@click.option(
-    "--system-namespace",
-    default="kube-system",
-    show_default=True,
-    metavar="NAME",
-    help="Where the controller keeps its Lease.",
-)
+@system_namespace_option
 @json_option
 @connection_options
 def command(
@@ -66,7 +67,7 @@ def command(
     until: "Until | None",
     timeout: float | None,
     print_revision: bool,
-    system_namespace: str,
+    system_namespace: str | None,
     as_json: bool,
 ) -> None:
     """Show a rollout: its revisions and pods, its step, and the cause if it is stuck.
@@ -95,7 +96,7 @@ def _watch(
     targets: "Targets",
     until: "Until",
     seconds: float,
-    system_namespace: str,
+    system_namespace: str | None,
     as_json: bool,
 ) -> "RolloutStatus | None":
     from controller.cli.render.watch import watch_output
@@ -112,7 +113,7 @@ def _watch(
 
 
 def _show(
-    connection: ConnectionOptions, targets: "Targets", system_namespace: str, as_json: bool
+    connection: ConnectionOptions, targets: "Targets", system_namespace: str | None, as_json: bool
 ) -> "RolloutStatus | None":
     from controller.cli.render.status import StatusScreen
     from controller.operations.batch import for_targets

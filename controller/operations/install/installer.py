@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from controller.errors import Failure
 from controller.kube.client import FIELD_MANAGER, ApiClient
-from controller.kube.errors import Conflict, NotFound
+from controller.kube.errors import Conflict, NotFound, Refused
 from controller.kube.retry import retrying
+from controller.model.installed import KUBE_SYSTEM, NAMESPACE
 from controller.model.meta import find_condition
 from controller.model.resources import CRDS, NAMESPACES, NATIVE, Json, Resource
 from controller.operations.batch import try_each
@@ -48,7 +49,7 @@ class Installer:
 
     async def find_ours(self, body: Json) -> Json | None:
         live = await self._find(await self._address(body))
-        return live if live and _is_ours(live) else None
+        return live if live and is_ours(live) else None
 
     async def _install(self, body: Json) -> None:
         if not (address := await self._address(body)):
@@ -57,9 +58,16 @@ class Installer:
                 f"{body['apiVersion']}; upgrade Kubernetes or enable that API, or install without it"
             )
         for _ in range(_MAX_ATTEMPTS):
-            with suppress(Conflict):  # It was created, deleted or replaced since the read.
+            try:
                 outcome = await self._create_or_update(address, body)
                 break
+            except Conflict:
+                pass  # It was created, deleted or replaced since the read.
+            except Refused as refusal:
+                if address[1] != KUBE_SYSTEM:
+                    raise
+                way_out = f"if {KUBE_SYSTEM} is closed, pass --system-namespace {NAMESPACE}"
+                raise Failure(f"{refusal}; {way_out}") from None
         else:
             raise Failure(f"something else keeps creating and deleting {_title(body)}; stop it and try again")
         if address[0] == CRDS:
@@ -70,7 +78,7 @@ class Installer:
         live = await self._find(address)
         if live and live["metadata"].get("deletionTimestamp"):
             raise Failure(f"{_title(body)} is being deleted; try again once it is gone")
-        if live and not _is_ours(live):
+        if live and not is_ours(live):
             if address[0] == NAMESPACES:
                 return "left alone"  # Any namespace of that name will do. It may hold a pull secret.
             raise _not_ours(live, "update")
@@ -93,7 +101,7 @@ class Installer:
     async def _remove(self, body: Json) -> None:
         if not (address := await self._address(body)) or not (live := await self._find(address)):
             return
-        if not _is_ours(live):
+        if not is_ours(live):
             raise _not_ours(live, "remove")
         uid = live["metadata"]["uid"]
         # The controller's pods go before its rights do, so that it can finish and release its Lease.
@@ -126,7 +134,7 @@ def our_entries(live: Json) -> list[Json]:
     return [entry for entry in live["metadata"].get("managedFields", ()) if entry["manager"] == FIELD_MANAGER]
 
 
-def _is_ours(live: Json) -> bool:
+def is_ours(live: Json) -> bool:
     return any(entry["operation"] == "Apply" for entry in our_entries(live))
 
 

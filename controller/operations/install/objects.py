@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from controller.errors import BadInput
 from controller.files.shipped import BASE, CRD, GUARDS, NATIVE_OVERLAY, find_object, shipped_objects
+from controller.model.installed import KUBE_SYSTEM, NAME, NAMESPACE, SYSTEM_NAMESPACE_FLAG, container_of
 from controller.model.resources import Json
-
-NAMESPACE = "rollwright-system"
-NAME = "rollwright"
 
 
 class Choices(NamedTuple):
@@ -17,28 +15,50 @@ class Choices(NamedTuple):
     native: bool | None = None
     guards: bool | None = None
     crds_only: bool = False
+    system_namespace: str | None = None
 
     def objects(self) -> list[Json]:
-        """In the order to install them: the controller last, so that it never starts without its rights."""
+        """In the order to install them.
+
+        The guards follow the kind that they read. The controller is last, so that it has its rights.
+        """
+        guards = shipped_objects(GUARDS) if self.guards else []
         if self.crds_only:
-            return shipped_objects(CRD)
-        objects = shipped_objects(NATIVE_OVERLAY if self.native else BASE)
-        if self.guards:
-            objects += shipped_objects(GUARDS)
-        deployment = find_object(objects, "Deployment", NAME)
+            return shipped_objects(CRD) + guards
+        objects = shipped_objects(NATIVE_OVERLAY if self.native else BASE) + guards
+        deployment, place = find_object(objects, "Deployment", NAME), self.system_namespace or KUBE_SYSTEM
         if self.image:
             container_of(deployment)["image"] = self.image
-        return sorted(objects, key=lambda body: body is deployment)
+        if place != KUBE_SYSTEM:
+            container_of(deployment)["args"].append(f"{SYSTEM_NAMESPACE_FLAG}={place}")
+        if place not in (KUBE_SYSTEM, NAMESPACE):
+            objects.insert(0, namespace_object(place))
+        return sorted(_placed_in(place, objects), key=lambda body: body["kind"] == "Deployment")
 
 
-def native_rights() -> list[Json]:
-    return shipped_objects(f"{NATIVE_OVERLAY}/rbac.yaml")
+def namespace_object(name: str) -> Json:
+    metadata = {"name": name, "labels": {"app.kubernetes.io/name": NAME}}
+    return {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
 
 
-def container_of(deployment: Json) -> Json:
-    """The controller's container. A webhook may have injected others."""
-    containers: list[Json] = deployment["spec"]["template"]["spec"]["containers"]
-    return next((container for container in containers if container["name"] == NAME), {})
+def native_rights(system_namespace: str = KUBE_SYSTEM) -> list[Json]:
+    return _placed_in(system_namespace, shipped_objects(f"{NATIVE_OVERLAY}/rbac.yaml"))
+
+
+def system_rights(system_namespace: str) -> list[Json]:
+    """The Roles for the Lease and for the probe, each followed by its binding."""
+    rights = shipped_objects("workload/rbac.yaml") + native_rights()
+    return _placed_in(system_namespace, list(filter(_is_system_right, rights)))
+
+
+def _is_system_right(shipped: Json) -> bool:
+    return bool(shipped["metadata"].get("namespace") == KUBE_SYSTEM)
+
+
+def _placed_in(system_namespace: str, shipped: list[Json]) -> list[Json]:
+    for body in filter(_is_system_right, shipped):
+        body["metadata"]["namespace"] = system_namespace
+    return shipped
 
 
 def check_namespace(namespace: str | None) -> None:

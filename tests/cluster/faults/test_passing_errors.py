@@ -63,3 +63,22 @@ def test_discovery_that_fails_is_waited_out(deploy, start, link, code):
     outlives(process, failing)
 
     web.wait_complete()
+
+
+def test_a_server_and_then_a_webhook_that_is_down_at_the_start_are_waited_out(
+    own_controllers, link, namespace
+):
+    """It must not guess where the Lease is kept, nor take the webhook for a mistake in the set-up."""
+    words = 'Internal error occurred: failed calling webhook "policy.example.com"'
+    no_server = link.answer("GET", "/deployments/rollwright$", code=503, times=None)
+    no_webhook = link.answer("POST", "/leases", code=500, message=words, times=None)
+    process = own_controllers.run("-n", namespace, kubeconfig=link.kubeconfig)
+
+    process.wait_until(lambda: no_server.fired >= 2)
+    assert no_webhook.fired == 0
+    no_server.cancel()
+    process.wait_until(lambda: no_webhook.fired >= 2)
+    no_webhook.cancel()
+
+    process.wait_until(lambda: "leading" in process.log())
+    assert process.stop() == 0

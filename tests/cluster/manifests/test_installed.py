@@ -1,26 +1,35 @@
 """The whole installation, on a cluster of its own that enforces the rights to owner references."""
 
-from contextlib import closing
+import json
+import os
+import re
+import subprocess
+from contextlib import closing, contextmanager
 
 import pytest
+from click.testing import CliRunner
 
+from controller.cli.main import rollwright
 from controller.files.shipped import MANIFESTS
 from controller.model.builtin import PROBE
-from controller.model.resources import CRDS, CUSTOM, LEASES, NAMESPACES, NATIVE
-from controller.operations.install.objects import NAME, NAMESPACE, Choices
+from controller.model.installed import NAME, NAMESPACE
+from controller.model.resources import CRDS, CUSTOM, LEASES, NAMESPACES, NATIVE, Resource
+from controller.operations.install.objects import Choices
 from controller.sandbox.pods import NEVER
 from tests.support import manifests
-from tests.support.api import Api
-from tests.support.cli import rollwright
+from tests.support.api import Api, Refused
 from tests.support.controllers import OwnControllers
 from tests.support.deployments import Deployment
 from tests.support.kube import named, resource_of
 from tests.support.kubectl import Kubectl
+from tests.support.migration import Workload, helm_annotations, run_migrate
 from tests.support.nodes import Node
+from tests.support.policies import Policies
 from tests.support.proxy import FaultProxy
-from tests.support.sandbox import ExtendedSandbox
+from tests.support.rbac import ROLE_BINDINGS, ROLES
+from tests.support.sandbox import ExtendedSandbox, program
 from tests.support.service_accounts import CLUSTER_ROLES, may
-from tests.support.waiting import eventually, wait_for
+from tests.support.waiting import PATIENCE, eventually, wait_for
 
 pytestmark = [pytest.mark.beyond_builtin, pytest.mark.xdist_group("installed")]
 
@@ -47,16 +56,33 @@ def kubectl(cluster):
 
 
 @pytest.fixture
-def cli(cluster):
+def cli(cluster, admin):
     """Runs a command, which must end with `code`. The kind and the namespace outlive the test."""
 
     def run(*arguments, code=0, kubeconfig=cluster.kubeconfig):
-        result = rollwright(*arguments, "--kubeconfig", kubeconfig)
-        assert result.returncode == code, result.stdout + result.stderr
+        words = [*arguments, "--kubeconfig", str(kubeconfig)]
+        result = CliRunner().invoke(rollwright, words, catch_exceptions=False)
+        assert result.exit_code == code, result.stdout + result.stderr
         return result
 
     yield run
+    for namespace in ("kube-system", NAMESPACE):
+        admin.delete(LEASES, namespace, NAME)  # or that of a killed pod would be waited out
     run("uninstall", "--keep-crds")
+
+
+@contextmanager
+def running(process):
+    try:
+        yield process
+    finally:
+        process.kill()
+
+
+@pytest.fixture
+def _builtin(cluster):
+    with running(cluster.start_builtin(tuned=True)):
+        yield
 
 
 def live_copies(admin, objects=EVERYTHING):
@@ -203,12 +229,189 @@ def test_the_overlay_for_one_namespace_does_a_rollout_with_roles_alone(
     )
     assert "cluster" not in kubectl("apply", "-k", tmp_path)
 
-    builtin = cluster.start_builtin()
-    try:
-        with Node(cluster, "team"):
-            workload(admin, CUSTOM, "team").wait_complete().roll("v2").delete()
-    finally:
-        builtin.kill()
+    with running(cluster.start_builtin()), Node(cluster, "team"):
+        workload(admin, CUSTOM, "team").wait_complete().roll("v2").delete()
+
+
+def holder_in(admin, namespace):
+    return (admin.find(LEASES, namespace, NAME) or {"spec": {}})["spec"].get("holderIdentity")
+
+
+def ours_in(admin, namespace):
+    return [
+        f"{resource.kind}/{name_of(each)}"
+        for resource in (ROLES, ROLE_BINDINGS, LEASES, NATIVE)
+        for each in admin.list(resource, namespace)
+        if name_of(each).startswith(NAME)
+    ]
+
+
+def hurry(admin):
+    """Make do with one pod, and a short Lease. The next `install` takes that back."""
+    itself = Deployment(admin, NATIVE, NAMESPACE, NAME)
+    spec = itself.get()["spec"]
+    spec["template"]["spec"]["containers"][0]["args"].append("--lease-duration=5")
+    itself.patch({"spec": {"replicas": 1, "template": spec["template"]}})
+
+
+def test_with_a_system_namespace_nothing_needs_kube_system(cli, cluster, admin):
+    with closing(Policies(admin, "kube-system", None)) as policies, FaultProxy(cluster.kubeconfig) as proxy:
+        policies.deny(
+            "this namespace is managed",
+            resource=Resource("*", "*", "*", ""),
+            operations=("*",),
+            when="request.?namespace.hasValue() && request.resource.resource != 'configmaps'"
+            " && !request.userInfo.username.contains('system:kube-')",
+        )
+        assert "is closed, pass --system-namespace" in cli("install", code=1).stderr
+
+        def run(*arguments):
+            return cli(*arguments, kubeconfig=proxy.kubeconfig)
+
+        run("install", "--system-namespace", "leases", "--native")
+        assert set(outcomes(run("install"))) == {"unchanged"}
+        assert "rollwright-probe" in str(ours_in(admin, "leases"))
+        run("install", "--no-native")
+        hurry(admin)
+        web = workload(admin, CUSTOM, "default")
+        assert "no Lease in leases covers" in run("status", "web", "-n", "default").stdout
+
+        with running(cluster.start_builtin(tuned=True)), Node(cluster, NAMESPACE) as node:
+            web.wait_complete().roll("v2").delete()
+            with running(cluster.start_rollwright(kubeconfig=proxy.kubeconfig)) as laptop:
+                laptop.wait_until(lambda: "holds Lease leases/rollwright" in laptop.log())
+            assert [process.poll() for process in node.processes.values()] == [None]
+            assert "the namespace leases stays" in run("uninstall", "--keep-crds").stderr
+
+        assert [request.path for request in proxy.requests if "kube-system" in request.path] == []
+    assert ours_in(admin, "leases") == ours_in(admin, "kube-system") == []
+
+
+def test_a_move_of_the_lease_never_gives_two_leaders(cli, cluster, admin):
+    def logged_at(words):
+        lines = (line for process in list(node.processes.values()) for line in process.log().splitlines())
+        return [json.loads(line)["time"] for line in lines if re.search(words, line)]
+
+    cli("install")
+    hurry(admin)
+    with running(cluster.start_builtin(tuned=True)), Node(cluster, NAMESPACE) as node:
+        wait_for(lambda: logged_at("leading, .* kube-system/"), "a leader")
+
+        cli("install", "--system-namespace", NAMESPACE)
+
+        began = min(wait_for(lambda: logged_at(f"leading, .* {NAMESPACE}/"), "a leader in the new place"))
+        assert max(logged_at("leading, .* kube-system/")) < max(logged_at("lost Lease kube-system/")) < began
+    assert ours_in(admin, "kube-system") == []
+
+
+def test_a_move_is_refused_while_it_would_leave_no_controller_or_another_leader(cli, cluster, admin):
+    move = ("install", "--system-namespace", NAMESPACE)
+    cli("install", "--native")
+    assert "move with --no-native" in cli(*move, code=1).stderr
+
+    with running(cluster.start_rollwright(kubeconfig=cluster.kubeconfig)):
+        laptop = wait_for(lambda: holder_in(admin, "kube-system"))
+        before = sorted(ours_in(admin, "kube-system")), admin.get(NATIVE, NAMESPACE, NAME)["spec"]
+        assert f"{laptop} still leads" in cli(*move, "--no-native", code=1).stderr
+        assert (sorted(ours_in(admin, "kube-system")), admin.get(NATIVE, NAMESPACE, NAME)["spec"]) == before
+        assert admin.list(ROLE_BINDINGS, NAMESPACE) == []
+
+
+def test_kustomize_cannot_move_the_lease_under_running_pods(cli, kubectl):
+    cli("install")
+    said = kubectl.attempt("apply", "--dry-run=server", "-k", MANIFESTS / "overlays/system-namespace")
+    assert (said.returncode, "field is immutable" in said.stderr) == (1, True)
+
+
+@pytest.mark.usefixtures("_builtin")
+def test_a_namespace_admin_migrates_in_and_out_with_the_shipped_roles(cli, cluster, admin):
+    cli("install")
+    hurry(admin)
+    admin.create(NAMESPACES, None, named("shop"))
+    role, user = {"kind": "ClusterRole", "name": "admin"}, {"kind": "User", "name": "guest-1"}
+    admin.create(ROLE_BINDINGS, "shop", named("admin", roleRef=role, subjects=[user]))
+    wait_for(lambda: may(admin, "guest-1", "create", str(CUSTOM), "shop"), "the roles to be aggregated")
+    web = Workload(cluster, admin, "shop")
+    web.create(ready_after=0).wait_complete()
+
+    def migrate(to, source, target):
+        pods = source.pod_uids()
+        result = run_migrate(cluster.kubeconfig_for("guest-1"), "shop", "web", "--to", to, "--yes")
+        assert result.exit_code == 0, result.output
+        assert target.wait_complete().pod_uids() == pods
+
+    with Node(cluster, NAMESPACE):
+        migrate("custom", web.native, web.custom)
+        web.wait_gone(NATIVE)
+        web.custom.roll("v2")
+        migrate("native", web.custom, web.native)
+    web.wait_gone(CUSTOM)
+    web.native.delete()
+
+
+@pytest.mark.usefixtures("_builtin")
+def test_the_advice_of_uninstall_takes_a_helm_release_out(cli, cluster, admin, kubectl, tmp_path):
+    cli("install", "--crds-only", "--guards")
+    admin.create(NAMESPACES, None, named("charts"))
+    web = Workload(cluster, admin, "charts")
+    (tmp_path / "chart/templates").mkdir(parents=True)
+    (tmp_path / "chart/Chart.yaml").write_text("apiVersion: v2\nname: web\nversion: 1.0.0\n")
+
+    def helm_upgrade(kind):
+        (tmp_path / "chart/templates/web.yaml").write_text(
+            json.dumps(manifests.deployment(kind=kind, ready_after=0))
+        )
+        command = [program("helm", "kubernetes-helm 3.*"), "upgrade", "--install", "web", tmp_path / "chart"]
+        environment = {"HOME": str(tmp_path), "PATH": os.defpath, "KUBECONFIG": str(cluster.kubeconfig)}
+        subprocess.run([*command, "-n", "charts"], env=environment, check=True, timeout=PATIENCE)
+
+    def advice():
+        said = cli("uninstall", code=1).stderr
+        return said, re.findall("`(.*?)`", said)
+
+    with running(cluster.start_rollwright("--no-leader-elect")):
+        helm_upgrade(CUSTOM)
+        pods = web.custom.wait_complete().pod_uids()
+        # The other way round: moved in, and taken out before Helm has heard of the custom kind.
+        early = Workload(cluster, admin, "charts", "early")
+        early.create(annotations=helm_annotations("early", "charts"), ready_after=0).wait_complete()
+        assert early.attempt().exit_code == 0
+        [command] = advice()[1]
+        cli(*command.split()[1:], "--yes")
+
+    said, [command] = advice()
+    assert "charts/early, charts/web have moved to apps/v1, but Helm has not pruned" in said
+    helm_upgrade(NATIVE)
+    kubectl(*command.split()[1:])
+    removed = [line.partition("/")[0] for line in cli("uninstall").stdout.splitlines()]
+
+    assert (removed[0], removed[-1]) == ("validatingadmissionpolicybinding", "customresourcedefinition")
+    helm_upgrade(NATIVE)
+    assert web.native.wait_complete().pod_uids() == pods
+    assert len(early.native.wait_complete().pod_uids()) == 2
+    admin.delete(NATIVE, "charts")
+
+
+@pytest.mark.usefixtures("_builtin")
+def test_guards_that_outlive_the_kind_block_no_delete(cli, admin):
+    def may_delete():
+        try:
+            admin.request("DELETE", NATIVE.path("default", "web"), dryRun="All")
+        except Refused:
+            return False
+        return True
+
+    cli("install", "--crds-only", "--guards")
+    web = workload(admin, NATIVE, "default").wait_complete()
+    workload(admin, CUSTOM, "default")
+    wait_for(lambda: not may_delete(), "the guard to apply")
+
+    admin.delete(CRDS, None, str(CUSTOM))
+
+    wait_for(lambda: not admin.find(CRDS, None, str(CUSTOM)), "the kind to go")
+    wait_for(may_delete, "the guard to let go")
+    web.delete()
+    assert set(outcomes(cli("install", "--crds-only", "--no-guards"))) == {"created", "deleted"}
 
 
 def test_uninstall_refuses_while_custom_deployments_exist_and_then_removes_what_is_ours(cli, admin):

@@ -1,5 +1,6 @@
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 
@@ -7,10 +8,12 @@ import pytest
 
 from controller.errors import Failure
 from controller.files.reader import read_bytes
-from controller.files.shipped import MANIFESTS
+from controller.files.shipped import MANIFESTS, find_object
+from controller.model.installed import NAME, NAMESPACE
 from controller.model.resources import CRDS, CUSTOM, NAMESPACES, Resource
 from controller.operations.install.discovery import Discovery
 from controller.operations.install.installer import CREATE_ONLY, Installer
+from controller.operations.install.objects import Choices
 from tests.support.api import Refused
 from tests.support.cli import rollwright
 from tests.support.kube import CONFIG_MAPS, client_for, named
@@ -143,8 +146,13 @@ def test_a_second_run_changes_nothing(sandbox, admin):
 
 @pytest.mark.parametrize(
     ("flags", "folders"),
-    [([], ["."]), (["--crds-only"], ["crd"]), (["--native", "--guards"], ["overlays/native", "guards"])],
-    ids=["default", "crds-only", "everything"],
+    [
+        ([], ["."]),
+        (["--crds-only"], ["crd"]),
+        (["--native", "--guards"], ["overlays/native", "guards"]),
+        (["--crds-only", "--guards"], ["crd", "guards"]),
+    ],
+    ids=["default", "crds-only", "everything", "no controller"],
 )
 def test_a_dry_run_needs_no_cluster_and_prints_what_kustomize_builds(kubectl, tmp_path, flags, folders):
     def objects(text):
@@ -156,12 +164,33 @@ def test_a_dry_run_needs_no_cluster_and_prints_what_kustomize_builds(kubectl, tm
     assert objects(result.stdout) == objects(built) != []
 
 
+@pytest.mark.parametrize(("base", "place"), [("../../base", NAMESPACE), ("../native", "leases")])
+def test_the_overlay_for_a_system_namespace_is_what_install_makes_but_for_a_label(
+    kubectl, tmp_path, base, place
+):
+    overlay = shutil.copytree(MANIFESTS, tmp_path / "copy") / "overlays/system-namespace/kustomization.yaml"
+    overlay.write_text(overlay.read_text().replace("../../base", base).replace(NAMESPACE, place))
+    built = [each.body for each in read_bytes(kubectl("kustomize", overlay.parent).encode(), "").manifests]
+    spec = find_object(built, "Deployment", NAME)["spec"]
+    for labels in (spec["selector"]["matchLabels"], spec["template"]["metadata"]["labels"]):
+        assert labels.pop("system-namespace") == place
+
+    made = Choices(native="native" in base, system_namespace=place).objects()
+
+    assert [each for each in built if each not in made] == []
+    assert [each["kind"] for each in made if each not in built] == ["Namespace"] * (place != NAMESPACE)
+    assert "kube-system" not in str(built)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["install", "--image", "two words"], "no image reference"),
         (["install", "--image", ""], "no image reference"),
         (["install", "--crds-only", "--native"], "cannot be combined"),
+        (["install", "--crds-only", "--system-namespace", "a"], "cannot be combined"),
+        (["install", "--system-namespace", "a/b"], "no namespace name"),
+        (["install", "--system-namespace", ""], "no namespace name"),
         (["install", "-n", "team"], "overlays/one-namespace"),
         (["uninstall", "-n", "team"], "leave out -n"),
     ],

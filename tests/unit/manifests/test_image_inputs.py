@@ -7,7 +7,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from controller.operations.install.objects import Choices, container_of
+from controller.model.installed import container_of
+from controller.operations.install.objects import Choices
 
 
 @pytest.fixture

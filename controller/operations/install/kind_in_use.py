@@ -1,0 +1,51 @@
+"""What keeps the custom kind from being removed, and how to end that."""
+
+from controller.errors import Failure
+from controller.kube.client import ApiClient
+from controller.kube.errors import NotFound
+from controller.kube.retry import retrying
+from controller.model.resources import CUSTOM, Json
+from controller.views.lookup import decoded
+from controller.views.moves import read_move
+
+_MAX_NAMED = 5
+
+
+async def check_kind_unused(api: ApiClient) -> None:
+    try:
+        found = await retrying(lambda: api.list(CUSTOM))
+    except NotFound:
+        return
+    in_use, moved, tools = [], [], set()
+    for body in found:
+        if body["metadata"].get("deletionTimestamp"):
+            continue  # The removal of the kind waits for it.
+        live = decoded(CUSTOM, body)
+        move = None if isinstance(live, Failure) else await read_move(api, live.deployment)
+        if move and move.finished and move.pruned_by:
+            moved.append(body["metadata"])
+            tools.add(move.pruned_by)
+        else:
+            in_use.append(body["metadata"])
+
+    failures = []
+    if in_use:
+        failures.append(
+            f"removing the custom kind would delete the pods of {_listed(in_use)}; "
+            "first run `rollwright migrate -A --to native`, or pass --keep-crds"
+        )
+    if moved:
+        # Helm cannot upgrade a release once a kind in it is gone, and the others would fail to apply it.
+        delete = f"kubectl delete {CUSTOM} {moved[0]['name']} -n {moved[0]['namespace']}"
+        failures.append(
+            f"the pods of {_listed(moved)} have moved to apps/v1, but {' or '.join(sorted(tools))} has not "
+            "pruned the old Deployment; deploy the manifests as apps/v1 (in Helm, upgrade without the "
+            f"post-renderer), and then delete each that is left, as in `{delete}`"
+        )
+    if failures:
+        raise ExceptionGroup("the custom kind is in use", [Failure(text) for text in failures])
+
+
+def _listed(found: list[Json]) -> str:
+    named = ", ".join(f"{each['namespace']}/{each['name']}" for each in found[:_MAX_NAMED])
+    return f"{named} and {len(found) - _MAX_NAMED} more" if len(found) > _MAX_NAMED else named
