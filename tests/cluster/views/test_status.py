@@ -59,6 +59,7 @@ def test_a_canary_shows_its_step_clock_revisions_and_pods(deploy, run, kind, nam
         "causes": [],
         "degraded": False,
         "outcome": None,
+        "move": None,
         "commands": [],
     }
     assert [(rs["name"], rs["current"], rs["stable"], rs["images"]) for rs in replica_sets] == [
