@@ -106,7 +106,9 @@ class Chart:
         self.moves_at = self._random.choice((0, 0, 0, 1, 2, 3))  # 0: it is of the custom kind from the start
         self.accepted = []
 
-    def render(self):
+    def render(self, step):
+        if step == self.moves_at and self.accepted and self._random.random() < 0.6:
+            return self.accepted[-1]  # As the guide advises.
         if len(self.accepted) > 1 and self._random.random() < 0.15:
             return self._random.choice(self.accepted)
         manifest = deepcopy(self.accepted[-1]) if self.accepted else self._first()

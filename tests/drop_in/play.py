@@ -31,6 +31,7 @@ class Outcome(NamedTuple):
 class Release(NamedTuple):
     manifest: dict
     converted: bool
+    follows_move: bool
     warnings: str  # what `migrate` and `convert` said before it was applied
     fresh: dict | None  # the template that apps/v1 would store if it had no past; None if it refuses
     theirs: Outcome
@@ -53,14 +54,14 @@ def play(sandbox, api, prefix, charts):
     stories = {chart.name: Story(chart.name, chart.tool, [], []) for chart in charts}
     try:
         for step in range(STEPS):
+            moved = {chart.name for chart in charts if chart.moves_at == step and chart.accepted}
             warnings = defaultdict(str)
-            for chart in charts:
-                if chart.moves_at == step and chart.accepted:
-                    done = _migrate(sandbox, ours, chart.name)
-                    warnings[chart.name] = done.output
-                    stories[chart.name].unmoved.extend([done.output] if done.exit_code else [])
+            for name in sorted(moved):
+                done = _migrate(sandbox, ours, name)
+                warnings[name] = done.output
+                stories[name].unmoved.extend([done.output] if done.exit_code else [])
             charts = [chart for chart in charts if not stories[chart.name].unmoved]
-            manifests = {chart.name: chart.render() for chart in charts}
+            manifests = {chart.name: chart.render(step) for chart in charts}
             plain = {name: json.dumps(manifest).encode() for name, manifest in manifests.items()}
             converted = {}
             for name in (chart.name for chart in charts if step >= chart.moves_at):
@@ -77,6 +78,7 @@ def play(sandbox, api, prefix, charts):
                 release = Release(
                     manifests[name],
                     name in converted,
+                    name in moved,
                     warnings[name],
                     _fresh(api, theirs, manifests[name]),
                     _outcome(their_errors.get(name), *their_families.get(name, ())),

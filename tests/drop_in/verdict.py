@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from tests.drop_in.charts import HELM_3
 from tests.drop_in.play import Outcome
 
 BAD_TEMPLATE = "A pod template that apps/v1 refuses"
@@ -11,7 +12,7 @@ MISSPELT = "A field that does not exist"
 SHARED_KEY = "Items that apps/v1 takes for one"
 PULL_POLICY = "`imagePullPolicy` left out"
 LEFTOVER = "What an earlier manifest left behind"
-NO_MEANING = "A change with no meaning"
+FIRST_UPGRADE = "Helm 3's first upgrade after a move"
 
 # What `convert` or `migrate` must have said by then. With None, the custom kind does as the manifest says.
 WARNINGS = {
@@ -21,7 +22,7 @@ WARNINGS = {
     SHARED_KEY: "more than once",
     PULL_POLICY: "imagePullPolicy",
     LEFTOVER: None,
-    NO_MEANING: None,
+    FIRST_UPGRADE: "Helm 3 drops any other change",
 }
 _SPEC_DEFAULTS = {"paused": False, "minReadySeconds": 0}
 _LIMITS = {"maxSurge": "25%", "maxUnavailable": "25%"}
@@ -36,7 +37,7 @@ class Verdict(NamedTuple):
 def judge(stories):
     verdict = Verdict(Counter(), Counter(), [])
     for story in stories:
-        said, before = "", (Outcome(None), Outcome(None))
+        said, before, accepted = "", (Outcome(None), Outcome(None)), None
         for number, release in enumerate(story.releases):
             theirs, ours = release.theirs, release.ours
             said += release.warnings
@@ -44,6 +45,9 @@ def judge(stories):
                 now.replica_set != last.replica_set for now, last in zip((theirs, ours), before, strict=True)
             ]
             found = list(_differences(release, *rolled))
+            if story.tool == HELM_3 and release.follows_move and release.manifest != accepted:
+                # Helm 3 adopts the copy as it is.
+                found = [(FIRST_UPGRADE, what) for _, what in found] if ours == before[1] else found
             for row, what in found:
                 if row and (WARNINGS[row] or "") in said:
                     verdict.explained[row] += 1
@@ -63,7 +67,7 @@ def judge(stories):
             # From here on the two have different pasts.
             if any(row != BAD_TEMPLATE for row, _ in found):
                 break
-            before = theirs, ours
+            before, accepted = (theirs, ours), accepted if theirs.refusal else release.manifest
         else:
             _judge_refused_move(story, verdict)
     return verdict
@@ -124,7 +128,7 @@ def _meaning(spec):
     spec = {field: value for field, value in spec.items() if value not in (None, _SPEC_DEFAULTS.get(field))}
     strategy = {"type": spec["strategy"]["type"] or "RollingUpdate"}
     if strategy["type"] == "RollingUpdate":
-        strategy |= spec["strategy"].get("rollingUpdate") or _LIMITS
+        strategy |= _LIMITS | (spec["strategy"].get("rollingUpdate") or {})
     return spec | {"strategy": strategy, "selector": {k: v for k, v in spec["selector"].items() if v}}
 
 
