@@ -88,13 +88,15 @@ def _repeats(deployment: Json) -> Iterator[str]:
 
 
 def _items_kept_apart(deployment: Json) -> Iterator[str]:
-    """A patch of apps/v1 takes items for one if they have the same first key."""
+    """apps/v1 patches a list by the first key of each item, so it goes wrong if one is shared or missing."""
     for where, field, keys in _keyed_lists(deployment):
-        accepted = dict.fromkeys(keys) if field in MERGED_LISTS else keys
-        for key in _repeated(first for first, *_ in accepted):
+        firsts = [first for first, *_ in (dict.fromkeys(keys) if field in MERGED_LISTS else keys)]
+        causes = [f"{key} more than once" for key in _repeated(filter(None, firsts))]
+        causes += [f"an item with no {LIST_KEYS[field][0]}"] if "" in firsts else []
+        for cause in causes:
             yield (
-                f"{where}.{field} has {key} more than once: the custom kind keeps each, where apps/v1 may "
-                "merge or drop them; check that the pods need each"
+                f"{where}.{field} has {cause}: the custom kind takes the list as it is written, where "
+                "apps/v1 may merge, drop or keep items; check that it is what the pods need"
             )
 
 
@@ -103,11 +105,12 @@ def _keyed_lists(deployment: Json) -> Iterator[tuple[str, str, list[tuple[str, .
     pod = value_at(deployment, "spec", "template", "spec")
     for where, parent in (("spec", pod), *_containers(deployment)):
         for field, names in LIST_KEYS.items():
-            items = (
-                item | {"protocol": item.get("protocol") or "TCP"}
-                for item in _mappings(value_at(parent, field))
-            )
-            yield where, field, [tuple(str(item.get(name)) for name in names) for item in items]
+            items = _mappings(value_at(parent, field))
+            yield where, field, [tuple(_key(item, name) for name in names) for item in items]
+
+
+def _key(item: Json, name: str) -> str:
+    return str(item.get(name) or ("TCP" if name == "protocol" else ""))
 
 
 def _containers(deployment: Json) -> Iterator[tuple[str, Json]]:

@@ -36,6 +36,7 @@ WARNED = {
     "a repeated mount": (app(volumeMounts=[{"mountPath": "/a"}] * 2), "[app].volumeMounts repeats /a,"),
     "one port for two protocols": (ports("TCP", "UDP"), "[app].ports has 80 more than once"),
     "a repeat in a list with no keys": (app({"hostAliases": [{"ip": "::1"}] * 2}), "has ::1 more than once"),
+    "an item with no key": (app({"imagePullSecrets": [{"name": None}]}), "has an item with no name"),
     "a floating tag": (app(image="app"), "spec.containers[app].imagePullPolicy is left out"),
     "a number for text": (app(env=[{"name": "A", "value": 0}]), "[app].env[A].value must be text"),
     "a flag in a list": (app(args=["-v", True]), "[app].args[1] must be text"),
