@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast lint format alerts simulate soak differential fuzz upgrade-test image-test bench reference picture fixtures pins
+.PHONY: demo test test-fast lint format alerts simulate soak differential drop-in helm-orders fuzz upgrade-test image-test bench reference picture fixtures pins
 
 demo: .venv/installed
 	$(BIN)/rollwright demo
@@ -50,6 +50,12 @@ soak: .venv/installed
 
 differential: .venv/installed
 	$(BIN)/python -m tests.differential
+
+drop-in: .venv/installed
+	$(BIN)/python -m tests.drop_in
+
+helm-orders: .venv/installed
+	$(BIN)/python -m tests.helm
 
 FUZZ ?= watch quantities selectors manifests policies
 FUZZ_SECONDS ?= 300

@@ -3,25 +3,26 @@
 from collections import Counter
 from typing import NamedTuple
 
-from tests.drop_in.charts import HELM_3
-from tests.drop_in.play import Outcome
+from tests.drop_in.charts import HELM_3, SERVER_SIDE
 
 BAD_TEMPLATE = "A pod template that apps/v1 refuses"
 REPEAT = "A repeated key in a list"
 MISSPELT = "A field that does not exist"
-SHARED_KEY = "Items that apps/v1 takes for one"
+SHARED_KEY = "Items that apps/v1 cannot tell apart"
 PULL_POLICY = "`imagePullPolicy` left out"
 LEFTOVER = "What an earlier manifest left behind"
+EMPTIED = "A mapping that becomes `{}`"
 FIRST_UPGRADE = "Helm 3's first upgrade after a move"
 
-# What `convert` or `migrate` must have said by then. With None, the custom kind does as the manifest says.
+# What `convert` or `migrate` must have said by then. None is for what one manifest alone does not show.
 WARNINGS = {
     BAD_TEMPLATE: None,
     REPEAT: "which the custom kind refuses",
     MISSPELT: "is no known field",
-    SHARED_KEY: "more than once",
+    SHARED_KEY: "takes the list as it is written",
     PULL_POLICY: "imagePullPolicy",
     LEFTOVER: None,
+    EMPTIED: None,
     FIRST_UPGRADE: "Helm 3 drops any other change",
 }
 _SPEC_DEFAULTS = {"paused": False, "minReadySeconds": 0}
@@ -37,40 +38,51 @@ class Verdict(NamedTuple):
 def judge(stories):
     verdict = Verdict(Counter(), Counter(), [])
     for story in stories:
-        said, before, accepted = "", (Outcome(None), Outcome(None)), None
-        for number, release in enumerate(story.releases):
-            theirs, ours = release.theirs, release.ours
-            said += release.warnings
-            rolled = [
-                now.replica_set != last.replica_set for now, last in zip((theirs, ours), before, strict=True)
-            ]
-            found = list(_differences(release, *rolled))
-            if story.tool == HELM_3 and release.follows_move and release.manifest != accepted:
-                # Helm 3 adopts the copy as it is.
-                found = [(FIRST_UPGRADE, what) for _, what in found] if ours == before[1] else found
-            for row, what in found:
-                if row and (WARNINGS[row] or "") in said:
-                    verdict.explained[row] += 1
-                else:
-                    unwarned = f", with no warning of '{row}'" if row else ""
-                    verdict.unexplained.append(
-                        f"{story.name}, {story.tool}, release {number}: {what}{unwarned}"
-                    )
-            fate = (
-                "refused by apps/v1"
-                if theirs.refusal
-                else "rolled"
-                if rolled[0]
-                else "accepted with no rollout"
-            )
-            verdict.releases[fate if release.converted else "before the move"] += 1
-            # From here on the two have different pasts.
-            if any(row != BAD_TEMPLATE for row, _ in found):
-                break
-            before, accepted = (theirs, ours), accepted if theirs.refusal else release.manifest
-        else:
-            _judge_refused_move(story, verdict)
+        _judge_story(story, verdict)
     return verdict
+
+
+def _judge_story(story, verdict):
+    said, accepted, their_last, our_last = "", None, None, None
+    for number, release in enumerate(story.releases):
+        theirs, ours = release.theirs, release.ours
+        said += release.warnings
+        theirs_rolled, ours_rolled = theirs.replica_set != their_last, ours.replica_set != our_last
+        found = list(_differences(release, theirs_rolled, ours_rolled))
+        if story.tool == HELM_3 and release.follows_move and release.manifest != accepted and not ours_rolled:
+            found = [(FIRST_UPGRADE, "the change is dropped")]
+        elif (
+            story.tool == SERVER_SIDE
+            and theirs.refusal
+            and _empties_a_mapping(release, story.releases[:number])
+        ):
+            found = [(row or EMPTIED, what) for row, what in found]
+        for row, what in found:
+            if row and (WARNINGS[row] or "") in said:
+                verdict.explained[row] += 1
+            else:
+                unwarned = f", with no warning of '{row}'" if row else ""
+                verdict.unexplained.append(f"{story.name}, {story.tool}, release {number}: {what}{unwarned}")
+        fate = "refused by apps/v1" if theirs.refusal else "rolled" if theirs_rolled else "did not roll"
+        verdict.releases[fate if release.converted else "before the move"] += 1
+        if any(row != BAD_TEMPLATE for row, _ in found):
+            return  # From here on the two have different pasts.
+        their_last, our_last = theirs.replica_set, ours.replica_set
+        accepted = accepted if theirs.refusal else release.manifest
+    _judge_refused_move(story, verdict)
+
+
+def _empties_a_mapping(release, earlier):
+    stored = [each.manifest for each in earlier if not each.ours.refusal][-1:]
+    return any(_has_emptied(before, release.manifest) for before in stored)
+
+
+def _has_emptied(before, after):
+    if isinstance(before, dict) and isinstance(after, dict):
+        return (before and not after) or any(
+            _has_emptied(before.get(key), part) for key, part in after.items()
+        )
+    return isinstance(before, list) and isinstance(after, list) and any(map(_has_emptied, before, after))
 
 
 def _judge_refused_move(story, verdict):
@@ -89,7 +101,7 @@ def _differences(release, theirs_rolled, ours_rolled):
     if theirs.refusal and ours.refusal:
         return
     if theirs.refusal:
-        if release.fresh and not ours.stall and (ours.template == release.fresh or ours.spec.get("paused")):
+        if release.fresh and not ours.stall and (_is_as_declared(release) or ours.spec.get("paused")):
             yield LEFTOVER, "only apps/v1 refuses"
         else:
             held = not ours_rolled and (ours.stall or ours.spec.get("paused"))
@@ -112,7 +124,7 @@ def _differences(release, theirs_rolled, ours_rolled):
 
 
 def _row_for(path, release):
-    if release.ours.template != release.fresh:
+    if not _is_as_declared(release):
         return None
     if "imagePullPolicy" in path:
         return PULL_POLICY
@@ -121,6 +133,16 @@ def _row_for(path, release):
     if {"ports", "hostAliases", "imagePullSecrets", "topologySpreadConstraints"} & set(path):
         return SHARED_KEY
     return None
+
+
+def _is_as_declared(release):
+    """A create takes a null in a map for "", and a patch removes the key, on both kinds."""
+    changes = _changes(release.fresh, release.ours.template)
+    return all(ours is None and not any(_leaves(fresh)) for _, fresh, ours in changes)
+
+
+def _leaves(value):
+    return value.values() if isinstance(value, dict) else [value]
 
 
 def _meaning(spec):
