@@ -9,11 +9,11 @@ from controller.model import names
 from controller.model.meta import LARGEST_INT32, Metadata, find_condition, whole_number
 from controller.model.nesting import decoder
 from controller.model.policy import Policy
-from controller.model.resources import NATIVE, Json, Resource
+from controller.model.resources import NATIVE, Json, Resource, without_nulls
 from controller.model.selector import Selector
 from controller.model.sharing import share_strings
 from controller.model.steps import Split, Step
-from controller.model.template import Template, without_nulls
+from controller.model.template import Template
 
 
 class Key(NamedTuple):

@@ -2,14 +2,13 @@
 
 import re
 from functools import cached_property, lru_cache
-from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
 
 import hashing
 from controller.model.nesting import DEEPEST_TEMPLATE, no_deeper_than
-from controller.model.resources import Json
+from controller.model.resources import Json, without_nulls
 from controller.model.sharing import SharedText, shared
 from hashing.names import digest_of_canonical, hash_of_canonical
 
@@ -82,13 +81,6 @@ class Template:
         if self._last_hash is None or self._last_hash[0] != collision_count:
             self._last_hash = collision_count, hash_of_canonical(_canonical(self), collision_count)
         return self._last_hash[1]
-
-
-def without_nulls(value: Any) -> Any:
-    """A copy without the fields that are null, at any depth."""
-    if isinstance(value, dict):
-        return {name: without_nulls(part) for name, part in value.items() if part is not None}
-    return list(map(without_nulls, value)) if isinstance(value, list) else value
 
 
 @lru_cache(maxsize=1)  # One plan may want the digest and several hashes.

@@ -16,8 +16,7 @@ from controller.errors import Failure
 from controller.files.conversion import as_kind
 from controller.model import names
 from controller.model.migration import COPY_OF, STAYS_PAUSED, TWIN, labels_for_role, role
-from controller.model.resources import CUSTOM, NATIVE, Json
-from controller.model.template import without_nulls
+from controller.model.resources import CUSTOM, NATIVE, Json, without_nulls
 from controller.model.writes import Patch
 from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate.paused_copy import copy_manifest, declared_part, needs_copy

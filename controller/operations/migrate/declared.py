@@ -17,8 +17,7 @@ from controller.model import names
 from controller.model.deploy_tool import helm_release
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import CUSTOM, Json
-from controller.model.template import without_nulls
+from controller.model.resources import CUSTOM, Json, without_nulls
 from controller.operations.migrate.field_owners import applied_parts, is_applied_client_side
 from controller.operations.migrate.helm_manifest import Unreadable, rendered_manifest
 from controller.operations.migrate.paused_copy import copy_manifest

@@ -8,8 +8,7 @@ import pytest
 from controller.files.shipped import MANIFESTS, shipped_objects
 from controller.model.deployment import Deployment
 from controller.model.policy import ANNOTATIONS, NO_POLICY
-from controller.model.resources import CUSTOM, NATIVE
-from controller.model.template import without_nulls
+from controller.model.resources import CUSTOM, NATIVE, without_nulls
 from hashing import same_meaning
 from tests.support.api import Refused
 from tests.support.cli import rollwright
