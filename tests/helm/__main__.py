@@ -1,4 +1,4 @@
-"""`make helm-test`."""
+"""`make helm-orders`."""
 
 import multiprocessing
 import re

@@ -150,7 +150,8 @@ def test_the_garbage_collector_and_the_deletion_of_a_namespace_go_through(api, s
         put(api, kind, space, "both", role=SOURCE, **SERVING)
     wait_until_guards_see_all(api)
     for kind, owned in ((NATIVE, "owned-native"), (CUSTOM, "owned-custom")):
-        assert refusal(api.delete, kind, space, owned) and refusal(api.delete, kind, space, "both")
+        assert refusal(api.delete, kind, space, owned)
+        assert refusal(api.delete, kind, space, "both")
 
     # The collector takes up to 30 s to notice a new kind, so for that one this sends its request.
     uid = api.get(CUSTOM, space, "owned-custom")["metadata"]["uid"]

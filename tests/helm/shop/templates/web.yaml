@@ -25,6 +25,6 @@ kind: PodDisruptionBudget
 metadata:
   name: web
 spec:
-  maxUnavailable: 1
+  maxUnavailable: 1  # `migrate` warns of this.
   selector:
     matchLabels: {app: web}
