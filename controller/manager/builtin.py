@@ -149,7 +149,8 @@ class BuiltinDetector:
 
     def _note_failure(self, failure: Exception) -> None:
         """Raises if probing is to be given up. Any other failure may pass, and must not end other work."""
-        refused = isinstance(failure, Refused | NotFound) and not isinstance(failure, Undecided)
+        is_verdict = isinstance(failure, Refused | NotFound) and failure.code < 500
+        refused = is_verdict and not isinstance(failure, Undecided)
         if refused and self._declared_off and not self._has_probed:
             raise failure
         if self._starting and (refused or isinstance(failure, _NotOurProbe)):
