@@ -1,7 +1,5 @@
 """Which changes a move carries over, which it refuses, and which budgets it warns of."""
 
-import copy
-
 import msgspec
 import pytest
 
@@ -26,7 +24,8 @@ PODS = ReplicaSet.decode(msgspec.json.encode(manifests.replica_set("web-1")))
 
 
 def side(kind, role=None, record=None, **declared):
-    body = manifests.deployment(kind=kind, **copy.deepcopy(declared))
+    defaulted = {"strategy": {"type": "RollingUpdate"}}  # The server stores none without it.
+    body = manifests.deployment(kind=kind, **defaulted | declared)
     labels = {key: value for key, value in ((ROLE, role), (COPY_OF, record)) if value}
     body["metadata"] |= {"namespace": "shop", "labels": labels}
     body["spec"] |= {"paused": True} if role else {}
