@@ -7,8 +7,8 @@ from typing import Any
 
 from controller.files.reader import value_at
 from controller.model.image import default_pull_policy
-from controller.model.resources import Json
-from hashing import FieldPath, Item, show_path
+from controller.model.resources import Json, without_nulls
+from hashing import FieldPath, Item, differences, show_path
 from hashing.difference import LIST_KEYS
 
 # The lists that the definition gives keys to. A server-side apply merges them, and no key may repeat.
@@ -57,7 +57,8 @@ def mistakes(deployment: Json) -> list[str]:
 
 def cautions(deployment: Json) -> list[str]:
     """What works on both kinds, but may give other pods after a client-side apply or a Helm 3 upgrade."""
-    return list(islice(chain(_floating_tags(deployment), _items_kept_apart(deployment)), _MAX_SENTENCES))
+    found = chain(_floating_tags(deployment), _items_kept_apart(deployment), _null_values(deployment))
+    return list(islice(found, _MAX_SENTENCES))
 
 
 def _floating_tags(deployment: Json) -> Iterator[str]:
@@ -69,6 +70,16 @@ def _floating_tags(deployment: Json) -> Iterator[str]:
                 f"{where}.imagePullPolicy is left out, with a floating tag: on the custom kind its "
                 "default follows each new image, where apps/v1 keeps the first; declare it"
             )
+
+
+def _null_values(deployment: Json) -> Iterator[str]:
+    """In a map of strings or quantities, a create stores a null as "" or 0, and a patch removes the key."""
+    template = value_at(deployment, "spec", "template")
+    for each in differences(without_nulls(template), template) if isinstance(template, dict) else ():
+        yield (
+            f"{show_path(each.path)} is null: Helm 3 keeps it as an empty value on the custom kind, and "
+            "drops it at the next upgrade on apps/v1; give it a value, or remove it"
+        )
 
 
 def _too_large(deployment: Json) -> Iterator[str]:

@@ -11,6 +11,7 @@ MISSPELT = "A field that does not exist"
 SHARED_KEY = "Items that apps/v1 cannot tell apart"
 PULL_POLICY = "`imagePullPolicy` left out"
 LEFTOVER = "What an earlier manifest left behind"
+NULL_VALUE = "A null in a map, under Helm 3"
 EMPTIED = "A mapping that becomes `{}`"
 FIRST_UPGRADE = "Helm 3's first upgrade after a move"
 
@@ -21,6 +22,7 @@ WARNINGS = {
     MISSPELT: "is no known field",
     SHARED_KEY: "takes the list as it is written",
     PULL_POLICY: "imagePullPolicy",
+    NULL_VALUE: "is null: Helm 3 keeps it",
     LEFTOVER: None,
     EMPTIED: None,
     FIRST_UPGRADE: "Helm 3 drops any other change",
@@ -48,7 +50,7 @@ def _judge_story(story, verdict):
         theirs, ours = release.theirs, release.ours
         said += release.warnings
         theirs_rolled, ours_rolled = theirs.replica_set != their_last, ours.replica_set != our_last
-        found = list(_differences(release, theirs_rolled, ours_rolled))
+        found = list(_differences(story.tool, release, theirs_rolled, ours_rolled))
         if story.tool == HELM_3 and release.follows_move and release.manifest != accepted and not ours_rolled:
             found = [(FIRST_UPGRADE, "the change is dropped")]
         elif (
@@ -95,7 +97,7 @@ def _judge_refused_move(story, verdict):
             verdict.unexplained.append(f"{story.name}, {story.tool}: {refusal}")
 
 
-def _differences(release, theirs_rolled, ours_rolled):
+def _differences(tool, release, theirs_rolled, ours_rolled):
     """(the row that explains it or None, what differs)"""
     theirs, ours = release.theirs, release.ours
     if theirs.refusal and ours.refusal:
@@ -118,12 +120,19 @@ def _differences(release, theirs_rolled, ours_rolled):
             yield None, f"spec {path} is {our_value}, not {their_value}"
         changes = list(_changes(theirs.template, ours.template))
         for path, their_value, our_value in changes:
-            yield _row_for(path, release), f"{path} is {our_value}, not {their_value}"
+            yield (
+                _row_for(tool, release, path, their_value, our_value),
+                f"{path} is {our_value}, not {their_value}",
+            )
         if not changes and theirs_rolled != ours_rolled:
             yield None, f"only {'apps/v1' if theirs_rolled else 'the custom kind'} rolls"
 
 
-def _row_for(path, release):
+def _row_for(tool, release, path, theirs, ours):
+    if tool == SERVER_SIDE and (theirs, ours) == ({}, None) and path[-1] == "securityContext":
+        return EMPTIED  # An empty one means the same as none.
+    if tool == HELM_3 and theirs is None and _stands_for_null(ours):
+        return NULL_VALUE
     if not _is_as_declared(release):
         return None
     if "imagePullPolicy" in path:
@@ -136,13 +145,13 @@ def _row_for(path, release):
 
 
 def _is_as_declared(release):
-    """A create takes a null in a map for "", and a patch removes the key, on both kinds."""
+    """A create keeps the key of a null in a map, and a patch removes it, on both kinds."""
     changes = _changes(release.fresh, release.ours.template)
-    return all(ours is None and not any(_leaves(fresh)) for _, fresh, ours in changes)
+    return all(ours is None and _stands_for_null(fresh) for _, fresh, ours in changes)
 
 
-def _leaves(value):
-    return value.values() if isinstance(value, dict) else [value]
+def _stands_for_null(value):
+    return all(map(_stands_for_null, value.values())) if isinstance(value, dict) else value in ("", "0")
 
 
 def _meaning(spec):

@@ -37,6 +37,8 @@ WARNED = {
     "one port for two protocols": (ports("TCP", "UDP"), "[app].ports has 80 more than once"),
     "a repeat in a list with no keys": (app({"hostAliases": [{"ip": "::1"}] * 2}), "has ::1 more than once"),
     "an item with no key": (app({"imagePullSecrets": [{"name": None}]}), "has an item with no name"),
+    "a null in a map": (app({"nodeSelector": {"pool": None}}), "spec.nodeSelector.pool is null"),
+    "a null for a quantity": (app(resources={"limits": {"cpu": None}}), "resources.limits.cpu is null"),
     "a floating tag": (app(image="app"), "spec.containers[app].imagePullPolicy is left out"),
     "a number for text": (app(env=[{"name": "A", "value": 0}]), "[app].env[A].value must be text"),
     "a flag in a list": (app(args=["-v", True]), "[app].args[1] must be text"),
@@ -51,7 +53,7 @@ WARNED = {
     "too many values": (selecting(matchExpressions=[{"values": ["a"] * 257}]), "has 257 entries"),
 }
 THE_SAME = {
-    "nulls": app({"volumes": None, "nodeSelector": {"a": None}}, env=None, args=[None]),
+    "nulls": app({"volumes": None, "nodeSelector": None}, env=None, args=[None]),
     "numbers for quantities": app(
         {"volumes": [{"name": "v", "emptyDir": {"sizeLimit": 9}}]}, resources={"limits": {"cpu": 0.5}}
     ),
