@@ -8,10 +8,16 @@ ARGO_ANNOTATION = "argocd.argoproj.io/tracking-id"
 ARGO_LABEL = "argocd.argoproj.io/instance"
 _FLUX_LABELS = ("kustomize.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/name")
 _HELM_ANNOTATION = "meta.helm.sh/release-name"
+_HELM_NAMESPACE = "meta.helm.sh/release-namespace"
 
 
 def helm_release(metadata: Metadata) -> str | None:
     return metadata.annotations.get(_HELM_ANNOTATION)
+
+
+def helm_namespace(metadata: Metadata) -> str:
+    """That of the release. A chart may put its objects in others."""
+    return metadata.annotations.get(_HELM_NAMESPACE) or metadata.namespace
 
 
 def deploy_tool(metadata: Metadata) -> str | None:

@@ -15,9 +15,10 @@ class Helm:
     """`version` is a prefix, such as 4 or "3.15.1". Its plugins and caches are kept in `home`."""
 
     def __init__(self, version, sandbox, home):
+        self._chart = home / "one-file-chart"
         self.major = int(str(version)[0])
-        self._program = program("helm", f"kubernetes-helm {version}.*")
-        folders = (self._program.parent, sandbox.kubectl.parent, sysconfig.get_path("scripts"), os.defpath)
+        self.program = program("helm", f"kubernetes-helm {version}.*")
+        folders = (self.program.parent, sandbox.kubectl.parent, sysconfig.get_path("scripts"), os.defpath)
         self.environment = {
             "GOGC": "off",  # It ends too soon to need its memory back.
             "HOME": str(home),
@@ -39,7 +40,17 @@ class Helm:
         return result.stdout
 
     def attempt(self, *arguments):
-        command = [self._program, *arguments]
+        command = [self.program, *arguments]
         return subprocess.run(
             command, env=self.environment, capture_output=True, text=True, timeout=5 * PATIENCE
         )
+
+    def upgrade_to(self, manifest, namespace, release="shop"):
+        """The arguments that install or upgrade a chart whose only template is this text."""
+        (self._chart / "templates").mkdir(parents=True, exist_ok=True)
+        (self._chart / "Chart.yaml").write_text("apiVersion: v2\nname: web\nversion: 1.0.0\n")
+        (self._chart / "templates/app.yaml").write_text(manifest)
+        return ["upgrade", "--install", release, self._chart, "-n", namespace]
+
+    def upgrader(self, namespace, release="shop"):
+        return lambda manifest: self(*self.upgrade_to(manifest, namespace, release))

@@ -71,8 +71,9 @@ def command(
 
     if not (names or labels or release is not None or everything or all_namespaces):
         raise click.UsageError("Say which Deployments to move: NAME..., --release, -l, --all or -A.")
-    if labels is not None and not labels.strip():  # An unset shell variable must not select everything.
-        raise click.UsageError("The selector is empty.")
+    # An unset shell variable must not select everything.
+    if not names and labels is not None and not labels.strip():
+        raise click.UsageError("The selector is empty: write one such as -l app=web.")
     if names and everything:
         raise click.UsageError("Give names or --all, not both.")
     if builtin_is_off and to == CUSTOM:

@@ -11,11 +11,11 @@ from controller.files.reader import read_bytes
 from controller.files.source import MAX_BYTES
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused
+from controller.model.deploy_tool import helm_namespace
 from controller.model.deployment import Deployment
 from controller.model.resources import Json, Resource
 
 _SECRETS = Resource("", "v1", "secrets", "Secret")
-_RELEASE_NAMESPACE = "meta.helm.sh/release-namespace"
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")
 _GZIP = 16 + zlib.MAX_WBITS
 
@@ -30,7 +30,7 @@ class _Release(msgspec.Struct):
 
 
 async def rendered_manifest(api: ApiClient, deployment: Deployment, release: str) -> Json:
-    namespace = deployment.metadata.annotations.get(_RELEASE_NAMESPACE) or deployment.metadata.namespace
+    namespace = helm_namespace(deployment.metadata)
     if not (_NAME.fullmatch(release) and _NAME.fullmatch(namespace)):
         raise Unreadable("its annotations name no valid release")
     try:

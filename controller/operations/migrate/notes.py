@@ -11,7 +11,7 @@ from controller.files.compatibility import incompatibilities
 from controller.files.conversion import target_to_move
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused
-from controller.model.deploy_tool import HELM, helm_release
+from controller.model.deploy_tool import HELM, helm_namespace, helm_release
 from controller.model.deployment import Deployment
 from controller.model.meta import Metadata
 from controller.model.migration import has_moved_to
@@ -32,7 +32,6 @@ GUARD_KINDS = tuple(
         ("validatingadmissionpolicybindings", "ValidatingAdmissionPolicyBinding"),
     )
 )
-_RELEASE_NAMESPACE = "meta.helm.sh/release-namespace"
 
 
 async def native_only_dependents(api: ApiClient, source: Deployment) -> list[str]:
@@ -160,7 +159,7 @@ async def _release_notes(api: ApiClient, migrations: Sequence[Migration]) -> lis
 
 def _release_of(metadata: Metadata) -> tuple[str, str] | None:
     name = helm_release(metadata)
-    return (name, metadata.annotations.get(_RELEASE_NAMESPACE, metadata.namespace)) if name else None
+    return (name, helm_namespace(metadata)) if name else None
 
 
 async def _readable(api: ApiClient, namespace: str | None) -> list[Deployment] | None:

@@ -1,7 +1,6 @@
 """While admission cannot decide, a rollout waits and says why. Only a denial, or the deadline, stalls it."""
 
 import json
-import os
 import subprocess
 
 import pytest
@@ -10,10 +9,10 @@ from controller.model.resources import CUSTOM, REPLICA_SETS, Resource
 from tests.support import manifests
 from tests.support.api import Refused
 from tests.support.deployments import Deployment
+from tests.support.helm import Helm
 from tests.support.kube import named
 from tests.support.proxy import FaultProxy
 from tests.support.rbac import subresource
-from tests.support.sandbox import program
 from tests.support.waiting import PATIENCE, wait_for
 
 pytestmark = [pytest.mark.beyond_builtin, pytest.mark.parametrize("kind", ["custom"], indirect=True)]
@@ -108,18 +107,12 @@ def test_a_write_that_times_out_on_a_dying_webhook_does_not_stall(deploy, own_co
 def test_helm_4_waits_out_a_webhook_that_is_down_and_gives_up_at_a_denial(
     kind, sandbox, admin, namespace, webhook, tmp_path
 ):
-    helm, web = program("helm", "kubernetes-helm 4.*"), Deployment(admin, CUSTOM, namespace, "web")
-    (tmp_path / "chart/templates").mkdir(parents=True)
-    (tmp_path / "chart/Chart.yaml").write_text("apiVersion: v2\nname: web\nversion: 1.0.0\n")
+    helm, web = Helm(4, sandbox, tmp_path), Deployment(admin, CUSTOM, namespace, "web")
 
     def upgrade(image, *flags):
-        (tmp_path / "chart/templates/web.yaml").write_text(
-            json.dumps(manifests.deployment(image=image, kind=kind))
-        )
-        connection = ["--kubeconfig", sandbox.kubeconfig, "-n", namespace, f"--timeout={PATIENCE}s"]
-        command = [helm, "upgrade", "--install", "web", tmp_path / "chart", *connection, *flags]
-        environment = {"HOME": str(tmp_path), "PATH": os.defpath}
-        return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
+        arguments = helm.upgrade_to(json.dumps(manifests.deployment(image=image, kind=kind)), namespace)
+        command = [helm.program, *arguments, f"--timeout={PATIENCE}s", *flags]
+        return subprocess.Popen(command, env=helm.environment, stderr=subprocess.PIPE, text=True)
 
     def outcome(process):
         said = process.communicate()[1]

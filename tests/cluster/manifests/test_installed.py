@@ -1,9 +1,7 @@
 """The whole installation, on a cluster of its own that enforces the rights to owner references."""
 
 import json
-import os
 import re
-import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
@@ -20,6 +18,7 @@ from tests.support import manifests
 from tests.support.api import Api, Refused
 from tests.support.controllers import OwnControllers
 from tests.support.deployments import Deployment
+from tests.support.helm import Helm
 from tests.support.kube import named, resource_of
 from tests.support.kubectl import Kubectl
 from tests.support.migration import Workload, helm_annotations, run_migrate
@@ -27,9 +26,9 @@ from tests.support.nodes import Node
 from tests.support.policies import Policies
 from tests.support.proxy import FaultProxy
 from tests.support.rbac import ROLE_BINDINGS, ROLES
-from tests.support.sandbox import ExtendedSandbox, program
+from tests.support.sandbox import ExtendedSandbox
 from tests.support.service_accounts import CLUSTER_ROLES, may
-from tests.support.waiting import PATIENCE, eventually, wait_for
+from tests.support.waiting import eventually, wait_for
 
 pytestmark = [pytest.mark.beyond_builtin, pytest.mark.xdist_group("installed")]
 
@@ -354,16 +353,10 @@ def test_the_advice_of_uninstall_takes_a_helm_release_out(cli, cluster, admin, k
     cli("install", "--crds-only", "--guards")
     admin.create(NAMESPACES, None, named("charts"))
     web = Workload(cluster, admin, "charts")
-    (tmp_path / "chart/templates").mkdir(parents=True)
-    (tmp_path / "chart/Chart.yaml").write_text("apiVersion: v2\nname: web\nversion: 1.0.0\n")
+    upgrade = Helm(3, cluster, tmp_path).upgrader("charts", "web")
 
     def helm_upgrade(kind):
-        (tmp_path / "chart/templates/web.yaml").write_text(
-            json.dumps(manifests.deployment(kind=kind, ready_after=0))
-        )
-        command = [program("helm", "kubernetes-helm 3.*"), "upgrade", "--install", "web", tmp_path / "chart"]
-        environment = {"HOME": str(tmp_path), "PATH": os.defpath, "KUBECONFIG": str(cluster.kubeconfig)}
-        subprocess.run([*command, "-n", "charts"], env=environment, check=True, timeout=PATIENCE)
+        upgrade(json.dumps(manifests.deployment(kind=kind, ready_after=0)))
 
     def advice():
         said = cli("uninstall", code=1).stderr

@@ -8,8 +8,8 @@ from controller.model import names
 from controller.model.resources import CUSTOM, NATIVE
 from hashing import differences, show_path
 from tests.support import manifests
+from tests.support.helm import Helm
 from tests.support.migration import side_by_side, workload
-from tests.support.one_file_chart import upgrader
 from tests.support.snapshots import table
 
 CLIENT, SERVER = (), ("--server-side",)
@@ -163,7 +163,7 @@ def test_limits_that_only_the_live_object_has_and_a_damaged_record_are_noted(web
 
 
 def test_a_helm_3_release_is_read_from_its_secret_if_the_user_may(web, sandbox, kubectl, tmp_path):
-    release = upgrader(3, sandbox.kubeconfig, web.namespace, tmp_path)
+    release = Helm(3, sandbox, tmp_path).upgrader(web.namespace)
 
     def upgrade(kind, **container):
         release(as_text(kind, app(**container)))

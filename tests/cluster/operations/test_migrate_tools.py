@@ -6,8 +6,8 @@ import pytest
 
 from controller.model.resources import CUSTOM, NATIVE
 from tests.support import manifests
+from tests.support.helm import Helm
 from tests.support.migration import HPAS, autoscaler, side_by_side, workload
-from tests.support.one_file_chart import upgrader
 
 FLUX = {"kustomize.toolkit.fluxcd.io/name": "apps"}
 
@@ -47,7 +47,7 @@ def assert_rolled_out_without_extras(deployment):
 
 @pytest.mark.parametrize("major", [3, 4])
 def test_helm_changes_the_kind_in_and_out_and_prunes_what_was_left(web, sandbox, tmp_path, major):
-    upgrade = upgrader(major, sandbox.kubeconfig, web.namespace, tmp_path)
+    upgrade = Helm(major, sandbox, tmp_path).upgrader(web.namespace)
     upgrade(app(NATIVE))
     web.native.scale(3).wait_complete()
     with web.undisturbed():
