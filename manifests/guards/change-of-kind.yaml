@@ -150,12 +150,11 @@ spec:
         && object.metadata.?annotations[?'meta.helm.sh/release-name'].hasValue()
         && object.metadata.annotations[?'meta.helm.sh/release-name']
           == params.metadata.?annotations[?'meta.helm.sh/release-name']
-    - name: namesake-in-charge
-      expression: |-
-        !has(params.metadata.deletionTimestamp) && !(params.spec.?paused.orValue(false) == true
-          && params.metadata.?labels[?'rollwright.dev/migration'].hasValue())
   validations:
-    - expression: params.?status.?readyReplicas.orValue(0) == 0 || params.spec.?replicas.orValue(1) == 0
+    # Also at zero pods: the custom one would yield to a stray namesake, and never scale up again.
+    - expression: |-
+        has(params.metadata.deletionTimestamp) || params.spec.?paused.orValue(false) == true
+          && params.metadata.?labels[?'rollwright.dev/migration'].hasValue()
       reason: Forbidden
       messageExpression: |-
         'the pods belong to the rollwright.dev/v1alpha1 Deployment of the same name, which Helm would delete next. '

@@ -117,8 +117,8 @@ OF_ANOTHER = {"metadata": OF_A_RELEASE | {"annotations": {"meta.helm.sh/release-
 CREATES = {
     "no-namesake": (HELMS, None, False),
     "namesake-serving": (HELMS, HELMS | SERVING, True),
-    "namesake-without-ready-pods": (HELMS, HELMS | {"pods": 2, "ready": 0}, False),
-    "namesake-just-scaled-to-zero": (HELMS, HELMS | SERVING | {"replicas": 0}, False),
+    "namesake-without-ready-pods": (HELMS, HELMS | {"pods": 2, "ready": 0}, True),
+    "namesake-scaled-to-zero": (HELMS, HELMS | {"replicas": 0}, True),
     "namesake-left-by-migrate": (HELMS, HELMS | SERVING | {"role": SOURCE}, False),
     "namesake-of-another-release": (HELMS, OF_ANOTHER | SERVING, False),
     "copy-by-migrate": (HELMS | {"role": COPY}, HELMS | SERVING, False),
@@ -126,7 +126,7 @@ CREATES = {
 }
 
 
-def test_helm_may_not_create_a_native_deployment_beside_the_custom_one_that_has_the_pods(api, space):
+def test_helm_may_not_create_a_native_deployment_beside_the_custom_one_in_charge(api, space):
     for name, (_, namesake, _) in CREATES.items():
         if namesake is not None:
             put(api, CUSTOM, space, name, **namesake)
