@@ -21,6 +21,7 @@ from tests.support.waiting import PATIENCE
 pytestmark = [pytest.mark.beyond_builtin, pytest.mark.xdist_group("helm")]
 
 GUIDE = Path(__file__).parents[2] / "docs/guides/helm.md"
+LEFT_BEHIND = "Delete what Helm leaves behind"
 SERVICES = ("api", "web", "worker")
 
 
@@ -119,10 +120,9 @@ def test_the_guide_takes_a_release_in_and_out_and_restarts_only_what_changes(clu
         reader.run("Move out")
         assert_only(NATIVE, release)
         reader.run("Move out")
-        reader.run("Delete what Helm leaves behind")
 
     assert images(release) == first
-    assert not any(reader.unread.values())
+    assert [heading for heading, blocks in reader.unread.items() if blocks] == [LEFT_BEHIND]
 
 
 def test_the_guide_deletes_the_sources_that_an_old_helm_leaves(cluster, api, tmp_path):
@@ -134,7 +134,8 @@ def test_the_guide_deletes_the_sources_that_an_old_helm_leaves(cluster, api, tmp
         reader.run("Set up the post-renderer")
         reader.run("Move in")
         assert kinds(release) == [(kind.api_version, name) for kind in (NATIVE, CUSTOM) for name in SERVICES]
-        reader.run("Delete what Helm leaves behind")
+        listed = reader.run(LEFT_BEHIND).stdout
+        assert re.findall(r"(?m)^(\S+) .*\bmoved\b", listed) == [f"deploy/{name}" for name in SERVICES]
 
     assert_only(CUSTOM, release)
 

@@ -30,7 +30,7 @@ _MAX_NAMED = 3
 
 
 class ChangeWouldBeLost(Failure):
-    """Its message has the way out. To run the move again, in either direction, is none."""
+    """Running the move again does not help. The message says what does."""
 
 
 class _Record(NamedTuple):

@@ -70,7 +70,11 @@ def _check_target(migration: Migration, target: LiveDeployment) -> None:
     if target.deployment.selector != source.deployment.selector:
         raise Failure(f"{target} exists, with another selector; rename or delete one of the two")
     if not migration.target_role and migration.unmoved and migration.moved:
-        raise Failure(f"{target} has ReplicaSets of its own; delete one of the two, and its pods with it")
+        stray = migration.delete_command(source)
+        raise Failure(
+            f"{target} has ReplicaSets of its own; delete one of the two, and its pods with it, such as "
+            f"with `{stray}` if your manifests have {migration.to.api_version}"
+        )
     if migration.pods_moved and not migration.target_role and not role(source.deployment):
         raise Failure(
             f"the pods belong to {target} already; delete {source}, or give them to it with "

@@ -14,7 +14,7 @@ from controller.kube.errors import Refused
 from controller.model.deploy_tool import HELM, helm_namespace, helm_release
 from controller.model.deployment import Deployment
 from controller.model.meta import Metadata
-from controller.model.migration import has_moved_to
+from controller.model.migration import has_moved_to, role
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
 from controller.model.selector import Selector
 from controller.operations.deploy_tool import argo_tracking_labels
@@ -59,7 +59,21 @@ async def deployment_notes(api: ApiClient, migration: Migration) -> list[str]:
     if migration.to == CUSTOM:
         source = migration.source
         notes = [*incompatibilities(source.body), *await _budget_notes(api, source.deployment)]
-    return notes + _tool_notes(migration)
+    return notes + _count_notes(migration) + _tool_notes(migration)
+
+
+def _count_notes(migration: Migration) -> list[str]:
+    """A move starts and stops no pod, so a twin gets the live count, even if it was given another."""
+    if not migration.twin or migration.autoscalers or role(migration.source.deployment):
+        return []
+    assert migration.target is not None
+    declared, live = migration.target.deployment.replicas, migration.source.deployment.replicas
+    scale = f"kubectl scale {migration.target} -n {migration.source.deployment.metadata.namespace}"
+    note = (
+        f"{migration.target} gets the live replica count, {live}, in place of its own; if you meant "
+        f"{declared}, run `{scale} --replicas={declared}` after the move, and before you next deploy"
+    )
+    return [note] if declared != live else []
 
 
 async def _budget_notes(api: ApiClient, source: Deployment) -> list[str]:
@@ -108,9 +122,7 @@ def _tool_notes(migration: Migration) -> list[str]:
     if not (tool := migration.tool):
         return []
     notes = [f"{migration.source} stays, paused and without pods, {pruning_note(migration)}"]
-    if tool == HELM:
-        notes.append("change only the apiVersion in the next upgrade: Helm 3 drops any other change with it")
-    else:
+    if tool != HELM:
         notes.append(f"suspend {tool}'s syncing until it has the new apiVersion, or it may undo this")
     if left_off := ", ".join(argo_tracking_labels(migration.source.deployment.metadata)):
         notes.append(f"the label {left_off} is left off until the next sync, so that it is not pruned")
@@ -145,6 +157,11 @@ async def _release_notes(api: ApiClient, migrations: Sequence[Migration]) -> lis
         if not ((target := targets.get(each.key[1:])) and has_moved_to(each, target))
     ]
     for release in releases:
+        if to == CUSTOM:
+            notes.append(
+                f"in the next upgrade of release {release[0]}, change only the apiVersion: Helm 3 drops any "
+                "other change with it. Nor will Helm 3 undo a change made with kubectl, such as a scale"
+            )
         if rest := [each.key for each in behind if _release_of(each.metadata) == release]:
             name, direction = release[0], " --to native" if to == NATIVE else ""
             namespaces = sorted({key.namespace for key in rest})

@@ -264,7 +264,7 @@ def test_a_custom_twin_waits_points_to_migrate_and_gets_the_live_replica_count(w
         twin = web.create(CUSTOM, replicas=1, labels={"declared": "here"})
         waiting = twin.wait_condition("Stalled", "True", "AwaitingMigration").get().condition("Stalled")
         assert f"rollwright migrate web -n {web.namespace}" in waiting["message"]
-        web.migrate()
+        assert f"`kubectl scale rwd/web -n {web.namespace} --replicas=1`" in web.migrate()
     moved = twin.wait_complete().get()
     assert (moved.size, moved.labels, moved.condition("Stalled")) == (3, {"declared": "here"}, {})
 

@@ -66,6 +66,22 @@ def test_helm_changes_the_kind_in_and_out_and_prunes_what_was_left(web, sandbox,
     assert_rolled_out_without_extras(web.native)
 
 
+def test_helm_3_undoes_a_scale_on_apps_v1_only_and_migrate_says_so(web, sandbox, tmp_path):
+    upgrade = Helm(3, sandbox, tmp_path).upgrader(web.namespace)
+
+    def size_after_a_scale_and_an_upgrade(kind):
+        web[kind].scale(0)
+        upgrade(json.dumps(manifests.deployment(kind=kind, replicas=2)))
+        return web[kind].wait_complete().get().size
+
+    upgrade(json.dumps(manifests.deployment(replicas=2)))
+    assert size_after_a_scale_and_an_upgrade(NATIVE) == 2
+    assert "Nor will Helm 3 undo a change made with kubectl" in web.migrate()
+    upgrade(json.dumps(manifests.deployment(kind=CUSTOM, replicas=2)))
+    assert size_after_a_scale_and_an_upgrade(CUSTOM) == 0
+    assert "Helm 3" not in web.migrate(NATIVE)
+
+
 def test_an_apply_and_a_prune_change_the_kind(web, kubectl):
     kubectl("apply", "-f-", stdin=app(NATIVE, labels=FLUX))
     web.native.scale(3).wait_complete()
