@@ -45,7 +45,8 @@ def judge(stories):
 
 
 def _judge_story(story, verdict):
-    said, accepted, their_last, our_last = "", None, None, None
+    said, their_last, our_last = "", None, None
+    accepted = stored = None  # The last manifest that apps/v1 took, and that the custom kind did.
     for number, release in enumerate(story.releases):
         theirs, ours = release.theirs, release.ours
         said += release.warnings
@@ -53,11 +54,7 @@ def _judge_story(story, verdict):
         found = list(_differences(story.tool, release, theirs_rolled, ours_rolled))
         if story.tool == HELM_3 and release.follows_move and release.manifest != accepted and not ours_rolled:
             found = [(FIRST_UPGRADE, "the change is dropped")]
-        elif (
-            story.tool == SERVER_SIDE
-            and theirs.refusal
-            and _empties_a_mapping(release, story.releases[:number])
-        ):
+        elif story.tool == SERVER_SIDE and _is_emptied_to_invalid(release, accepted, stored):
             found = [(row or EMPTIED, what) for row, what in found]
         for row, what in found:
             if row and (WARNINGS[row] or "") in said:
@@ -71,12 +68,12 @@ def _judge_story(story, verdict):
             return  # From here on the two have different pasts.
         their_last, our_last = theirs.replica_set, ours.replica_set
         accepted = accepted if theirs.refusal else release.manifest
+        stored = stored if ours.refusal else release.manifest
     _judge_refused_move(story, verdict)
 
 
-def _empties_a_mapping(release, earlier):
-    stored = [each.manifest for each in earlier if not each.ours.refusal][-1:]
-    return any(_has_emptied(before, release.manifest) for before in stored)
+def _is_emptied_to_invalid(release, *earlier):
+    return not release.fresh and any(_has_emptied(before, release.manifest) for before in earlier)
 
 
 def _has_emptied(before, after):
@@ -133,7 +130,7 @@ def _row_for(tool, release, path, theirs, ours):
         return EMPTIED  # An empty one means the same as none.
     if tool == HELM_3 and theirs is None and _stands_for_null(ours):
         return NULL_VALUE
-    if not _is_as_declared(release):
+    if not _is_as_declared(release, path):
         return None
     if "imagePullPolicy" in path:
         return PULL_POLICY
@@ -144,10 +141,13 @@ def _row_for(tool, release, path, theirs, ours):
     return None
 
 
-def _is_as_declared(release):
+def _is_as_declared(release, within=()):
     """A create keeps the key of a null in a map, and a patch removes it, on both kinds."""
-    changes = _changes(release.fresh, release.ours.template)
-    return all(ours is None and _stands_for_null(fresh) for _, fresh, ours in changes)
+    return all(
+        ours is None and _stands_for_null(fresh)
+        for path, fresh, ours in _changes(release.fresh, release.ours.template)
+        if path[: len(within)] == within[: len(path)]
+    )
 
 
 def _stands_for_null(value):
