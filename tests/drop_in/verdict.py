@@ -27,6 +27,7 @@ WARNINGS = {
     EMPTIED: None,
     FIRST_UPGRADE: "Helm 3 drops any other change",
 }
+_STALLS = {"unknown field": MISSPELT, "Duplicate value": SHARED_KEY}
 _SPEC_DEFAULTS = {"paused": False, "minReadySeconds": 0}
 _LIMITS = {"maxSurge": "25%", "maxUnavailable": "25%"}
 
@@ -111,7 +112,8 @@ def _differences(tool, release, theirs_rolled, ours_rolled):
             f"only the custom kind refuses: {ours.refusal}",
         )
     elif ours.stall:
-        yield MISSPELT if "unknown field" in ours.stall else None, f"stalled: {ours.stall}"
+        row = next((row for words, row in _STALLS.items() if words in ours.stall), None)
+        yield row, f"stalled: {ours.stall}"
     else:
         for path, their_value, our_value in _changes(_meaning(theirs.spec), _meaning(ours.spec)):
             yield None, f"spec {path} is {our_value}, not {their_value}"
