@@ -56,8 +56,9 @@ def mistakes(deployment: Json) -> list[str]:
 
 
 def cautions(deployment: Json) -> list[str]:
-    """What works on both kinds, but may give other pods after a client-side apply or a Helm 3 upgrade."""
-    found = chain(_floating_tags(deployment), _items_kept_apart(deployment), _null_values(deployment))
+    """What both kinds accept at first, but which may give other pods after a later apply or upgrade."""
+    checks = (_floating_tags, _items_kept_apart, _null_values, _empty_protocols)
+    found = chain.from_iterable(check(deployment) for check in checks)
     return list(islice(found, _MAX_SENTENCES))
 
 
@@ -80,6 +81,16 @@ def _null_values(deployment: Json) -> Iterator[str]:
             f"{show_path(each.path)} is null: Helm 3 keeps it as an empty value on the custom kind, and "
             "drops it at the next upgrade on apps/v1; give it a value, or remove it"
         )
+
+
+def _empty_protocols(deployment: Json) -> Iterator[str]:
+    """A server-side apply looks for a port by the protocol as written, but the server has stored TCP."""
+    for where, container in _containers(deployment):
+        if any(not port.get("protocol", "TCP") for port in _mappings(container.get("ports"))):
+            yield (
+                f"{where}.ports has an empty protocol, so each server-side apply adds that port again, "
+                "which the custom kind refuses or stalls on; write TCP, or leave the field out"
+            )
 
 
 def _too_large(deployment: Json) -> Iterator[str]:

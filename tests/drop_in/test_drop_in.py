@@ -36,5 +36,6 @@ def ours(release, **changes):
 
 
 def test_each_explanation_is_a_row_of_the_documented_table():
-    page = (Path(__file__).parents[2] / "docs/reference/custom-kind.md").read_text()
+    folder = Path(__file__).parents[2] / "docs/reference"
+    page = (folder / "custom-kind.md").read_text() + (folder / "differences.md").read_text()
     assert {row for row in WARNINGS if f"\n| {row} |" not in page} == set()

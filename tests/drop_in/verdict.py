@@ -12,6 +12,8 @@ SHARED_KEY = "Items that apps/v1 cannot tell apart"
 PULL_POLICY = "`imagePullPolicy` left out"
 LEFTOVER = "What an earlier manifest left behind"
 NULL_VALUE = "A null in a map, under Helm 3"
+EMPTY_PROTOCOL = "An empty `protocol`, under server-side apply"
+PAUSED_EDIT = "A paused edit prunes nothing"  # The controllers differ, so it is in differences.md.
 EMPTIED = "A mapping that becomes `{}`"
 FIRST_UPGRADE = "Helm 3's first upgrade after a move"
 
@@ -23,6 +25,8 @@ WARNINGS = {
     SHARED_KEY: "takes the list as it is written",
     PULL_POLICY: "imagePullPolicy",
     NULL_VALUE: "is null: Helm 3 keeps it",
+    EMPTY_PROTOCOL: "has an empty protocol",
+    PAUSED_EDIT: None,
     LEFTOVER: None,
     EMPTIED: None,
     FIRST_UPGRADE: "Helm 3 drops any other change",
@@ -57,6 +61,11 @@ def _judge_story(story, verdict):
             found = [(FIRST_UPGRADE, "the change is dropped")]
         elif story.tool == SERVER_SIDE and _is_emptied_to_invalid(release, accepted, stored):
             found = [(row or EMPTIED, what) for row, what in found]
+        if story.tool == SERVER_SIDE and WARNINGS[EMPTY_PROTOCOL] in said:
+            found = [
+                (EMPTY_PROTOCOL if "ports" in what and not theirs.refusal else row, what)
+                for row, what in found
+            ]
         for row, what in found:
             if row and (WARNINGS[row] or "") in said:
                 verdict.explained[row] += 1
@@ -130,6 +139,8 @@ def _differences(tool, release, theirs_rolled, ours_rolled):
 def _row_for(tool, release, path, theirs, ours):
     if tool == SERVER_SIDE and (theirs, ours) == ({}, None) and path[-1] == "securityContext":
         return EMPTIED  # An empty one means the same as none.
+    if not path and theirs is None and release.theirs.spec.get("paused"):
+        return PAUSED_EDIT if release.theirs.spec["revisionHistoryLimit"] == 0 else None
     if tool == HELM_3 and theirs is None and _stands_for_null(ours):
         return NULL_VALUE
     if not _is_as_declared(release, path):

@@ -27,7 +27,10 @@ def selecting(**selector):
 
 WARNED = {
     "a repeated variable": (app(env=[{"name": "A"}, {"name": "B"}, {"name": "A"}]), "[app].env repeats A,"),
-    "a repeated port": (ports("TCP", None), "spec.containers[app].ports repeats 80/TCP,"),
+    "a repeated port": (
+        app(ports=[{"containerPort": 80}, {"containerPort": 80, "protocol": "TCP"}]),
+        "spec.containers[app].ports repeats 80/TCP,",
+    ),
     "in an init container": (
         app({"initContainers": [{"name": "init", "env": [{"name": "A"}] * 3}]}),
         "spec.initContainers[init].env repeats A,",
@@ -39,6 +42,7 @@ WARNED = {
     "an item with no key": (app({"imagePullSecrets": [{"name": None}]}), "has an item with no name"),
     "a null in a map": (app({"nodeSelector": {"pool": None}}), "spec.nodeSelector.pool is null"),
     "a null for a quantity": (app(resources={"limits": {"cpu": None}}), "resources.limits.cpu is null"),
+    "an empty protocol": (ports(None), "[app].ports has an empty protocol"),
     "a floating tag": (app(image="app"), "spec.containers[app].imagePullPolicy is left out"),
     "a number for text": (app(env=[{"name": "A", "value": 0}]), "[app].env[A].value must be text"),
     "a flag in a list": (app(args=["-v", True]), "[app].args[1] must be text"),
