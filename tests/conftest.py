@@ -1,5 +1,6 @@
 """Fixtures for tests that need a cluster. Each pytest worker has one sandbox, started on first use."""
 
+import os
 import re
 import secrets
 import subprocess
@@ -27,6 +28,7 @@ KINDS_UNDER_TEST = list(KINDS)
 
 
 def pytest_configure(config):
+    os.environ.setdefault("GOGC", "300")  # The control plane then takes more memory, and less CPU.
     config.addinivalue_line("markers", "native_only: makes sense for apps/v1 Deployments alone")
     config.addinivalue_line("markers", "beyond_builtin: asks for more than the built-in controller does")
     config.addinivalue_line("markers", "mutating_policy: needs MutatingAdmissionPolicy, new in 1.32")

@@ -28,7 +28,9 @@ def test_the_custom_kind_differs_only_as_documented_and_after_a_warning(sandbox,
     assert "with no warning" in judged_with(lambda each: each._replace(warnings=""))
     assert "only the custom kind refuses" in judged_with(lambda each: ours(each, refusal="no"))
     assert "only apps/v1 rolls" in judged_with(lambda each: ours(each, replica_set=None))
-    assert "is {}, not" in judged_with(lambda each: ours(each, template={"metadata": {}, "spec": {}}))
+    assert "'containers') is None, not" in judged_with(
+        lambda each: ours(each, template={"metadata": {}, "spec": {}})
+    )
 
 
 def ours(release, **changes):

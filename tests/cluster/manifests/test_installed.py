@@ -66,7 +66,10 @@ def cli(cluster, admin):
 
     yield run
     for namespace in ("kube-system", NAMESPACE):
-        admin.delete(LEASES, namespace, NAME)  # or that of a killed pod would be waited out
+        # The Lease of a killed pod would be waited out, and that of a laptop would outlive the test.
+        for name in map(name_of, admin.list(LEASES, namespace)):
+            if name.startswith(NAME):
+                admin.delete(LEASES, namespace, name)
     run("uninstall", "--keep-crds")
 
 
