@@ -41,19 +41,19 @@ class _Record(NamedTuple):
         return ".".join([str(self.serial), *self.digests.values()])
 
 
-class Changes(NamedTuple):
+class MoveChanges(NamedTuple):
     carried: list[str]  # the parts that the target has yet to take from the source
     stranded: list[str]  # the parts in which a change has nowhere to go
     record: str | None  # what each paused side is to record once the target has taken them
 
 
-def find_changes(migration: Migration) -> Changes:
+def find_changes(migration: Migration) -> MoveChanges:
     source = _digests(migration.source)
     target = _digests(migration.target) if migration.target else source
     records = filter(None, map(_record, (migration.source, migration.target)))
     last = max(records, key=lambda record: record.serial, default=None)
     if migration.target_in_charge and not last:
-        return Changes([], [], None)  # An earlier version made the move, and kept no record.
+        return MoveChanges([], [], None)  # An earlier version made the move, and kept no record.
     if migration.pods_moved or (last and migration.target_role):
         base = last.digests if last else source
     else:  # A twin keeps what it declares, but for the count.
@@ -70,7 +70,7 @@ def find_changes(migration: Migration) -> Changes:
             carried.append(part)
     if not last or last.digests != source:
         last = _Record(last.serial + 1 if last else 1, source)
-    return Changes(carried, stranded, str(last))
+    return MoveChanges(carried, stranded, str(last))
 
 
 def target_has_changed(migration: Migration) -> bool:
