@@ -248,6 +248,13 @@ def ours_in(admin, namespace):
     ]
 
 
+def is_open(admin, namespace):
+    try:
+        return admin.create(ROLES, namespace, named("trial"), dryRun="All")
+    except Refused:
+        return False
+
+
 def hurry(admin):
     """Make do with one pod, and a short Lease. The next `install` takes that back."""
     itself = Deployment(admin, NATIVE, NAMESPACE, NAME)
@@ -286,6 +293,8 @@ def test_with_a_system_namespace_nothing_needs_kube_system(cli, cluster, admin):
             assert "the namespace leases stays" in run("uninstall", "--keep-crds").stderr
 
         assert [request.path for request in proxy.requests if "kube-system" in request.path] == []
+    # The server goes on applying a deleted policy for a moment.
+    wait_for(lambda: is_open(admin, "kube-system"), "kube-system to open again")
     assert ours_in(admin, "leases") == ours_in(admin, "kube-system") == []
 
 
