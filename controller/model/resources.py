@@ -56,3 +56,7 @@ NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)
 CRDS = Resource(
     "apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition", namespaced=False
 )
+
+
+def other_kind(kind: Resource) -> Resource:
+    return CUSTOM if kind == NATIVE else NATIVE

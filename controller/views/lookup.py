@@ -15,7 +15,7 @@ from controller.kube.errors import NotFound, Refused
 from controller.model.deployment import Deployment, Key
 from controller.model.migration import COPY, TWIN, has_moved_to, role
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Json, Resource
+from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Json, Resource, other_kind
 
 T = TypeVar("T")
 
@@ -106,7 +106,7 @@ def in_charge(found: Sequence[LiveDeployment | Failure]) -> list[LiveDeployment 
 
 
 def namesake_key(key: Key) -> Key:
-    return key._replace(resource=CUSTOM if key.resource == NATIVE else NATIVE)
+    return key._replace(resource=other_kind(key.resource))
 
 
 async def select(

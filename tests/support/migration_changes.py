@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from controller.model.resources import Resource
-from controller.operations.migrate.state import other_kind
+from controller.model.resources import Resource, other_kind
 from controller.views.lookup import Reference
 from tests.support.migration import HPAS, WORD_FOR, autoscaler, run_migrate
 from tests.support.proxy import FaultProxy

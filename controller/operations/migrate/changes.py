@@ -19,7 +19,7 @@ from controller.model.migration import COPY_OF, STAYS_PAUSED, TWIN, labels_for_r
 from controller.model.resources import CUSTOM, NATIVE, Json, without_nulls
 from controller.model.writes import Patch
 from controller.operations.deploy_tool import argo_tracking_labels
-from controller.operations.migrate.paused_copy import copy_manifest, declared_part, needs_copy
+from controller.operations.migrate.paused_copy import DEFAULT_LIMIT, copy_manifest, declared_part, needs_copy
 from controller.operations.migrate.state import Migration
 from controller.views.lookup import LiveDeployment
 from hashing import differences, show_path
@@ -152,9 +152,8 @@ def _settings(side: LiveDeployment) -> Json:
         del spec[field]
     metadata.setdefault("annotations", {}).pop(names.LAST_APPLIED, None)
     strategy = spec.setdefault("strategy", {})
-    strategy["rollingUpdate"] = {"maxSurge": "25%", "maxUnavailable": "25%"} | strategy.get(
-        "rollingUpdate", {}
-    )
+    defaults = dict.fromkeys(("maxSurge", "maxUnavailable"), DEFAULT_LIMIT)
+    strategy["rollingUpdate"] = defaults | strategy.get("rollingUpdate", {})
     return {"metadata": metadata, "spec": spec}
 
 

@@ -21,7 +21,7 @@ from controller.operations.deploy_tool import argo_tracking_labels
 from controller.operations.migrate.state import Migration
 from controller.views.lookup import LiveDeployment
 
-_DEFAULT_LIMIT = "25%"
+DEFAULT_LIMIT = "25%"
 
 
 def needs_copy(migration: Migration) -> bool:
@@ -65,7 +65,7 @@ def _without_leftovers(spec: Json) -> Json:
     and bring it back when a later `serviceAccountName` is removed.
     """
     strategy, template = spec["strategy"], spec["template"]
-    limits = {name: n for name, n in strategy.get("rollingUpdate", {}).items() if n != _DEFAULT_LIMIT}
+    limits = {name: n for name, n in strategy.get("rollingUpdate", {}).items() if n != DEFAULT_LIMIT}
     return spec | {
         "strategy": _without(strategy, "rollingUpdate") | ({"rollingUpdate": limits} if limits else {}),
         "template": template | {"spec": _without(template["spec"], "serviceAccount")},

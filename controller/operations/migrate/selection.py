@@ -10,8 +10,8 @@ from controller.model.builtin import is_probe
 from controller.model.deploy_tool import helm_release
 from controller.model.deployment import Deployment, Key
 from controller.model.migration import role
-from controller.model.resources import CUSTOM, KINDS, Resource
-from controller.operations.migrate.state import other_kind, resume_advice
+from controller.model.resources import CUSTOM, KINDS, Resource, other_kind
+from controller.operations.migrate.state import resume_advice
 from controller.views.lookup import Reference, resolve, select
 
 

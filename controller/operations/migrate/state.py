@@ -12,7 +12,7 @@ from controller.model.deploy_tool import deploy_tool
 from controller.model.deployment import Deployment, Key
 from controller.model.migration import COPY, TWIN, role
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import CUSTOM, NATIVE, Json, Resource
+from controller.model.resources import NATIVE, Json, Resource, other_kind
 from controller.views.lookup import LiveDeployment, Reference, selected_replica_sets
 
 # ScaledObjects come first, because KEDA resets each HorizontalPodAutoscaler to match its ScaledObject.
@@ -87,10 +87,6 @@ def resume_advice(alone: Deployment) -> str:
     """For a Deployment that is paused for a move, and has no namesake any more."""
     command = f"rollwright resume {Reference.to(alone.key)} -n {alone.metadata.namespace}"
     return f"run `{command}`, and check that its autoscalers point at it"
-
-
-def other_kind(kind: Resource) -> Resource:
-    return CUSTOM if kind == NATIVE else NATIVE
 
 
 async def read_migration(api: ApiClient, source: Key) -> Migration:

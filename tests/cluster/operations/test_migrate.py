@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from controller.model.names import PARTITION, STATE_PREFIX
-from controller.model.resources import CUSTOM, NATIVE
-from controller.operations.migrate.state import AUTOSCALERS, other_kind
+from controller.model.resources import CUSTOM, NATIVE, other_kind
+from controller.operations.migrate.state import AUTOSCALERS
 from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support.cli import rollwright
 from tests.support.migration import (

@@ -10,8 +10,7 @@ from click.testing import CliRunner
 from controller import api
 from controller.cli.main import rollwright
 from controller.model.migration import ROLE
-from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS
-from controller.operations.migrate.state import other_kind
+from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, other_kind
 from controller.sandbox.cluster import ROLLWRIGHT
 from controller.views.lookup import Reference
 from tests.support import manifests
