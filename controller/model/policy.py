@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import yaml
 
 from controller.model import names
 from controller.model.duration import parse_duration
+from controller.model.gates import MAX_GATES, Gate, Name
 from controller.model.meta import LARGEST_INT32
-from controller.model.resources import Json
+from controller.model.resources import Json, without_nulls
 from controller.model.steps import Step
 
 ANNOTATIONS = {
@@ -23,11 +24,15 @@ ANNOTATIONS = {
     "failFast": names.FAIL_FAST,
     "rollbackWindow": names.ROLLBACK_WINDOW,
 }
-"""The annotation for each field of `spec.rollout`."""
+"""The annotation for each field of `spec.rollout` that has one."""
 
 _Node = TypeVar("_Node", Step, str)
 
 MAX_STEPS = 100
+MAX_RECEIVERS = 10
+_FIELDS = {*ANNOTATIONS, "gates", "notify"}
+_Receivers = Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_RECEIVERS)]
+_StepGates = Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_GATES)] | None
 _LONGEST_ANNOTATION = 8192
 _SPARE_SPACE = re.compile(r"(?<![0-9]) | (?![0-9])")
 # libyaml refuses a directive that it does not know, and the text is put in lower case.
@@ -41,6 +46,8 @@ class Policy:
     auto_rollback: bool = False
     fail_fast: bool = False
     rollback_window: int = 0
+    gates: tuple[Gate, ...] = ()
+    notify: tuple[str, ...] = ()  # names of endpoints
     problem: str | None = None  # why it cannot be followed; the other fields are then empty
 
     @staticmethod
@@ -61,17 +68,19 @@ class Policy:
 
     def as_field(self) -> Json:
         """The value of `spec.rollout` that says the same."""
-        steps = [
-            dict(sorted(msgspec.to_builtins(step).items(), reverse=True)) for step in self.steps
-        ]  # hold last
+        # The share comes first, then the hold and the gates.
+        steps = [dict(sorted(msgspec.to_builtins(step).items(), reverse=True)) for step in self.steps]
         fields = {
             "partition": self.partition,
             "steps": steps or None,
             "autoRollback": self.auto_rollback or None,
             "failFast": self.fail_fast or None,
             "rollbackWindow": self.rollback_window or None,
+            "gates": self.gates or None,
+            "notify": self.notify or None,
         }
-        return {key: value for key, value in fields.items() if value is not None}
+        given = {key: value for key, value in fields.items() if value is not None}
+        return msgspec.json.decode(msgspec.json.encode(given), type=Json)  # with lists in place of tuples
 
 
 NO_POLICY = Policy()
@@ -88,7 +97,7 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
         raise _Malformed(f"annotation {key} is unknown; expected {' or '.join(near)}")
 
     # A later CRD may have fields that this controller lacks. Ignoring one could skip a gate.
-    for field in sorted(name for name in rollout.keys() - ANNOTATIONS.keys() if rollout[name] is not None):
+    for field in sorted(name for name in rollout.keys() - _FIELDS if rollout[name] is not None):
         raise _Malformed(
             f"spec.rollout.{field} is unknown to this controller; remove it, or upgrade rollwright"
         )
@@ -111,7 +120,10 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
         values.get("autoRollback", False),
         values.get("failFast", False),
         values.get("rollbackWindow", 0),
+        _gates(rollout.get("gates")),
+        _receivers(rollout.get("notify")),
     )
+    _check_gates(policy)
     if policy.partition is not None and policy.steps:
         raise _Malformed(
             f"{sources['partition']} cannot be used together with {sources['steps']}; remove one"
@@ -120,6 +132,37 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
         source = sources["steps" if policy.steps else "partition"]
         raise _Malformed(f"{source} needs the RollingUpdate strategy: Recreate never runs two templates")
     return policy
+
+
+def _gates(raw: object) -> tuple[Gate, ...]:
+    if not isinstance(raw := raw or [], list) or len(raw) > MAX_GATES:
+        raise _Malformed(f"spec.rollout.gates is malformed; expected a list of at most {MAX_GATES} gates")
+    return tuple(_convert(each, Gate, f"spec.rollout.gates[{index}]") for index, each in enumerate(raw))
+
+
+def _receivers(raw: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_convert(raw or (), _Receivers, "spec.rollout.notify")))
+
+
+def _convert(raw: object, type_: Any, source: str) -> Any:
+    try:
+        return msgspec.convert(without_nulls(raw), type_)
+    except msgspec.ValidationError as error:
+        problem, _, path = str(error).partition(" - at `$")
+        if "matching regex" in problem:
+            problem = "expected a name of lower-case letters, digits and '-'"
+        raise _Malformed(f"{source}{path.removesuffix('`')} is malformed: {problem[:300]}") from None
+
+
+def _check_gates(policy: Policy) -> None:
+    declared = [gate.name for gate in policy.gates]
+    if declared and not policy.steps:
+        raise _Malformed("spec.rollout.gates needs steps to judge; add one, such as {weight: 10, hold: 5m}")
+    for name in sorted({name for name in declared if declared.count(name) > 1}):
+        raise _Malformed(f"spec.rollout.gates has two gates named {name}; rename one")
+    for number, step in enumerate(policy.steps, 1):
+        for name in sorted(set(step.gates or ()).difference(declared)):
+            raise _Malformed(f"step {number} names the gate {name}, which is not in spec.rollout.gates")
 
 
 def _read_field(field: str, source: str, raw: object) -> object:
@@ -178,10 +221,11 @@ def _step(raw: object) -> Step:
         raise ValueError
     given = {key: value for key, value in raw.items() if value not in (None, "null")}
     hold = _duration(given.pop("hold")) if "hold" in given else None
+    gates = msgspec.convert(given.pop("gates", None), _StepGates)
     if given.keys() == {"weight"}:
-        return Step(hold=hold, weight=_weight(given["weight"]))
+        return Step(hold=hold, weight=_weight(given["weight"]), gates=gates)
     if given.keys() == {"partition"}:
-        return Step(_partition(given["partition"]), hold)
+        return Step(_partition(given["partition"]), hold, gates=gates)
     raise ValueError
 
 

@@ -3,18 +3,18 @@
 Decisions see only these values. `release_codec` knows where they are stored.
 """
 
-import math
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from controller.model import names
+from controller.model.measurement import GateStatus
 from controller.model.pod import Cause
 from controller.model.steps import Position, Step
+from controller.model.timestamp import Timestamp
 
 # A record within these limits fits in the room that copied annotations leave on a ReplicaSet.
 LONGEST_CAUSE = 1024  # bytes
@@ -28,29 +28,11 @@ PODS_CANNOT_WORK = "its pods cannot work"
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 
-class Timestamp(float):
-    """Unix time in whole milliseconds, so that it reads back exactly as it was written."""
-
-    def __new__(cls, seconds: float) -> Self:
-        # Cut off, so that it is never in the future. Rounding first removes the float's own error.
-        return super().__new__(cls, math.floor(round(seconds * 1000, 2)) / 1000)
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        moment = datetime.fromisoformat(text)
-        if moment.tzinfo is None or not 1970 <= moment.year < 5000:
-            raise ValueError(f"{text} is not a time that we write")
-        return cls(moment.timestamp())
-
-    def __str__(self) -> str:
-        return datetime.fromtimestamp(self, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
 class Result(StrEnum):
     SUCCEEDED = "succeeded"
     SUPERSEDED = "superseded"  # another release began before this one ended
     ABORTED = "aborted"  # by `rollwright abort`
-    FAILED = "failed"  # by the deadline, or by `failFast`
+    FAILED = "failed"  # by the deadline, by `failFast`, or by a gate
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
@@ -60,6 +42,7 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     cause: str = ""  # in the words of the pods, the server or the operator; else the summary
     reason: str = ""  # the cause in one word, if the pods or the server gave it
     fail_fast: bool = False
+    gate: str | None = None  # the gate that failed it
     pods_stay: bool = False  # it is stopped, but its pods do not return to the stable revision
 
     @staticmethod
@@ -74,6 +57,8 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
 
     @property
     def summary(self) -> str:
+        if self.gate:
+            return f"it did not pass gate {self.gate}"
         if self.result is Result.FAILED:
             return PODS_CANNOT_WORK if self.fail_fast else PAST_THE_DEADLINE
         return ABORTED_ON_REQUEST if self.result is Result.ABORTED else self.result
@@ -88,6 +73,7 @@ class GivenCommand(msgspec.Struct, frozen=True, omit_defaults=True):
     command: str  # as it is typed, such as "promote --full"
     time: Timestamp
     by: str | None = None
+    overrode: str | None = None  # the gates that a promotion left undecided
 
 
 class Best(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -115,6 +101,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     best: Best | None = None  # None until its ReplicaSet exists
     full_since: Timestamp | None = None  # under `failFast`, when it first had every pod
     stable_stuck: bool = False  # pods of the stable revision cannot start
+    gates: tuple[GateStatus, ...] = ()
 
     @property
     def result(self) -> Result | None:
@@ -148,15 +135,16 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     def next_attempt(self, now: float, *, retries: int = 0) -> "Release":
         return Release(self.template, self.attempt + 1, Timestamp(now), retries, self.unstamped)
 
-    def after(self, command: str, by: str | None, now: float) -> "Release":
-        given = GivenCommand(command, Timestamp(now), by and cut(by, LONGEST_NAME))
+    def after(self, command: str, by: str | None, now: float, overrode: Sequence[str] = ()) -> "Release":
+        gates = cut(", ".join(overrode), LONGEST_NAME) or None
+        given = GivenCommand(command, Timestamp(now), by and cut(by, LONGEST_NAME), gates)
         return replace(self, commands=(*self.commands, given)[-MAX_COMMANDS:])
 
     def at_step(self, steps: Sequence[Step], index: int) -> "Release":
         return replace(self, steps_done=index, position=Position.at(steps, index))
 
     def without_counts(self) -> "Release":
-        return replace(self, best=None, full_since=None, stable_stuck=False)
+        return replace(self, best=None, full_since=None, stable_stuck=False, gates=())
 
     def at_step_of(self, other: "Release | None") -> "Release":
         """With the step, clock and promotion of `other`; at the first step if there is none."""

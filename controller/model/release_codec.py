@@ -16,9 +16,10 @@ from msgspec.structs import replace
 from controller.model import names, release_labels, release_message
 from controller.model.deployment import Deployment
 from controller.model.meta import annotations_fit
-from controller.model.release import Command, Release, Request, Timestamp, Verb
+from controller.model.release import Command, Release, Request, Verb
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import Json
+from controller.model.timestamp import Timestamp
 from controller.model.writes import Patch
 
 T = TypeVar("T")

@@ -16,10 +16,10 @@ from controller.model.release import (
     Outcome,
     Release,
     Result,
-    Timestamp,
     Verb,
 )
 from controller.model.replica_set import ReplicaSet
+from controller.model.timestamp import Timestamp
 
 _ON_REQUEST, _AT_DEADLINE = "on-request", "at-deadline"
 _COMMAND = re.compile(rf"({'|'.join(Verb)})\.([0-9]{{1,19}})\.([0-9]{{1,9}})")

@@ -10,8 +10,9 @@ from contextlib import suppress
 
 from controller.model import release_labels
 from controller.model.deployment import Deployment
-from controller.model.release import Best, Release, Timestamp
+from controller.model.release import Best, Release
 from controller.model.replica_set import ReplicaSet
+from controller.model.timestamp import Timestamp
 from hashing import name_with_hash
 
 _MESSAGE = re.compile(

@@ -22,10 +22,14 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True):
     partition: _Count | _Percentage | None = None  # what stays on the stable revision
     hold: str | None = None  # a duration such as "5m"; None lasts until a promotion
     weight: _Count | None = None  # the new revision's share, in percent
+    gates: tuple[str, ...] | None = None  # the names of its gates; None means all of the policy's
 
     @property
     def seconds(self) -> float | None:
         return None if self.hold is None else parse_duration(self.hold)
+
+    def has_gate(self, name: str) -> bool:
+        return self.gates is None or name in self.gates
 
     def share(self, replicas: int) -> float:
         """The new revision's share in percent, before it is rounded to whole pods."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused
 from controller.model import names
-from controller.model.release import Timestamp
+from controller.model.timestamp import Timestamp
 from controller.operations.author import sign
 from controller.operations.update import TEMPLATE, Update, UpdateResult, template_patch, update
 from controller.plan.policy.commands import how_it_stopped, is_stopped

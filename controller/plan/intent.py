@@ -15,6 +15,7 @@ class Awaited(StrEnum):
     TIME = "time"
     PROMOTION = "promotion"
     PARTITION = "partition"  # a user lowers it
+    GATES = "gates"  # the time is up, and a gate has yet to pass
 
 
 @dataclass(frozen=True, slots=True)

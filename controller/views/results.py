@@ -12,7 +12,7 @@ from controller.model.deployment import Deployment
 from controller.model.pod import Cause
 from controller.model.resources import NATIVE
 
-Awaits = Literal["time", "promotion", "partition", "resume"]
+Awaits = Literal["time", "promotion", "partition", "resume", "gates"]
 
 
 @dataclass(frozen=True)

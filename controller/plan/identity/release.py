@@ -5,9 +5,10 @@ from collections.abc import Container
 from msgspec.structs import replace
 
 from controller.model.deployment import Deployment
-from controller.model.release import Release, Result, Timestamp
+from controller.model.release import Release, Result
 from controller.model.release_codec import Copies
 from controller.model.replica_set import ReplicaSet
+from controller.model.timestamp import Timestamp
 
 
 def find_release(deployment: Deployment, current: ReplicaSet | None, copies: Copies, now: float) -> Release:

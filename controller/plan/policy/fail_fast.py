@@ -3,8 +3,8 @@
 import re
 
 from controller.model.pod import CRASH_LOOP, NO_IMAGE, RECOVERY, Cause, Pod
-from controller.model.release import Timestamp
 from controller.model.replica_set import ReplicaSet
+from controller.model.timestamp import Timestamp
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.successes import has_succeeded
 from controller.plan.policy import causes

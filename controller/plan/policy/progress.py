@@ -14,8 +14,9 @@ from controller.model.actions import Phase
 from controller.model.conditions import FINISHED, HELD, INVALID_POLICY, PAUSED, RESUMED, TIMED_OUT
 from controller.model.deployment import Deployment
 from controller.model.meta import parse_time
-from controller.model.release import Best, Outcome, Timestamp, Verb
+from controller.model.release import Best, Outcome, Verb
 from controller.model.resources import Json
+from controller.model.timestamp import Timestamp
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Intent
 from controller.plan.policy import causes, fail_fast

@@ -6,8 +6,9 @@ Only the record is written here. The next plan reads it back, and then moves the
 from msgspec.structs import replace
 
 from controller.model.actions import Action, Event, Phase, Reason
-from controller.model.release import Command, Timestamp, Verb
+from controller.model.release import Command, Verb
 from controller.model.replica_set import ReplicaSet
+from controller.model.timestamp import Timestamp
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.position import at_next_step
 from controller.plan.intent import Intent

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from controller.model import names
 from controller.model.pod import Cause
-from controller.model.release import LONGEST_CAUSE, Best, Outcome, Result, Timestamp
+from controller.model.release import LONGEST_CAUSE, Best, Outcome, Result
+from controller.model.timestamp import Timestamp
 from controller.plan.identity.creation import name_for
 from tests.support.canaries import aborted, context_of
 from tests.support.snapshots import START, Scene, Set, table

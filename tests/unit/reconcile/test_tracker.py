@@ -6,7 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from controller.model import names
-from controller.model.release import Timestamp, Verb
+from controller.model.release import Verb
+from controller.model.timestamp import Timestamp
 from tests.support.canaries import TWO_STEPS, aborted, drop_deployments_record, stable, steer, with_policy
 from tests.support.snapshots import BUILTIN, START, Scene, Set, both_kinds, table
 from tests.support.tracking import Tracked
