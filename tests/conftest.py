@@ -19,6 +19,7 @@ from tests.support.controllers import USE_BUILTIN, OwnControllers, SharedControl
 from tests.support.deployments import Deployment
 from tests.support.kubectl import Kubectl
 from tests.support.policies import Policies
+from tests.support.prometheus import PodPrometheus
 from tests.support.proxy import FaultProxy
 from tests.support.sandbox import ExtendedSandbox
 from tests.support.service_accounts import confine_rollwright
@@ -73,6 +74,11 @@ def admin(sandbox):
     """A blocking client with every right."""
     with closing(Api(sandbox)) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def prometheus(sandbox, admin):
+    return PodPrometheus(sandbox, admin)
 
 
 @pytest.fixture(scope="session")

@@ -22,6 +22,8 @@ from controller.sandbox.processes import Argv, Process, ProcessGroup
 
 CONTROLLERS = (
     "replicaset-controller",
+    "job-controller",
+    "ttl-after-finished-controller",
     "garbage-collector-controller",
     "namespace-controller",
     "serviceaccount-controller",
@@ -73,6 +75,7 @@ class Sandbox:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
+            self._cleanup = stack
             self._prepare(stack)
             self._start_etcd()
             self.start_api_server()
@@ -105,6 +108,23 @@ class Sandbox:
         # `python -m` imports from its working folder first, so from there a child runs this very code.
         cwd = _SOURCE_ROOT if command[0] == sys.executable else self.folder
         return self._group.spawn(name, command, cwd, env)
+
+    def spawn_part(self, name: str, command: Argv) -> Process:
+        """Like `spawn`, for a program that `check` covers."""
+        part = self._parts[name] = self.spawn(name, command)
+        return part
+
+    def reserve_port(self) -> int:
+        """A free port that no other program can take by chance, for as long as the sandbox lives.
+
+        The socket never listens. A server binds beside it, with either of these two options.
+        """
+        holder = self._cleanup.enter_context(socket.socket())
+        holder.bind(("127.0.0.1", 0))
+        for option in (socket.SO_REUSEPORT, socket.SO_REUSEADDR):  # After the bind, to get an unshared port.
+            holder.setsockopt(socket.SOL_SOCKET, option, 1)
+        port: int = holder.getsockname()[1]
+        return port
 
     def start_rollwright(self, *flags: str) -> Process:
         """Start `rollwright run` with exactly these flags; see ALONE. Does not wait for it."""
@@ -167,7 +187,7 @@ class Sandbox:
         self._etcd_folder = _scratch_folder(stack, _ram_disk())
         self._group = ProcessGroup(self.folder, scratch=[self.folder, self._etcd_folder])
         stack.callback(self._group.close)
-        self.port = _reserve_port(stack)
+        self.port = self.reserve_port()
         self.server = f"https://127.0.0.1:{self.port}"
         self.credentials = CredentialIssuer(self.folder)
         self.audit_file = self.folder / "audit.log"
@@ -208,9 +228,7 @@ class Sandbox:
 
     def _start_kubelet(self) -> Process:
         module = (sys.executable, "-m", "controller.sandbox.kubelet")
-        kubelet = self.spawn("kubelet", [*module, self.kubeconfig_for("kubelet"), *self._pod_delays])
-        self._parts[kubelet.name] = kubelet
-        return kubelet
+        return self.spawn_part("kubelet", [*module, self.kubeconfig_for("kubelet"), *self._pod_delays])
 
     def _start_manager(self) -> None:
         manager = self._spawn_manager("controller-manager", self._controllers, self._manager_flags)
@@ -242,18 +260,6 @@ class Sandbox:
 
 def _gate_flags(gates: Mapping[str, bool]) -> list[str]:
     return [f"--feature-gates={name}={str(on).lower()}" for name, on in gates.items()]
-
-
-def _reserve_port(stack: ExitStack) -> int:
-    """A free port that no other program can take before the API server listens.
-
-    The socket never listens. The API server binds beside it, by --permit-port-sharing.
-    """
-    holder = stack.enter_context(socket.socket())
-    holder.bind(("127.0.0.1", 0))
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)  # After the bind, to get an unshared port.
-    port: int = holder.getsockname()[1]
-    return port
 
 
 def _ram_disk() -> Path | None:

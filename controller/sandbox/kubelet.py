@@ -38,6 +38,7 @@ class _Goal(NamedTuple):
     troubles: tuple[Trouble | None, ...]  # empty if the pod is to be removed
     delay: Delay
     never_ready: bool = False
+    restarts: int = 0
 
 
 class Kubelet:
@@ -92,13 +93,13 @@ class Kubelet:
     def _running_goal(self, pod: SimulatedPod) -> _Goal:
         delay = _delay(pod, pods.READY_AFTER, self._ready_after)
         if pod.metadata.annotations.get(pods.HEALED) == "true":
-            return _Goal((None,) * len(pod.spec.containers), AT_ONCE)
+            return _Goal((None,) * len(pod.spec.containers), AT_ONCE, restarts=pod.wanted_restarts)
         if (word := pod.metadata.annotations.get(pods.TROUBLE)) and word not in pods.TROUBLE_BY_WORD:
             message = "pod %s/%s: %r is not a trouble: write one of %s"
             log.warning(message, pod.metadata.namespace, pod.metadata.name, word, ", ".join(Trouble))
         troubles = pod.troubles()
         gets_ready = delay != NEVER and set(troubles) <= {None, Trouble.FLAKY}
-        return _Goal(troubles, delay if gets_ready else AT_ONCE, never_ready=delay == NEVER)
+        return _Goal(troubles, delay if gets_ready else AT_ONCE, delay == NEVER, pod.wanted_restarts)
 
     def _set_goal(self, pod: SimulatedPod, goal: _Goal) -> None:
         if self._goals.get(pod.metadata.uid) != goal:

@@ -3,16 +3,21 @@
 import enum
 import math
 import re
+import zlib
+from ipaddress import IPv4Address
 from typing import NamedTuple, Self
 
 import msgspec
 
+from controller.model.meta import LARGEST_INT32, whole_number
 from controller.model.pod import Placement, Pod
 
 READY_AFTER = "sandbox.rollwright.dev/ready-after"
 STOP_AFTER = "sandbox.rollwright.dev/stop-after"
 HEALED = "sandbox.rollwright.dev/healed"
 TROUBLE = "sandbox.rollwright.dev/trouble"
+TRAFFIC = "sandbox.rollwright.dev/traffic"
+RESTARTS = "sandbox.rollwright.dev/restarts"
 
 
 class Delay(NamedTuple):
@@ -59,18 +64,31 @@ class SimulatedContainer(msgspec.Struct):
     name: str
     image: str = ""
 
+    @property
+    def tag(self) -> str:
+        return self.image.rpartition("/")[2].partition(":")[2]
+
     def trouble(self) -> Trouble | None:
         """The image's tag decides: `web:bad` and `web:2.0-bad` never get ready."""
-        tag = self.image.rpartition("/")[2].partition(":")[2]
-        return next(filter(None, map(TROUBLE_BY_WORD.get, re.split(r"[-_.]", tag))), None)
+        return next(filter(None, map(TROUBLE_BY_WORD.get, re.split(r"[-_.]", self.tag))), None)
 
 
 class _SimulatedSpec(Placement):
     containers: list[SimulatedContainer] = msgspec.field(default_factory=list)
+    restart_policy: str = "Always"
 
 
 class SimulatedPod(Pod):
     spec: _SimulatedSpec = msgspec.field(default_factory=_SimulatedSpec)
+
+    @property
+    def ip(self) -> str:
+        """An address of loopback, so that nothing which dials it leaves the machine."""
+        return str(IPv4Address("127.1.0.0") + zlib.crc32(self.metadata.uid.encode()) % (1 << 23))
+
+    @property
+    def wanted_restarts(self) -> int:
+        return min(whole_number(self.metadata.annotations.get(RESTARTS)) or 0, LARGEST_INT32)
 
     def troubles(self) -> tuple[Trouble | None, ...]:
         """One for each container. The annotation wins over the images."""

@@ -16,6 +16,7 @@ from controller.sandbox.pods import SimulatedPod, Trouble
 
 _RUN_SECONDS = 3
 _SYNC_SECONDS = 1  # from a container's exit to the kubelet's next look at the pod
+_EXITING = (Trouble.CRASH, Trouble.FLAKY, Trouble.PROBE, Trouble.NOEXEC)
 
 _EVICTED = 'Usage of EmptyDir volume "cache" exceeds the limit "1Mi". '
 _NO_CONFIG_MAP = 'MountVolume.SetUp failed for volume "config" : configmap "app-config" not found'
@@ -41,6 +42,7 @@ class _Container:
     restarts: int = 0
     started: bool = False
     ready: bool = False
+    finished: bool = False  # It has exited, and will not be restarted.
 
     def running(self, at: float, *, started: bool = True, ready: bool = False) -> Self:
         """A container that already runs keeps its start time."""
@@ -122,7 +124,7 @@ def timeline(
         return
     containers = {container.name: container for container in state.containers}
     changes = [
-        _changes(pod.metadata, container, trouble, now, not never_ready, evicting_for)
+        _life(pod, container, trouble, now, not never_ready, evicting_for)
         for container, trouble in zip(state.containers, troubles, strict=True)
     ]
     recorded: dict[_Event, Json] = {}
@@ -143,8 +145,33 @@ def timeline(
         else:
             start_time = state.start_time or format_time(at)
             state = PodState(tuple(containers.values()), start_time, ready, changed, evicted)
-            status = _status(state)
+            status = _status(state, pod.ip)
         yield PodReport(at, status, [recorded[event] for event in events], state)
+
+
+def _life(
+    pod: SimulatedPod,
+    container: _Container,
+    trouble: Trouble | None,
+    at: float,
+    ready: bool,
+    evicting_for: float,
+) -> Iterator[_Change]:
+    """The changes that its trouble brings, under the pod's restart policy. A Job's pod is done at once."""
+    policy = pod.spec.restart_policy
+    if container.finished:
+        return
+    if policy != "Always" and trouble is None and ready:
+        yield _Change(at, replace(container.terminated(at, 0, "Completed"), finished=True))
+    elif policy == "Never" and trouble in _EXITING:
+        *before, last = _run(container, trouble, at, ready)
+        yield from before
+        yield last._replace(container=replace(last.container, finished=True))
+    else:
+        if container.restarts < pod.wanted_restarts:
+            yield _Change(at, container := container.terminated(at, 137, "Error"))
+            at, container = at + _SYNC_SECONDS, replace(container, restarts=pod.wanted_restarts)
+        yield from _changes(pod.metadata, container, trouble, at, ready, evicting_for)
 
 
 def _changes(
@@ -242,18 +269,23 @@ def _back_off(restarts: int) -> int:
     return min(5 << min(restarts, 6), 300) if restarts else 0
 
 
-def _status(state: PodState) -> Json:
+def _status(state: PodState, ip: str) -> Json:
     ready: Json = {"type": "Ready", "status": "True", "lastTransitionTime": format_time(state.ready_changed)}
     pending = any("waiting" in each.state and not each.last_state for each in state.containers)
     status: Json = {
         "phase": "Pending" if pending else "Running",
         "startTime": state.start_time,
+        "podIP": ip,
         "conditions": [ready],
         "containerStatuses": [container.status() for container in state.containers],
     }
     if state.evicted:
         ready |= {"status": "False", "reason": "PodFailed"}
         status |= {"phase": "Failed", "reason": "Evicted", "message": _EVICTED}
+    elif all(container.finished for container in state.containers):
+        failed = any(container.state["terminated"]["exitCode"] for container in state.containers)
+        ready |= {"status": "False", "reason": "PodFailed" if failed else "PodCompleted"}
+        status["phase"] = "Failed" if failed else "Succeeded"
     elif unready := [container.name for container in state.containers if not container.ready]:
         message = f"containers with unready status: [{' '.join(unready)}]"
         ready |= {"status": "False", "reason": "ContainersNotReady", "message": message}
@@ -264,7 +296,8 @@ def _unscheduled(since: float) -> Json:
     condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": _NO_NODE}
     condition["lastTransitionTime"] = format_time(since)
     # Send nulls, to remove what an earlier report wrote. A merge patch keeps the keys that it omits.
-    return {"phase": "Pending", "conditions": [condition], "startTime": None, "containerStatuses": None}
+    removed = dict.fromkeys(("startTime", "containerStatuses", "podIP", "podIPs"))
+    return {"phase": "Pending", "conditions": [condition], **removed}
 
 
 def _event_object(pod: Metadata, event: _Event, at: float, serial: int) -> Json:

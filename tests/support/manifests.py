@@ -3,12 +3,16 @@
 from controller.model.resources import NATIVE
 from controller.sandbox.pods import READY_AFTER, STOP_AFTER
 
+SCRAPED = "scraped"
+"""The label of the pods that the `prometheus` fixture scrapes."""
 
-def template(app, image="v1", *, ready_after=None, stop_after=None, **pod_spec):
+
+def template(app, image="v1", *, ready_after=None, stop_after=None, scraped=False, **pod_spec):
     delays = {READY_AFTER: ready_after, STOP_AFTER: stop_after}
     annotations = {key: str(delay) for key, delay in delays.items() if delay is not None}
+    labels = {"app": app, **({SCRAPED: "true"} if scraped else {})}
     return {
-        "metadata": {"labels": {"app": app}, **({"annotations": annotations} if annotations else {})},
+        "metadata": {"labels": labels, **({"annotations": annotations} if annotations else {})},
         "spec": {"containers": containers(image), **pod_spec},
     }
 
@@ -34,6 +38,7 @@ def deployment(
     annotations=None,
     ready_after=None,
     stop_after=None,
+    scraped=False,
     **spec,
 ):
     """Other keyword arguments are fields of the spec, as in `minReadySeconds=5`."""
@@ -45,7 +50,7 @@ def deployment(
         "spec": {
             "replicas": replicas,
             "selector": {"matchLabels": {"app": app}},
-            "template": template(app, image, ready_after=ready_after, stop_after=stop_after),
+            "template": template(app, image, ready_after=ready_after, stop_after=stop_after, scraped=scraped),
             **spec,
         },
     }

@@ -8,7 +8,7 @@ from controller.model.resources import EVENTS, PODS
 from controller.sandbox.pods import HEALED, READY_AFTER, STOP_AFTER, TROUBLE
 from tests.support import manifests
 from tests.support.objects import Object
-from tests.support.waiting import wait_for
+from tests.support.waiting import eventually, wait_for
 
 
 class Pods:
@@ -123,3 +123,21 @@ def test_a_pod_keeps_terminating_until_its_delay_is_over(pods):
 
 def test_a_malformed_delay_falls_back_to_the_default(pods):
     assert pods.start("typo", ready_after="soon").ready
+
+
+def test_jobs_end_as_their_images_say_and_expire(admin, namespace):
+    path = f"/apis/batch/v1/namespaces/{namespace}/jobs"
+    for image in ("bad", "v1", "crash"):
+        spec = {"backoffLimit": 0, "template": manifests.template(image, image, restartPolicy="Never")}
+        admin.request("POST", path, {"metadata": {"name": image}, "spec": spec})
+
+    def outcomes():
+        jobs = map(Object, admin.request("GET", path)["items"])
+        return {job.name: [end for end in ("Complete", "Failed") if job.condition(end)] for job in jobs}
+
+    eventually(outcomes, {"bad": [], "v1": ["Complete"], "crash": ["Failed"]})
+    assert len({pod["status"]["podIP"] for pod in admin.list(PODS, namespace)}) == 3
+    expire = {"spec": {"ttlSecondsAfterFinished": 0}}
+    admin.request("PATCH", f"{path}/v1", expire, "application/merge-patch+json")
+    eventually(lambda: outcomes().keys(), {"bad", "crash"})
+    admin.request("DELETE", path, propagationPolicy="Background")

@@ -6,17 +6,18 @@ import msgspec
 import pytest
 
 from controller.model.meta import format_time, parse_time
-from controller.sandbox.pods import TROUBLE, SimulatedPod
+from controller.sandbox.pods import RESTARTS, TROUBLE, SimulatedPod
 from controller.sandbox.timeline import timeline
 
 CREATED = 1_700_000_000
 
 
-def play(*tags, count=30, at=0, after=None, annotations=None, **options):
+def play(*tags, count=30, at=0, after=None, annotations=None, restart="Always", **options):
     metadata = {"name": "web", "namespace": "shop", "uid": "u", "creationTimestamp": format_time(CREATED)}
     metadata["annotations"] = annotations or {}
     containers = [{"name": f"c{index}", "image": f"web:{tag}"} for index, tag in enumerate(tags)]
-    pod = msgspec.convert({"metadata": metadata, "spec": {"containers": containers}}, SimulatedPod)
+    spec = {"containers": containers, "restartPolicy": restart}
+    pod = msgspec.convert({"metadata": metadata, "spec": spec}, SimulatedPod)
     reports = timeline(pod, pod.troubles(), CREATED + at, after and after.state, **options)
     return list(islice(reports, count))
 
@@ -177,3 +178,27 @@ def test_one_evicted_replica_leaves_fewer_than_100_pods_in_a_day():
     for _ in range(99):
         at = play("evicted", at=at, evicting_for=at)[-1].at - CREATED
     assert at > 24 * 3600
+
+
+@pytest.mark.parametrize(
+    ("tags", "restart", "expected"),
+    [
+        ("v1", "Never", ["0 Succeeded Completed:0 0"]),
+        ("v1", "OnFailure", ["0 Succeeded Completed:0 0"]),
+        ("crash", "Never", ["0 Failed Error:1 0"]),
+        ("flaky", "Never", ["0 Running Ready 0", "3 Failed Error:3 0"]),
+        ("v1 flaky", "Never", ["0 Running Completed:0 0", "3 Failed Completed:0 0"]),
+        ("bad", "Never", ["0 Running running 0"]),
+        ("crash", "OnFailure", TIMELINES["crash"][:2]),
+    ],
+)
+def test_the_pod_of_a_job_ends_as_its_restart_policy_says(tags, restart, expected):
+    assert [line(report) for report in play(*tags.split(), restart=restart, count=2)] == expected
+
+
+def test_a_container_is_killed_once_for_each_rise_of_the_annotation():
+    (running,) = play("v1")
+    reports = play("v1", at=10, after=running, annotations={RESTARTS: "1"})
+    assert [line(report) for report in reports] == ["10 Running Error:137 0", "11 Running Ready 1"]
+    (later,) = play("v1", at=20, after=reports[-1], annotations={RESTARTS: "1"})
+    assert later.status == reports[-1].status
