@@ -49,6 +49,7 @@ class Policy:
     gates: tuple[Gate, ...] = ()
     notify: tuple[str, ...] = ()  # names of endpoints
     problem: str | None = None  # why it cannot be followed; the other fields are then empty
+    source: str | None = None  # the name of the RolloutPolicy; None for a Deployment's own
 
     @staticmethod
     def read(rollout: Json | None, annotations: Mapping[str, str], *, recreates: bool) -> "Policy":

@@ -47,6 +47,7 @@ def _escape(segment: str) -> str:
 NATIVE = Resource("apps", "v1", "deployments", "Deployment")
 CUSTOM = Resource("rollwright.dev", "v1alpha1", "deployments", "Deployment")
 KINDS = {"native": NATIVE, "custom": CUSTOM}
+POLICIES = Resource(CUSTOM.group, CUSTOM.version, "rolloutpolicies", "RolloutPolicy")
 
 REPLICA_SETS = Resource("apps", "v1", "replicasets", "ReplicaSet")
 PODS = Resource("", "v1", "pods", "Pod")

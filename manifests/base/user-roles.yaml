@@ -1,4 +1,4 @@
-# Whoever may view or edit apps/v1 Deployments may do the same with the custom kind.
+# Whoever may view or edit apps/v1 Deployments may do the same with the custom kind and policies.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -10,7 +10,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [rollwright.dev]
-    resources: [deployments, deployments/scale, deployments/status]
+    resources: [deployments, deployments/scale, deployments/status, rolloutpolicies]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -23,7 +23,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [rollwright.dev]
-    resources: [deployments, deployments/scale]
+    resources: [deployments, deployments/scale, rolloutpolicies]
     verbs: [create, update, patch, delete, deletecollection]
   # For `migrate`, in both directions: OwnerReferencesPermissionEnforcement asks it of whoever gives a
   # ReplicaSet to a Deployment. It lets them delay that Deployment's deletion, as `patch` does already.

@@ -230,12 +230,18 @@ spec:
                             - rule: "type(self) == int ? self >= 0 && self <= 2147483647 : self.matches('^0*(100|[0-9]{1,2})%$')"
                               message: must be a count such as 2, or a percentage from 0% to 100%
                 rollout:
-                  description: Canaries and automatic rollback. Without it, every pod is replaced in one go.
+                  description: Canaries, gates and automatic rollback. Without it or a RolloutPolicy, every pod is replaced in one go.
                   type: object
                   nullable: true
                   x-kubernetes-validations:
                     - rule: "!(has(self.partition) && has(self.steps) && size(self.steps) > 0)"
                       message: partition and steps cannot be used together
+                    - rule: "!has(self.gates) || size(self.gates) == 0 || (has(self.steps) && size(self.steps) > 0)"
+                      message: "gates need steps to judge; add one, such as {weight: 10, hold: 5m}"
+                    - rule: |-
+                        !has(self.steps) || self.steps.all(step, !has(step.gates) || step.gates.all(name,
+                          has(self.gates) && self.gates.exists(gate, gate.name == name)))
+                      message: a step can only name gates that are declared in gates
                   properties:
                     partition:
                       description: How many pods stay on the stable revision; a count, or a percentage that is rounded up.
@@ -280,6 +286,13 @@ spec:
                             x-kubernetes-validations:
                               - rule: self.matches('^([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h)){1,4}$')
                                 message: must be a duration such as 30s, 5m or 1h30m
+                          gates:
+                            description: The names of the gates that this step must pass. If left out, all of them; [] means none.
+                            type: array
+                            nullable: true
+                            maxItems: 10
+                            x-kubernetes-list-type: atomic
+                            items: {type: string, maxLength: 63}
                     autoRollback:
                       description: Whether pods return to the stable revision when a release fails.
                       type: boolean
@@ -296,6 +309,165 @@ spec:
                       nullable: true
                       format: int32
                       minimum: 0
+                    # Helm and Argo CD do not refuse an unknown field, and the server would drop it. So a gate keeps
+                    # what is misspelt, and the controller reports it and holds the release.
+                    gates:
+                      description: Checks that a step must pass. If one fails, the pods return to the stable revision.
+                      type: array
+                      nullable: true
+                      maxItems: 10
+                      x-kubernetes-list-type: atomic
+                      x-kubernetes-validations:
+                        - rule: self.all(gate, self.exists_one(other, other.name == gate.name))
+                          message: two gates cannot have the same name
+                      items:
+                        type: object
+                        required: [name]
+                        x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                          - rule: "[has(self.compare), has(self.threshold), has(self.job), has(self.webhook)].exists_one(given, given)"
+                            message: a gate needs exactly one of compare, threshold, job and webhook
+                        properties:
+                          name:
+                            description: What steps and messages call this gate.
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                          interval:
+                            description: How often to measure, or to ask again. Defaults to 30s, and is at least 1s.
+                            type: string
+                            nullable: true
+                            maxLength: 48
+                            x-kubernetes-validations:
+                              - rule: self.matches('^([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h)){1,4}$')
+                                message: must be a duration such as 30s, 5m or 1h30m
+                          warmUp:
+                            description: How long new pods run before they are judged. Defaults to 30s for compare and threshold, else 0s.
+                            type: string
+                            nullable: true
+                            maxLength: 48
+                            x-kubernetes-validations:
+                              - rule: self.matches('^([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h)){1,4}$')
+                                message: must be a duration such as 30s, 5m or 1h30m
+                          timeout:
+                            description: How long the gate may stay undecided in a step before it fails. Defaults to 30m.
+                            type: string
+                            nullable: true
+                            maxLength: 48
+                            x-kubernetes-validations:
+                              - rule: self.matches('^([0-9]{1,6}([.][0-9]{1,3})?(ms|s|m|h)){1,4}$')
+                                message: must be a duration such as 30s, 5m or 1h30m
+                          dryRun:
+                            description: Whether the gate only reports, and neither holds nor fails a release.
+                            type: boolean
+                            nullable: true
+                          compare:
+                            description: Fails when the new pods serve a larger share of bad requests than the stable ones.
+                            type: object
+                            nullable: true
+                            required: [endpoint, bad, total]
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              endpoint:
+                                description: The name of a prometheus endpoint in the controller's file of endpoints.
+                                type: string
+                                pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                              bad:
+                                description: A counter of bad requests, selected with $pods or $hash; or one such counter minus another.
+                                type: string
+                                minLength: 1
+                                maxLength: 4096
+                              total:
+                                description: A counter of all requests, selected with $pods or $hash.
+                                type: string
+                                minLength: 1
+                                maxLength: 4096
+                              tolerance:
+                                description: How many times the stable revision's share of bad requests is still acceptable. Defaults to 1.5.
+                                type: number
+                                nullable: true
+                                minimum: 1
+                                maximum: 100
+                              negligible:
+                                description: A share of bad requests that is small enough to pass. Defaults to 1%.
+                                type: string
+                                nullable: true
+                                maxLength: 16
+                                x-kubernetes-validations:
+                                  - rule: self.matches('^[0-9]{1,2}([.][0-9]{1,6})?%$')
+                                    message: must be a percentage below 100%, such as 0.5%
+                          threshold:
+                            description: Fails when the result of a query stays outside fixed limits.
+                            type: object
+                            nullable: true
+                            required: [endpoint, query]
+                            x-kubernetes-preserve-unknown-fields: true
+                            x-kubernetes-validations:
+                              - rule: has(self.min) || has(self.max)
+                                message: a threshold needs min, max or both
+                              - rule: "!has(self.min) || !has(self.max) || self.min <= self.max"
+                                message: min must not be above max
+                            properties:
+                              endpoint:
+                                description: The name of a prometheus endpoint in the controller's file of endpoints.
+                                type: string
+                                pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                              query:
+                                description: A PromQL query, which may use $namespace, $name, $pods and $hash.
+                                type: string
+                                minLength: 1
+                                maxLength: 4096
+                              min:
+                                description: The lowest result that passes.
+                                type: number
+                                nullable: true
+                              max:
+                                description: The highest result that passes.
+                                type: number
+                                nullable: true
+                          job:
+                            description: Runs a Job in each step, and passes if it completes.
+                            type: object
+                            nullable: true
+                            required: [fromCronJob]
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              fromCronJob:
+                                description: The suspended CronJob, in this namespace, whose template the Job is made from.
+                                type: string
+                                pattern: ^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$
+                          webhook:
+                            description: Asks a service in each step. A status of 200 to 202 passes, and 422 fails.
+                            type: object
+                            nullable: true
+                            required: [endpoint]
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
+                              endpoint:
+                                description: The name of a webhook endpoint in the controller's file of endpoints.
+                                type: string
+                                pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                              metadata:
+                                description: Sent with each request.
+                                type: object
+                                nullable: true
+                                additionalProperties: {type: string, default: ""}
+                    gate:
+                      description: Not a field. It is refused, since dropping it would leave a release with no gates.
+                      type: array
+                      items: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                      x-kubernetes-validations:
+                        - rule: "false"
+                          message: the field is called gates
+                    notify:
+                      description: The endpoints to tell when a release starts, waits for a person, succeeds or fails.
+                      type: array
+                      nullable: true
+                      maxItems: 10
+                      x-kubernetes-list-type: atomic
+                      items:
+                        type: string
+                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                 # Only what the rules above and merging by key need is spelled out. The rest is kept as
                 # it is, so new pod fields work, and a misspelt one is reported instead of dropped.
                 template:

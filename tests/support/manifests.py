@@ -1,6 +1,6 @@
 """Small objects to test with. An image is given by its tag: `v1` gets ready, `bad` never does."""
 
-from controller.model.resources import NATIVE
+from controller.model.resources import NATIVE, POLICIES
 from controller.sandbox.pods import READY_AFTER, STOP_AFTER
 
 SCRAPED = "scraped"
@@ -53,6 +53,16 @@ def deployment(
             "template": template(app, image, ready_after=ready_after, stop_after=stop_after, scraped=scraped),
             **spec,
         },
+    }
+
+
+def rollout_policy(name="standard", selector=None, **spec):
+    """With no `selector`, it selects the whole namespace."""
+    return {
+        "apiVersion": POLICIES.api_version,
+        "kind": POLICIES.kind,
+        "metadata": {"name": name},
+        "spec": {"selector": selector or {}, **spec},
     }
 
 

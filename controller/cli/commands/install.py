@@ -28,7 +28,7 @@ def _image(_context: click.Context, _parameter: click.Parameter, image: str | No
 @click.option("--guards/--no-guards", default=None, help="Refuse mistakes that would stop or restart pods.")
 @system_namespace_option
 @click.option(
-    "--crds-only", is_flag=True, help="Install no controller: only the custom kind, and any --guards."
+    "--crds-only", is_flag=True, help="Install no controller: only the two kinds, and any --guards."
 )
 @click.option("--dry-run", is_flag=True, help="Print the YAML of a first install instead. Needs no cluster.")
 @connection_options
@@ -41,7 +41,7 @@ def install_command(
     crds_only: bool,
     dry_run: bool,
 ) -> None:
-    """Install or upgrade the custom Deployment kind and the controller.
+    """Install or upgrade the controller and its two kinds: the custom Deployment, and RolloutPolicy.
 
     It is safe to run again: --image, --native, --guards and --system-namespace stay as they were unless
     given. An object that something else installed is reported and left alone.
@@ -62,13 +62,13 @@ def install_command(
 
 
 @click.command("uninstall")
-@click.option("--keep-crds", is_flag=True, help="Keep the custom kind and its Deployments, unattended.")
+@click.option("--keep-crds", is_flag=True, help="Keep both kinds, with their Deployments and policies.")
 @connection_options
 def uninstall_command(connection: ConnectionOptions, keep_crds: bool) -> None:
-    """Remove the controller, the guards and the custom Deployment kind.
+    """Remove the controller, the guards and both kinds.
 
-    It refuses while custom Deployments exist, since their pods would go with the kind. The namespace,
-    and any object that something else installed, is left alone.
+    It refuses while custom Deployments or RolloutPolicies exist, since they and the pods would go with
+    their kind. The namespace, and any object that something else installed, is left alone.
     """
     from controller.operations.install.installation import uninstall
     from controller.operations.install.objects import check_namespace

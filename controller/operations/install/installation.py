@@ -10,7 +10,7 @@ from controller.model.installed import KUBE_SYSTEM, NAME, NAMESPACE, container_o
 from controller.model.resources import Json
 from controller.operations.batch import try_each
 from controller.operations.install.installer import Installer
-from controller.operations.install.kind_in_use import check_kind_unused
+from controller.operations.install.kind_in_use import check_kinds_unused
 from controller.operations.install.objects import Choices, namespace_object, native_rights, system_rights
 from controller.operations.install.system_namespace import bindings, occupied_namespaces, vacate
 
@@ -113,7 +113,7 @@ async def _find_installed(installer: Installer) -> _Installed:
 
 async def uninstall(installer: Installer, *, keep_crds: bool) -> InstallResult:
     if not keep_crds:
-        await check_kind_unused(installer.api)
+        await check_kinds_unused(installer.api)
     installed, crds = await _find_installed(installer), shipped_objects(CRD)
     everything, later = Choices(native=True).objects(), [*crds, *system_rights(KUBE_SYSTEM)]
     await installer.remove(
@@ -123,7 +123,7 @@ async def uninstall(installer: Installer, *, keep_crds: bool) -> InstallResult:
     # The guards go before the kind that they read, which stays if one of them does.
     await installer.remove(reversed(shipped_objects(GUARDS)))
     if not keep_crds:
-        await check_kind_unused(installer.api)  # Again, because stopping the controller takes a while.
+        await check_kinds_unused(installer.api)  # Again, because stopping the controller takes a while.
         await installer.remove(crds)
 
     warnings = [

@@ -1,23 +1,19 @@
-"""What keeps the custom kind from being removed, and how to end that."""
+"""What keeps rollwright's kinds from being removed, and how to end that."""
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.kube.retry import retrying
-from controller.model.resources import CUSTOM, Json
+from controller.model.resources import CUSTOM, POLICIES, Json, Resource
 from controller.views.lookup import decoded
 from controller.views.moves import read_move
 
 _MAX_NAMED = 5
 
 
-async def check_kind_unused(api: ApiClient) -> None:
-    try:
-        found = await retrying(lambda: api.list(CUSTOM))
-    except NotFound:
-        return
+async def check_kinds_unused(api: ApiClient) -> None:
     in_use, moved, tools = [], [], set()
-    for body in found:
+    for body in await _all(api, CUSTOM):
         if body["metadata"].get("deletionTimestamp"):
             continue  # The removal of the kind waits for it.
         live = decoded(CUSTOM, body)
@@ -42,8 +38,20 @@ async def check_kind_unused(api: ApiClient) -> None:
             "pruned the old Deployment; deploy the manifests as apps/v1 (in Helm, upgrade without the "
             f"post-renderer), and then delete each that is left, as in `{delete}`"
         )
+    if policies := [body["metadata"] for body in await _all(api, POLICIES)]:
+        failures.append(
+            f"removing the kind {POLICIES.kind} would delete {_listed(policies)}; "
+            f"first run `kubectl delete {POLICIES} -A --all`, or pass --keep-crds"
+        )
     if failures:
-        raise ExceptionGroup("the custom kind is in use", [Failure(text) for text in failures])
+        raise ExceptionGroup("a kind is in use", [Failure(text) for text in failures])
+
+
+async def _all(api: ApiClient, kind: Resource) -> list[Json]:
+    try:
+        return await retrying(lambda: api.list(kind))
+    except NotFound:
+        return []
 
 
 def _listed(found: list[Json]) -> str:

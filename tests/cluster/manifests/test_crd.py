@@ -302,12 +302,12 @@ def test_kubectl_scales_lists_and_explains_the_kind(admin, namespace, kubectl):
     wait_for(lambda: "How old pods are replaced" in kubectl("explain", "rwd.spec.strategy"))
 
 
-def test_the_definition_fits_a_plain_kubectl_apply(kubectl):
+def test_the_definitions_fit_a_plain_kubectl_apply(kubectl):
     applied = json.loads(kubectl("apply", "-k", MANIFESTS / "crd", "--dry-run=server", "-o=json"))
-    assert (
-        "openAPIV3Schema"
-        in applied["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"]
-    )
+    assert len(applied["items"]) == 2
+    for each in applied["items"]:
+        noted = each["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"]
+        assert "openAPIV3Schema" in noted
 
 
 def test_a_file_hashes_as_the_server_stores_it(admin, namespace, kubectl, either):

@@ -11,7 +11,7 @@ from controller.cli.main import rollwright
 from controller.files.shipped import MANIFESTS
 from controller.model.builtin import PROBE
 from controller.model.installed import NAME, NAMESPACE
-from controller.model.resources import CRDS, CUSTOM, LEASES, NAMESPACES, NATIVE, Resource
+from controller.model.resources import CRDS, CUSTOM, LEASES, NAMESPACES, NATIVE, POLICIES, Resource
 from controller.operations.install.objects import Choices
 from controller.sandbox.pods import NEVER
 from tests.support import manifests
@@ -166,6 +166,7 @@ def test_the_controller_and_users_have_the_rights_that_they_need_and_no_more(cli
         ("create", "pods/eviction", "default"),
         ("patch", "deployments.apps", "default"),
         ("delete", "deployments.rollwright.dev", "default"),
+        ("patch", "rolloutpolicies.rollwright.dev", "default"),
         ("patch", "leases.coordination.k8s.io", "kube-system", "kube-scheduler"),
     ]:
         assert not may(admin, CONTROLLER, verb, resource, *where), (verb, resource)
@@ -183,6 +184,8 @@ def test_the_controller_and_users_have_the_rights_that_they_need_and_no_more(cli
 
     wait_for(lambda: verbs("admin", CUSTOM.group, "deployments") >= {"get", "create"})
     eventually(lambda: rights(CUSTOM.group), rights(NATIVE.group))
+    for role in ("view", "edit", "admin"):
+        assert verbs(role, POLICIES.group, POLICIES.plural) == verbs(role, NATIVE.group, NATIVE.plural)
 
 
 def test_rollwright_rolls_itself_and_stays_in_charge_when_its_new_image_is_bad(cli, cluster, admin):
@@ -416,20 +419,28 @@ def test_guards_that_outlive_the_kind_block_no_delete(cli, admin):
     wait_for(lambda: not admin.find(CRDS, None, str(CUSTOM)), "the kind to go")
     wait_for(may_delete, "the guard to let go")
     web.delete()
-    assert set(outcomes(cli("install", "--crds-only", "--no-guards"))) == {"created", "deleted"}
+    assert set(outcomes(cli("install", "--crds-only", "--no-guards"))) == {"created", "unchanged", "deleted"}
 
 
 def test_uninstall_refuses_while_custom_deployments_exist_and_then_removes_what_is_ours(cli, admin):
     cli("install", "--native", "--guards")
     web = workload(admin, CUSTOM, "default")
 
-    assert "the pods of default/web" in cli("uninstall", code=1).stderr
+    admin.create(POLICIES, "default", manifests.rollout_policy())
+
+    said = cli("uninstall", code=1).stderr
+    assert "the pods of default/web" in said
+    assert "RolloutPolicy would delete default/standard" in said
     assert len(live_copies(admin)) == len(EVERYTHING)
 
     cli("uninstall", "--keep-crds")
-    assert live_copies(admin).keys() == {(CRDS.kind, str(CUSTOM)), ("Namespace", NAMESPACE)}
+    assert live_copies(admin).keys() == {
+        *((CRDS.kind, str(kind)) for kind in (CUSTOM, POLICIES)),
+        ("Namespace", NAMESPACE),
+    }
 
     web.delete()
+    admin.delete(POLICIES, "default", "standard")
     cli("install", "--native")
     # As a controller leaves them when it stops.
     for resource, body in (

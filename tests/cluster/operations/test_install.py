@@ -10,7 +10,7 @@ from controller.errors import Failure
 from controller.files.reader import read_bytes
 from controller.files.shipped import MANIFESTS, find_object
 from controller.model.installed import NAME, NAMESPACE
-from controller.model.resources import CRDS, CUSTOM, NAMESPACES, Resource
+from controller.model.resources import CRDS, CUSTOM, NAMESPACES, POLICIES, Resource
 from controller.operations.install.discovery import Discovery
 from controller.operations.install.installer import CREATE_ONLY, Installer
 from controller.operations.install.objects import Choices
@@ -140,7 +140,8 @@ async def test_a_definition_is_waited_for_and_a_clash_of_names_is_reported(clien
 def test_a_second_run_changes_nothing(sandbox, admin):
     before = admin.get(CRDS, None, str(CUSTOM))
     result = rollwright("install", "--crds-only", "--kubeconfig", sandbox.kubeconfig)
-    assert (result.returncode, result.stdout) == (0, f"customresourcedefinition/{CUSTOM} unchanged\n")
+    lines = [f"customresourcedefinition/{kind} unchanged" for kind in (CUSTOM, POLICIES)]
+    assert (result.returncode, result.stdout.splitlines()) == (0, lines)
     assert admin.get(CRDS, None, str(CUSTOM)) == before
 
 
