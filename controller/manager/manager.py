@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from controller.gates.endpoints import EndpointsFile
+from controller.gates.http import EndpointClient
 from controller.kube.client import ApiClient
 from controller.kube.retry import retrying
 from controller.kube.system_namespace import find_system_namespace
@@ -49,6 +51,9 @@ class Manager:
         self._api = api
         self._settings = settings
         self._state = ClusterState(time.monotonic)
+        self._endpoints_file = EndpointsFile(settings.endpoints)
+        self._state.endpoints = self._endpoints_file.current
+        self._endpoint_client = EndpointClient()
         self._watches = Watches(
             api, self._state, settings.namespaces, native=settings.native or settings.observe
         )
@@ -89,8 +94,9 @@ class Manager:
     async def run(self) -> None:
         scope = ", ".join(self._settings.namespaces) or "all namespaces"
         log.info("connecting to %s, for %s", self._api.server, scope)
-        async with asyncio.TaskGroup() as tasks:
+        async with self._endpoint_client, asyncio.TaskGroup() as tasks:
             beating = tasks.create_task(self._heartbeat.run())
+            rereading = tasks.create_task(self._endpoints_file.run(self._state.set_endpoints))
             placed = tasks.create_task(self._join_system_namespace())
             watching = tasks.create_task(self._watch(placed))
             serving = tasks.create_task(self._serve(placed))
@@ -98,7 +104,7 @@ class Manager:
             log.info("stopping")
             if self._working:
                 await asyncio.wait([serving], timeout=_GRACE)
-            for task in (serving, watching, placed, beating):
+            for task in (serving, watching, placed, rereading, beating):
                 task.cancel()
 
     async def _join_system_namespace(self) -> None:

@@ -17,3 +17,4 @@ class Settings:
     lease_duration: int = 15
     system_namespace: str | None = None  # None means the installed controller's
     workers: int = 16
+    endpoints: str | None = None  # the path of the endpoints file

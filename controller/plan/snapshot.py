@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from controller.model.actions import Action, Obstacle, Reason, Severity
 from controller.model.deployment import Deployment
+from controller.model.endpoints import Endpoints
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
 
@@ -50,3 +51,4 @@ class Snapshot:
     # The namespace's ReplicaSets, for lookups only: there may be thousands.
     by_name: Mapping[str, ReplicaSet]
     answers: Answers = field(default_factory=Answers)
+    endpoints: Endpoints | None = None  # None where they are not known, as in the command line

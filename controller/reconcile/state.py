@@ -11,6 +11,7 @@ import msgspec
 
 from controller.kube.time_slice import TimeSlice
 from controller.model.deployment import Deployment, Key
+from controller.model.endpoints import NO_ENDPOINTS, Endpoints
 from controller.model.meta import Metadata
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
@@ -52,6 +53,7 @@ class ClusterState:
             },
         }
         self.deployment_listeners: list[Listener[Deployment]] = []
+        self.endpoints = NO_ENDPOINTS
         self.monotonic = monotonic
         self._planning = TimeSlice()
         self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -88,7 +90,18 @@ class ClusterState:
             *self.replica_sets.indexed(namespace, deployment.name).values(),
             *self.orphans(namespace),
         ]
-        return Snapshot(deployment, candidates, self.replica_sets.in_namespace(namespace), answers)
+        return Snapshot(
+            deployment,
+            candidates,
+            self.replica_sets.in_namespace(namespace),
+            answers,
+            endpoints=self.endpoints,
+        )
+
+    def set_endpoints(self, endpoints: Endpoints) -> None:
+        self.endpoints = endpoints
+        for kind in self.deployments:
+            self.wake_all(kind)
 
     def wake_all(self, kind: Resource) -> None:
         for deployment in self.deployments[kind].everything():

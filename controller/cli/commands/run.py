@@ -57,6 +57,11 @@ def _address(text: str) -> "Address":
     help="How many Deployments to work on at once.",
 )
 @click.option(
+    "--endpoints",
+    metavar="FILE",
+    help="The addresses that gates and notifications may name. It is read again when it changes.",
+)
+@click.option(
     "--listen",
     type=_address,
     metavar="[HOST]:PORT",

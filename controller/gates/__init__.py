@@ -1,0 +1,1 @@
+"""Measuring, and notifying, through named endpoints."""
