@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+from controller.model.measurement import GateRun
 from controller.model.release import Release
 from controller.model.writes import Create, Write
 
@@ -114,6 +115,7 @@ class Report:
     )
     obstacle: Obstacle | None
     wake_at: float | None
+    gate_runs: tuple[GateRun, ...] | None = ()  # what to measure from now on; None to go on as before
 
 
 Plan = list[Action] | Question | Report

@@ -54,6 +54,10 @@ class Measurement(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel
     value: float | None = None  # of `threshold`: the series that is nearest to failing
     job: str | None = None  # the name of the Job, once it has been made
 
+    def is_final(self, kind: GateKind) -> bool:
+        """A metric gate that has passed may still fail."""
+        return self.verdict is Verdict.FAILED or (self.verdict is Verdict.PASSED and not kind.is_metric)
+
 
 class GateStatus(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     """A gate in the release record."""
@@ -64,6 +68,8 @@ class GateStatus(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"
     dry_run: bool = False
     measurement: Measurement = Measurement()
     undecided_since: Timestamp | None = None  # set while its timeout runs
+    timed_out: bool = False  # it was undecided for too long, which counts as a failure
+    step: int | None = None  # the step that a Job or a webhook ran for, counted from 1
 
 
 @dataclass(frozen=True, slots=True)

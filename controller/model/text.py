@@ -1,5 +1,7 @@
 """Durations, counts and revisions, as messages spell them."""
 
+from collections.abc import Sequence
+
 _UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
 
@@ -16,6 +18,11 @@ def duration(seconds: float, *, units: int = 2) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(noun: str, names: Sequence[str]) -> str:
+    """Such as `gate errors`, or `gates errors, smoke`."""
+    return f"{noun}{'' if len(names) == 1 else 's'} {', '.join(names)}"
 
 
 def revision_name(revision: int | None, replica_set: str) -> str:

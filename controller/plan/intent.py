@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from controller.model.actions import Obstacle
+from controller.model.measurement import GateRun, GateStatus
+from controller.model.release import Outcome
 from controller.model.replica_set import ReplicaSet
 from controller.model.steps import Step
 
@@ -16,6 +18,19 @@ class Awaited(StrEnum):
     PROMOTION = "promotion"
     PARTITION = "partition"  # a user lowers it
     GATES = "gates"  # the time is up, and a gate has yet to pass
+
+
+@dataclass(frozen=True, slots=True)
+class GateReview:
+    """What the gates say. A dry run is in `statuses`, `runs` and `timeouts` only."""
+
+    statuses: tuple[GateStatus, ...] = ()  # for the record, so the numbers may be some samples old
+    runs: tuple[GateRun, ...] | None = ()  # what to measure; None to go on as before
+    undecided: tuple[str, ...] = ()  # the present step's gates that have not passed
+    awaited: tuple[str, ...] = ()  # the same, and those whose data does not yet reach the end of the hold
+    failure: Outcome | None = None
+    obstacle: Obstacle | None = None
+    timeouts: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +55,7 @@ class Intent:
     stable_stuck: bool = False  # stable pods cannot start, so new ones may stand in for them
     new_pods_crash: bool = False  # so stable pods that make up the minimum stay
     obstacle: Obstacle | None = None
+    gates: GateReview = GateReview()
 
     @property
     def splits(self) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from controller.model.actions import Action, Obstacle, Reason, Severity
 from controller.model.deployment import Deployment
 from controller.model.endpoints import Endpoints
+from controller.model.measurement import Measurement
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
 
@@ -52,3 +53,4 @@ class Snapshot:
     by_name: Mapping[str, ReplicaSet]
     answers: Answers = field(default_factory=Answers)
     endpoints: Endpoints | None = None  # None where they are not known, as in the command line
+    measurements: Mapping[str, Measurement] = field(default_factory=dict)  # by the id of their run

@@ -103,6 +103,7 @@ class Scene:
         self.deployment["metadata"] |= {"namespace": "test", "uid": "web", "generation": 1}
         self.sets = {}
         self.pods = []  # all that a list of pods returns
+        self.measurements = {}  # what gates have found, by the id of their run
         self.passes = []
         self.admit = lambda replica_set: None  # may change a ReplicaSet that is being written
         self.refuses = lambda write: False  # also asked about a dry run
@@ -121,7 +122,10 @@ class Scene:
             for key, rs in self.sets.items()
         ]
         candidates = [rs for rs in found if _may_belong_to(self.deployment, rs.metadata.controller)]
-        return Snapshot(self._decoded(), candidates, {rs.name: rs for rs in found}, answers or Answers())
+        by_name = {rs.name: rs for rs in found}
+        return Snapshot(
+            self._decoded(), candidates, by_name, answers or Answers(), measurements=self.measurements
+        )
 
     def reconcile(self, at=None, **answers):
         """One pass, the status write included. No ReplicaSet's status changes meanwhile."""

@@ -9,7 +9,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.patches import actions_for, patch_of
 
-_BUDGET = ANNOTATIONS_LIMIT - 4096  # The rest is kept free for revisions, sizes and the release.
+_BUDGET = ANNOTATIONS_LIMIT - 8192  # The rest is kept free for revisions, sizes and the release.
 
 
 def copyable(annotations: Mapping[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.steps import Split, Step
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Awaited, Intent
-from controller.plan.policy import stable_pods
+from controller.plan.policy import gates, stable_pods
 from controller.plan.policy.progress import Progress, assess
 
 _NO_STABLE_REVISION = Obstacle(
@@ -26,11 +26,21 @@ class Decision(NamedTuple):
 
 def decide(context: RolloutContext) -> Decision:
     intent = _roll_back(context) if context.stopped else _roll_forward(context)
+    intent = _with_gates(context, intent)
     progress = assess(context, intent)
     # A release fails by a write to its ReplicaSet. If that cannot be created, the pods return anyway.
     if progress.must_roll_back and context.current is None:
         intent = _roll_back(context)
     return Decision(intent, progress)
+
+
+def _with_gates(context: RolloutContext, intent: Intent) -> Intent:
+    if not (context.deployment.policy.gates or (context.reported and context.reported.gates)):
+        return intent
+    review = gates.review(context, intent)
+    time_is_up = intent.awaits and intent.hold_ends_at is not None and context.now >= intent.hold_ends_at
+    awaits = Awaited.GATES if time_is_up and review.awaited else intent.awaits
+    return replace(intent, gates=review, awaits=awaits, obstacle=intent.obstacle or review.obstacle)
 
 
 def _roll_back(context: RolloutContext) -> Intent:

@@ -51,6 +51,9 @@ def _assess(context: RolloutContext, intent: Intent, probation: Timestamp | None
     if context.stopped:
         return _failed(context, intent, best, since, context.release.outcome)
 
+    if intent.gates.failure:
+        return Progress(Phase.FAILED, False, best, since, failure=intent.gates.failure, must_roll_back=True)
+
     complete = _is_complete(context, intent)
     advanced = advanced or _policy_was_mended(deployment)
     if not complete and (failure := _fast_failure(context)):

@@ -7,12 +7,14 @@ from controller.model.actions import Obstacle, Phase, Severity
 from controller.model.meta import format_time
 from controller.model.release import PAST_THE_DEADLINE
 from controller.model.resources import Json
+from controller.model.text import listed
 from controller.plan.identity import creation, revisions
 from controller.plan.identity.context import RolloutContext
-from controller.plan.intent import Intent
+from controller.plan.intent import Awaited, Intent
 from controller.plan.policy import fail_fast
 from controller.plan.policy.decision import Decision
 from controller.plan.policy.ending import explain_stop
+from controller.plan.status.gates import describe_troubles
 
 UNDER_WAY = _CREATED, _FOUND, _UPDATED = "NewReplicaSetCreated", "FoundNewReplicaSet", "ReplicaSetUpdated"
 _LONGEST_MESSAGE = 2000
@@ -57,7 +59,11 @@ def describe_hold(context: RolloutContext, intent: Intent) -> str:
         return f"{pods} until the partition is lowered"
     ends_at = intent.hold_ends_at
     until = "`rollwright promote`" if ends_at is None else format_time(math.ceil(ends_at))
-    return f"at step {context.release.steps_done + 1} of {len(context.steps)}, {pods} until {until}"
+    if ends_at is not None and (awaited := intent.gates.awaited):
+        passes = f"it passes {listed('gate', awaited)}"
+        until = passes if intent.awaits is Awaited.GATES else f"{until}, and until {passes}"
+    step = f"step {context.release.steps_done + 1} of {len(context.steps)}"
+    return f"at {step}, {pods} until {until}{describe_troubles(intent)}"
 
 
 def describe_probation(context: RolloutContext) -> str | None:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -22,6 +23,7 @@ from controller.plan.policy.progress import deadline_from
 from controller.plan.status.columns import columns
 from controller.plan.status.conditions import UNDER_WAY, updated_conditions
 from controller.plan.status.counts import count_pods
+from controller.plan.status.gates import gate_events
 from controller.plan.strategy.recreate import WAITING_FOR_PODS
 
 
@@ -40,11 +42,15 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
     conditions = updated_conditions(context, decision, counts["availableReplicas"], obstacle)
     patch = _status_patch(context, counts, conditions)
     release = replace(
-        context.release, best=progress.best, full_since=progress.full_since, stable_stuck=intent.stable_stuck
+        context.release,
+        best=progress.best,
+        full_since=progress.full_since,
+        stable_stuck=intent.stable_stuck,
+        gates=intent.gates.statuses,
     )
     if not deployment.metadata.deleting:
         release_codec.write_deployment(patch, deployment, release, columns(context, decision))
-    events = _events(context, conditions, obstacle)
+    events = (*gate_events(context, intent), *_events(context, conditions, obstacle))
     only_counts = (
         deployment.observed
         and revisions.highest(context) == deployment.revision
@@ -70,6 +76,7 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         only_begins=only_begins,
         obstacle=obstacle,
         wake_at=_wake_at(context, decision, obstacles),
+        gate_runs=intent.gates.runs,
     )
 
 
@@ -93,11 +100,9 @@ def _status_patch(context: RolloutContext, counts: Json, conditions: list[Json])
 
 
 def _has_news(reported: Release | None, release: Release) -> bool:
-    """Whether the Deployment's copy lacks the outcome or the probation. That write must not be delayed."""
-    return reported is not None and (reported.result, reported.full_since) != (
-        release.result,
-        release.full_since,
-    )
+    """Whether the Deployment's copy lacks the outcome, the probation or a gate. That must not be delayed."""
+    news = attrgetter("result", "full_since", "gates")
+    return reported is not None and news(reported) != news(release)
 
 
 def _verdicts(conditions: list[Json]) -> set[tuple[object, ...]]:
@@ -140,6 +145,7 @@ def _wake_at(context: RolloutContext, decision: Decision, obstacles: Sequence[Ob
     times = [] if progress.deadline_at is None else [progress.deadline_at]
     if intent.awaits and intent.hold_ends_at is not None and intent.hold_ends_at > now:
         times.append(intent.hold_ends_at)
+    times += [timeout for timeout in intent.gates.timeouts if timeout > now]
     if interval := pod_reads.interval(context, decision):
         times.append(now + interval)
     if any(obstacle.reason == WAITING_FOR_PODS for obstacle in obstacles):
