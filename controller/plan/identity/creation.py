@@ -89,9 +89,12 @@ def create_swap(context: RolloutContext, original: ReplicaSet) -> list[Action] |
     template = original.template
     if _collides(context, template):
         return _count_collision(context, template)
+    # The copy keeps no trace of an edit, so it must not claim the template from before the edit.
+    was_edited = original.first_seen != template.digest and edits.others_wrote_template(original)
+    made_for = None if was_edited and original is not context.current else original.made_for
     labels = {
         **original.metadata.labels,
-        names.TEMPLATE_DIGEST: original.made_for or template.digest,
+        names.TEMPLATE_DIGEST: made_for or template.digest,
         names.FIRST_SEEN: template.digest,
         names.SWAPS: original.metadata.uid,
     }
