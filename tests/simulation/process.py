@@ -44,6 +44,7 @@ class PlanBasis:
     told_up_to: int  # the watch of ReplicaSets had delivered every change up to this version
     write: object
     target: dict | None  # the version of the object that the write was made for
+    stuck: frozenset  # uids of the ReplicaSets with a pod that did not start, when its pass listed the pods
     is_fence: bool = False
     fences: "PlanBasis | None" = None  # the write in doubt
     answered: bool = False
@@ -61,6 +62,7 @@ class Process:
         self._bases = {}
         self._basis = self._planned = None
         self._taken = None
+        self._stuck = frozenset()
         self._write_may_land_until = 0.0
         self._writes_under_way = 0
         self._task = self._workers = self._reconciler = None
@@ -133,6 +135,7 @@ class Process:
             told_up_to if restores == world.server.restores else min(told_up_to, world.server.restored_to),
             write,
             None if isinstance(write, Create) else world.source_of(write.seen),
+            frozenset() if snapshot.answers.pods is None else self._stuck,
         )
         if action.reason is not Reason.FENCE:
             return basis
@@ -227,6 +230,7 @@ class Process:
                 items = []
             elif plural == "pods":
                 items = [pod.as_object() for pod in world.workloads.everything()]
+                self._stuck = world.workloads.stuck()
             else:
                 items = list(filter(selected, server.replica_sets.values()))
             return {"metadata": {"resourceVersion": str(server.version)}, "items": items}

@@ -15,7 +15,6 @@ from tests.simulation.objects import (
     unstamped,
 )
 from tests.simulation.oracles.evidence import PARTITION, Violation
-from tests.simulation.oracles.floor import stable_pods_are_stuck
 from tests.simulation.oracles.policy import (
     label,
     names_its_revision,
@@ -36,7 +35,7 @@ def within_partition(write):
             raise Violation(PARTITION, f"{name(rs)} is resized under a malformed policy")
     elif write.growth > 0 and uid(rs) != uid(write.stable) and write.surely_matches(rs):
         allowed = write.split(read_record(rs))[0]
-        if allowed and stable_pods_are_stuck(write, write.stable):
+        if allowed and uid(write.stable) in write.basis.stuck | write.world.workloads.stuck():
             allowed = max(allowed, write.bounds[0])
         if size(rs) > allowed:
             raise Violation(PARTITION, f"{name(rs)} grows to {size(rs)} new pods, of {allowed} allowed")

@@ -4,12 +4,6 @@ from tests.simulation.objects import name, size
 from tests.simulation.oracles.evidence import FLOOR, Violation
 
 
-def stable_pods_are_stuck(view, stable):
-    now = view.world.loop.time()
-    unready = (pod for pod in view.world.workloads.live(stable) if pod.ready_since is None)
-    return any(now - (pod.unready_since or pod.created) > 19 for pod in unready)
-
-
 def is_kept(view, stable, newest, share, *, stopped):
     """At rest, under a split that gives `share` pods to the newest revision."""
     available, works = sum(map(view.available, view.owned)), view.world.workloads.works
