@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from controller.gates.endpoints import EndpointsFile
 from controller.gates.http import EndpointClient
+from controller.gates.meter import Reach
+from controller.gates.runner import GateRunner, meter_for
 from controller.kube.client import ApiClient
 from controller.kube.retry import retrying
 from controller.kube.system_namespace import find_system_namespace
@@ -73,11 +75,14 @@ class Manager:
         api.on_response = self._note_response
         api.on_warning = ServerWarnings(self._state.deployment).note
         self._elector: Elector | None = None
+        self._gates: GateRunner | None = None
         self._scope = Scope(frozenset(settings.namespaces), settings.native)
         if not settings.observe:
             self._connect_gauges(metrics, self._scope)
 
     def stop(self) -> None:
+        if self._gates:
+            self._gates.stop()  # first, or passes that find us stopping would end the gates for good
         self._stopping.set()
 
     def why_unhealthy(self) -> str | None:
@@ -149,7 +154,11 @@ class Manager:
         instruments = self._instruments
         environment = Environment(self._api, self._state, events.emit, self._serves)
         new_executor = partial(InstrumentedExecutor, instruments)
-        reconciler = Reconciler(environment, Clock(), new_executor, instruments.reported)
+        reach = Reach(self._api, self._endpoint_client, lambda: self._state.endpoints)
+        gates = self._gates = GateRunner(
+            partial(meter_for, reach), self._state.measurements, self._state.wake
+        )
+        reconciler = Reconciler(environment, Clock(), new_executor, instruments.reported, gates.measure)
         make_pass = partial(instruments.time_pass, with_warning_events(reconciler.reconcile, events.emit))
         workers = Workers(self._state.queue, make_pass, self._settings.workers)
         log.info("started")
@@ -170,6 +179,7 @@ class Manager:
                     task.cancel()
         finally:
             self._working = False
+            gates.stop()
             instruments.rollouts.forget()
             if self._elector and reconciler.has_unconfirmed_writes:
                 self._elector.note_unanswered_write()

@@ -12,6 +12,7 @@ from controller.model import queries
 from controller.model.duration import parse_duration
 
 MAX_GATES = 10
+IN_A_ROW = 3  # the measurements that decide a `threshold` gate
 FALSE_ALARMS = 0.05  # the share of good releases that all the `compare` gates of a policy may fail
 
 # Names go into messages, labels and URLs.

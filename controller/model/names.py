@@ -31,6 +31,8 @@ NOT_COPIED = frozenset(
     (REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, ROLLBACK_TO, LAST_APPLIED)
 ).union((RELEASE, REQUEST, COMMAND_NOTE))
 
+GATE = PREFIX + "gate"  # a label of the Job that a gate has made
+
 # Labels of a ReplicaSet. `kubectl rollout undo` would copy annotations onto the Deployment.
 TEMPLATE_DIGEST = PREFIX + "template"  # of the declared template that it stands for
 FIRST_SEEN = PREFIX + "first-seen"  # digest of its stored template, before anyone altered it

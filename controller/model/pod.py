@@ -96,6 +96,7 @@ class _PodStatus(msgspec.Struct, rename="camel"):
     reason: str = ""
     message: str = ""
     start_time: str | None = None
+    pod_ip: str = msgspec.field(default="", name="podIP")
     conditions: list[Json] | None = None
     init_container_statuses: list[_ContainerStatus] = []
     container_statuses: list[_ContainerStatus] = []

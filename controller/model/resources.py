@@ -27,7 +27,7 @@ class Resource(NamedTuple):
     @property
     def is_built_in(self) -> bool:
         """Every cluster has it, whereas a custom kind comes and goes with its definition."""
-        return self.group in ("", "apps", "coordination.k8s.io")
+        return self.group in ("", "apps", "batch", "coordination.k8s.io")
 
     def __str__(self) -> str:
         return f"{self.plural}.{self.group}" if self.group else self.plural
@@ -52,6 +52,8 @@ POLICIES = Resource(CUSTOM.group, CUSTOM.version, "rolloutpolicies", "RolloutPol
 REPLICA_SETS = Resource("apps", "v1", "replicasets", "ReplicaSet")
 PODS = Resource("", "v1", "pods", "Pod")
 EVENTS = Resource("", "v1", "events", "Event")
+JOBS = Resource("batch", "v1", "jobs", "Job")
+CRON_JOBS = Resource("batch", "v1", "cronjobs", "CronJob")
 LEASES = Resource("coordination.k8s.io", "v1", "leases", "Lease")
 NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)
 CRDS = Resource(

@@ -25,5 +25,10 @@ def listed(noun: str, names: Sequence[str]) -> str:
     return f"{noun}{'' if len(names) == 1 else 's'} {', '.join(names)}"
 
 
+def percent(share: float) -> str:
+    """Such as `3.12%` or `0.004%`."""
+    return f"{100 * share:.3g}%" if not 0 < share < 1e-6 else "under 0.0001%"
+
+
 def revision_name(revision: int | None, replica_set: str) -> str:
     return f"revision {revision}" if revision else f"ReplicaSet {replica_set}"

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from controller.errors import Failure
@@ -10,6 +10,7 @@ from controller.kube.retry import retrying
 from controller.model import release_codec
 from controller.model.actions import Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
+from controller.model.measurement import GateRun
 from controller.reconcile.driver import drive, obstacle_for
 from controller.reconcile.executor import (
     RETRY_FOR,
@@ -50,12 +51,14 @@ class Reconciler:
         clock: Clock,
         new_executor: Callable[[Environment, Deployment, Carryover], Executor] = Executor,
         on_report: Callable[[Deployment, Report], None] = lambda _deployment, _report: None,
+        measure: Callable[[Key, Sequence[GateRun]], None] = lambda _key, _runs: None,
     ) -> None:
         self._environment = environment
         self._state = environment.state
         self._clock = clock
         self._new_executor = new_executor
         self._on_report = on_report
+        self._measure = measure
         self._carryovers: dict[Key, Carryover] = {}
         self._warned_of_crd = False
 
@@ -96,6 +99,7 @@ class Reconciler:
     async def _make_pass(self, key: Key, carryover: Carryover) -> Requeue:
         deployment = self._state.deployment(key)
         if deployment is None:
+            self._measure(key, ())
             return Requeue()
         executor = self._new_executor(self._environment, deployment, carryover)
         for _ in range(_MAX_REPORTS):
@@ -112,6 +116,7 @@ class Reconciler:
                 executor.answers.halt = self._obstacle_for(error, key)
                 continue
             if report is None:
+                self._measure(key, ())
                 return Requeue()
             if requeue := await self._conclude(executor, report, carryover):
                 return requeue
@@ -133,11 +138,16 @@ class Reconciler:
         admitted = answers.admitted if report.obstacle and not failed else None
         carryover.admitted = (deployment.template.digest, admitted) if admitted else None
         delays = [] if report.wake_at is None else [max(0.0, report.wake_at - self._clock.wall())]
+        # A gate may make a Job, so it must not start from a stale cache either.
+        if report.gate_runs and not await executor.may_write():
+            return None
         if report.status and (wait := self._wait_for_status(key, report)) > 0:
             delays.append(wait)
         elif await self._write_status(executor, report) is WriteResult.CONFLICT:
             return None
         self._on_report(deployment, report)
+        if report.gate_runs is not None:
+            self._measure(key, report.gate_runs)
         refused = answers.refusals.get((Reason.STATUS, key.name))
         refusal = refused.words if refused else None
         if refusal and refusal != carryover.status_refusal:  # No condition can carry this one.

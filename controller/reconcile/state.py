@@ -12,6 +12,7 @@ import msgspec
 from controller.kube.time_slice import TimeSlice
 from controller.model.deployment import Deployment, Key
 from controller.model.endpoints import NO_ENDPOINTS, Endpoints
+from controller.model.measurement import Measurement
 from controller.model.meta import Metadata
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
@@ -54,6 +55,7 @@ class ClusterState:
         }
         self.deployment_listeners: list[Listener[Deployment]] = []
         self.endpoints = NO_ENDPOINTS
+        self.measurements: dict[str, Measurement] = {}  # by the id of their run
         self.monotonic = monotonic
         self._planning = TimeSlice()
         self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -96,12 +98,16 @@ class ClusterState:
             self.replica_sets.in_namespace(namespace),
             answers,
             endpoints=self.endpoints,
+            measurements=self.measurements,
         )
 
     def set_endpoints(self, endpoints: Endpoints) -> None:
         self.endpoints = endpoints
         for kind in self.deployments:
             self.wake_all(kind)
+
+    def wake(self, key: Key) -> None:
+        self.queue.add(key, self.monotonic())
 
     def wake_all(self, kind: Resource) -> None:
         for deployment in self.deployments[kind].everything():
