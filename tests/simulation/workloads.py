@@ -64,7 +64,7 @@ class Workloads:
         return not is_broken and not any(pod.broken for pod in self.live(rs))
 
     def stuck(self):
-        """The uids of the ReplicaSets with a pod that has long been unready. Its times are in whole seconds."""
+        """The uids of the ReplicaSets with a pod that has been unready for 20 s, in whole seconds."""
         unready = (pod for pod in self.everything() if pod.ready_since is None and not pod.terminating)
         long_ago = self._loop.time() - 19
         return frozenset(pod.owner_uid for pod in unready if (pod.unready_since or pod.created) < long_ago)
