@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast lint format alerts simulate soak differential drop-in helm-orders fuzz upgrade-test image-test bench reference picture fixtures pins
+.PHONY: demo test test-fast lint format alerts simulate soak differential drop-in helm-orders fuzz upgrade-test image-test bench bench-gates reference picture fixtures pins
 
 demo: .venv/installed
 	$(BIN)/rollwright demo
@@ -77,6 +77,9 @@ PROFILE ?= quick
 bench: .venv/installed
 	$(BIN)/python -m compileall -q controller hashing
 	$(BIN)/python -m bench --profile $(PROFILE)
+
+bench-gates: .venv/installed
+	$(BIN)/python -m bench.gates
 
 ## Generated files
 
