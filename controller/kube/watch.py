@@ -82,6 +82,7 @@ class Watch(Generic[T]):
         `on_break` is called when a watch that worked has failed.
         """
         self.synced = asyncio.Event()
+        self.has_tried = asyncio.Event()  # its first list has ended, well or not
         self.resource_version = ""
         self._api = api
         self._resource = resource
@@ -168,6 +169,7 @@ class Watch(Generic[T]):
         )
         self._sink.replace([obj for obj in objects if obj is not None], self.resource_version)
         self.synced.set()
+        self.has_tried.set()
 
     def _read_listed(self, raw: msgspec.Raw) -> T | None:
         self._expect_progress(PAGE_TIMEOUT)
@@ -227,6 +229,7 @@ class Watch(Generic[T]):
     async def _recover(self, failure: Failure) -> None:
         if self._is_final(failure):
             raise failure
+        self.has_tried.set()
         # Behind any failure there may be a restore, after which our version would mean another past.
         self._must_list = True
         self._before_list()

@@ -3,20 +3,22 @@
 import asyncio
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from controller.errors import Failure
 from controller.kube.client import ApiClient
+from controller.kube.discovery import is_served
 from controller.kube.errors import NotFound, Refused
 from controller.kube.watch import Watch
-from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
+from controller.model.resources import CUSTOM, NATIVE, POLICIES, REPLICA_SETS, Resource
 from controller.reconcile.state import ClusterState
 from controller.runtime.cache import Feed
 
 log = logging.getLogger(__name__)
 
 # Discovery is open to everyone, whereas watching definitions would need a cluster-wide right.
-_LOOK_FOR_CUSTOM_KIND_EVERY = 2.0
+_LOOK_FOR_KINDS_EVERY = 2.0
 _NOTHING_TO_SERVE = (
     "nothing to serve yet: run `rollwright install --crds-only` to add the custom Deployment kind, or "
     "start with --native if the built-in Deployment controller is off; waiting for the custom kind"
@@ -38,8 +40,9 @@ class Watches:
         self._native = native
         self._scopes: Sequence[str | None] = namespaces or [None]
         self._permanent = self._sources_for(REPLICA_SETS) + (self._sources_for(NATIVE) if native else [])
-        self._custom: list[_Source] = []
-        self._looked_for_custom = asyncio.Event()
+        # The definitions of these kinds may come and go while we run.
+        self._optional: dict[Resource, list[_Source]] = {CUSTOM: [], POLICIES: []}
+        self._looked_for = {kind: asyncio.Event() for kind in self._optional}
         self._started = False
         state.on_distrust = self._relist
 
@@ -49,19 +52,20 @@ class Watches:
             async with asyncio.TaskGroup() as tasks:
                 for source in self._permanent:
                     tasks.create_task(source.watch.run())
-                tasks.create_task(self._follow_custom_kind())
+                for kind in self._optional:
+                    tasks.create_task(self._follow(kind))
         except* Failure as failures:
             raise failures.exceptions[0] from None  # They fail together, for one cause.
 
     async def synced(self) -> None:
         for source in self._permanent:
             await source.watch.synced.wait()
-        await self._looked_for_custom.wait()
+        for looked in self._looked_for.values():
+            await looked.wait()
 
     def is_synced(self) -> bool:
-        return self._looked_for_custom.is_set() and all(
-            each.watch.synced.is_set() for each in self._permanent
-        )
+        events = [*self._looked_for.values(), *(source.watch.synced for source in self._permanent)]
+        return all(event.is_set() for event in events)
 
     def any_stuck(self) -> bool:
         return any(source.watch.stuck() for source in self._sources)
@@ -85,7 +89,7 @@ class Watches:
 
     @property
     def _sources(self) -> list[_Source]:
-        return self._permanent + self._custom
+        return self._permanent + [source for sources in self._optional.values() for source in sources]
 
     def _relist(self) -> None:
         for source in self._sources:
@@ -107,41 +111,55 @@ class Watches:
             sources.append(_Source(f"{resource}/{scope or '*'}", watch, feed))
         return sources
 
-    async def _follow_custom_kind(self) -> None:
-        """Its definition may come and go while we run."""
-        last_warning = None
+    async def _follow(self, kind: Resource) -> None:
+        # Without the policies, work goes on: each release then reads them live, or is held.
+        is_essential, last_warning = kind == CUSTOM and not self._native, None
         while True:
             warning = last_warning
             try:
-                await self._api.request("GET", f"/apis/{CUSTOM.api_version}")
-                await self._watch_custom_kind()
-            except NotFound:
-                warning = None if self._native else _NOTHING_TO_SERVE
-                self._looked_for_custom.set()
+                with suppress(NotFound):
+                    if await is_served(self._api, kind):
+                        await self._watch(kind)
+                self._note_absent(kind)
+                warning = _NOTHING_TO_SERVE if is_essential else None
             except Failure as failure:
-                if isinstance(failure, Refused) and not self._native and not self.is_synced():
+                if isinstance(failure, Refused) and is_essential and not self.is_synced():
                     raise
                 # What stops the other watches too is logged by them, and ends the process only at the start.
                 if isinstance(failure, Refused) or all(source.watch.works for source in self._permanent):
-                    warning = f"cannot serve {CUSTOM}: {failure}"
-                    if self._native:
-                        self._looked_for_custom.set()
+                    warning = f"cannot {'serve' if kind == CUSTOM else 'watch'} {kind}: {failure}"
+                    if not is_essential:
+                        self._looked_for[kind].set()
             if warning and warning != last_warning:
                 log.warning("%s", warning)
             last_warning = warning
-            await asyncio.sleep(_LOOK_FOR_CUSTOM_KIND_EVERY)
+            await asyncio.sleep(_LOOK_FOR_KINDS_EVERY)
 
-    async def _watch_custom_kind(self) -> None:
+    def _note_absent(self, kind: Resource) -> None:
+        self._looked_for[kind].set()
+        if kind == POLICIES:
+            self._state.policies.clear()  # A live read may have found some since we last looked.
+            if self._state.policies_are_served:
+                self._state.policies_are_served = False
+                self._state.wake_held_for_policies()
+
+    async def _watch(self, kind: Resource) -> None:
+        sources = self._optional[kind] = self._sources_for(kind)
+        self._state.policies_are_served |= kind == POLICIES
+
         async def announce() -> None:
-            for source in self._custom:
+            if kind == POLICIES:
+                for source in sources:
+                    await source.watch.has_tried.wait()
+                self._looked_for[kind].set()
+            for source in sources:
                 await source.watch.synced.wait()
-            log.info("watching %s", CUSTOM)
-            self._looked_for_custom.set()
+            log.info("watching %s", kind)
+            self._looked_for[kind].set()
+            if kind == POLICIES:
+                self._state.wake_held_for_policies()
 
-        self._custom = self._sources_for(CUSTOM)
-        tasks = [
-            asyncio.create_task(job) for job in (*(each.watch.run() for each in self._custom), announce())
-        ]
+        tasks = [asyncio.create_task(job) for job in (*(each.watch.run() for each in sources), announce())]
         try:
             # A TaskGroup or `gather` may raise a failure in place of a cancellation, and we would go on.
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
@@ -150,5 +168,5 @@ class Watches:
         finally:
             for task in tasks:
                 task.cancel()
-            self._custom = []
-            self._state.deployments[CUSTOM].clear()
+            self._optional[kind] = []
+            self._state.kinds[kind].cache.clear()

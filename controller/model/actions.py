@@ -67,13 +67,18 @@ class ReadPods:
 
 
 @dataclass(frozen=True, slots=True)
+class ReadPolicies:
+    """List the RolloutPolicies of the Deployment's namespace."""
+
+
+@dataclass(frozen=True, slots=True)
 class DryRun:
     """Find out what the server would store for the declared template."""
 
     write: Create
 
 
-Question = ReadLive | ReadPods | DryRun
+Question = ReadLive | ReadPods | ReadPolicies | DryRun
 
 
 class Severity(IntEnum):

@@ -11,3 +11,6 @@ CREATE_ERROR = "ReplicaSetCreateError"
 
 # Of ReplicaFailure.
 INVALID_POLICY = "InvalidRolloutPolicy"
+POLICY_MISSING = "RolloutPolicyMissing"
+POLICIES_UNREADABLE = "RolloutPoliciesUnreadable"
+POLICY_PROBLEMS = INVALID_POLICY, POLICY_MISSING, POLICIES_UNREADABLE

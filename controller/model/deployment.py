@@ -8,7 +8,7 @@ import msgspec
 from controller.model import names
 from controller.model.meta import LARGEST_INT32, Metadata, find_condition, whole_number
 from controller.model.nesting import decoder
-from controller.model.policy import Policy
+from controller.model.policy import NO_POLICY, Policy
 from controller.model.resources import NATIVE, Json, Resource, without_nulls
 from controller.model.selector import Selector
 from controller.model.sharing import share_strings
@@ -74,7 +74,7 @@ class Deployment:
     paused: bool
     history_limit: int
     deadline: int | None
-    policy: Policy
+    policy: Policy  # its own; in a RolloutContext, the one in force
     status: Json  # as stored, since a guard must repeat it exactly
     json_length: int
 
@@ -117,6 +117,11 @@ class Deployment:
     @property
     def key(self) -> Key:
         return Key(self.resource, self.metadata.namespace, self.metadata.name)
+
+    @property
+    def has_own_policy(self) -> bool:
+        """Any field or annotation counts, even one that only states a default."""
+        return self.policy is not NO_POLICY and self.policy.source is None
 
     @property
     def max_pods(self) -> int:
@@ -173,6 +178,7 @@ class Deployment:
         return (
             (self.metadata.uid, self.metadata.generation) == (other.metadata.uid, other.metadata.generation)
             and self.metadata.annotations | reported == other.metadata.annotations | reported
+            and self.metadata.labels == other.metadata.labels  # They choose its RolloutPolicy.
             # After a restore, a generation is used again.
             and self.replicas == other.replicas
             and (self.template is other.template or self.template.digest == other.template.digest)

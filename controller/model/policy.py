@@ -55,7 +55,7 @@ class Policy:
     def read(rollout: Json | None, annotations: Mapping[str, str], *, recreates: bool) -> "Policy":
         """Annotations count on the custom kind too, so that a change of `apiVersion` alone keeps them."""
         ours = {key: text for key, text in annotations.items() if key.lower().startswith(names.PREFIX)}
-        if not rollout and not ours:
+        if not ours and all(value is None for value in (rollout or {}).values()):
             return NO_POLICY
         try:
             return _combine(rollout or {}, ours, recreates)

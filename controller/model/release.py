@@ -90,6 +90,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     started: Timestamp | None = None
     retries: Count = 0
     unstamped: str | None = None  # the digest without its restart stamp, if the template has one
+    policy: str | None = None  # the RolloutPolicy that it runs under
     commands: tuple[GivenCommand, ...] = ()  # the last few
     steps_done: Count = 0
     position: Position | None = None
@@ -133,7 +134,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
         return self.ended(Outcome(result, Timestamp(now), names.MANAGER))
 
     def next_attempt(self, now: float, *, retries: int = 0) -> "Release":
-        return Release(self.template, self.attempt + 1, Timestamp(now), retries, self.unstamped)
+        return Release(self.template, self.attempt + 1, Timestamp(now), retries, self.unstamped, self.policy)
 
     def after(self, command: str, by: str | None, now: float, overrode: Sequence[str] = ()) -> "Release":
         gates = cut(", ".join(overrode), LONGEST_NAME) or None

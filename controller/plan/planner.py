@@ -1,10 +1,10 @@
 """The four stages of a pass: identify, decide, move and report. Start reading here."""
 
 from controller.model import conditions
-from controller.model.actions import Action, Obstacle, Plan, Proposals, Reason
+from controller.model.actions import Action, Obstacle, Plan, Proposals, ReadPolicies, Reason
 from controller.plan.identity import annotations, cleanup, creation, labels, ownership, revisions, undo
 from controller.plan.identity.context import RolloutContext
-from controller.plan.policy import ending, pod_reads, steps
+from controller.plan.policy import ending, pod_reads, policy_reads, steps
 from controller.plan.policy.decision import Decision, decide
 from controller.plan.snapshot import Refusal, Snapshot
 from controller.plan.status.report import report
@@ -51,6 +51,8 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
     if obstacle := ownership.reason_to_wait(context, idle):
         yield obstacle
         return
+    if policy_reads.is_needed(context):
+        yield ReadPolicies()
     repairs = revisions.repairs(context)
     if not context.current and not answers.admitted and (idle or creation.needs_dry_run(context)):
         if (refusal := answers.dry_run_refusal) is None:

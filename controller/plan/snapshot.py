@@ -10,6 +10,7 @@ from controller.model.endpoints import Endpoints
 from controller.model.measurement import Measurement
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
+from controller.model.rollout_policy import NO_POLICIES, Policies
 
 
 class Refusal(NamedTuple):
@@ -28,6 +29,7 @@ class Answers:
     pods: Sequence[Pod] | None = None
     pods_are_fresh: bool = False  # nothing was written since they were listed
     pods_obstacle: Obstacle | None = None  # why they cannot be listed
+    policies: Policies | None = None  # these take the place of the snapshot's
     created: dict[str, str] = field(default_factory=dict)  # by uid, the digest of what a create stored
     taken_names: set[str] = field(default_factory=set)
     refusals: dict[tuple[Reason, str], Refusal] = field(default_factory=dict)  # by action
@@ -54,3 +56,4 @@ class Snapshot:
     answers: Answers = field(default_factory=Answers)
     endpoints: Endpoints | None = None  # None where they are not known, as in the command line
     measurements: Mapping[str, Measurement] = field(default_factory=dict)  # by the id of their run
+    policies: Policies = NO_POLICIES

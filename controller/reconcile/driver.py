@@ -9,8 +9,21 @@ from weakref import WeakValueDictionary
 
 from controller.errors import Failure
 from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, Refused, Unanswered, Undecided
-from controller.model.actions import Action, DryRun, Obstacle, Plan, ReadLive, ReadPods, Report, Severity
+from controller.model import conditions
+from controller.model.actions import (
+    Action,
+    DryRun,
+    Obstacle,
+    Plan,
+    ReadLive,
+    ReadPods,
+    ReadPolicies,
+    Report,
+    Severity,
+)
 from controller.model.pod import Pod
+from controller.model.resources import POLICIES
+from controller.model.rollout_policy import Policies, RolloutPolicy
 from controller.model.writes import Create
 from controller.plan.planner import plan
 from controller.plan.snapshot import Refusal, Snapshot
@@ -36,6 +49,8 @@ class Backend(Protocol):
 
     async def read_pods(self) -> Sequence[Pod]: ...
 
+    async def read_policies(self) -> Sequence[RolloutPolicy]: ...
+
     async def dry_run(self, write: Create) -> str | None:
         """The digest of the template that would be stored, or None if the name is taken."""
 
@@ -60,6 +75,11 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
                     answers.pods, answers.pods_are_fresh = await backend.read_pods(), True
                 except ApiError as error:  # Scaling, an abort and a rollback must go on without them.
                     answers.pods_obstacle = obstacle_for(error)
+            case ReadPolicies():
+                try:
+                    answers.policies = Policies(await backend.read_policies())
+                except ApiError as error:  # The split is held, and all else goes on.
+                    answers.policies = snapshot.policies._replace(obstacle=_policies_unreadable(error))
             case DryRun(write):
                 try:
                     answers.admitted = await backend.dry_run(write)
@@ -80,6 +100,17 @@ async def _plan_in_thread(snapshot: Snapshot, now: float) -> Plan:
     loop, frozen = asyncio.get_running_loop(), replace(snapshot, by_name=dict(snapshot.by_name))
     async with _lines.setdefault((loop, snapshot.deployment.metadata.namespace), asyncio.Lock()):
         return await loop.run_in_executor(_planning_thread, plan, frozen, now)
+
+
+def _policies_unreadable(error: ApiError) -> Obstacle:
+    severity, way_out = obstacle_for(error).severity, "wait for the server"
+    if severity is Severity.BLOCKING:
+        way_out = f"let the controller list and watch {POLICIES}, as `rollwright install` does"
+    message = (
+        f"the split is held, since the controller cannot read RolloutPolicies; {way_out}, or run "
+        f"`rollwright promote --full` or `rollwright abort`. The cause: {error}"
+    )
+    return Obstacle(conditions.POLICIES_UNREADABLE, message, severity)
 
 
 def refusal_for(error: ApiError) -> Refusal:

@@ -15,6 +15,7 @@ from controller.model.deployment import Deployment
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS
+from controller.model.rollout_policy import RolloutPolicy
 from controller.model.writes import Create, Delete, Patch, Path, Write
 from controller.plan.snapshot import Answers, Refusal, Snapshot
 from controller.reconcile import reader
@@ -74,6 +75,7 @@ class Executor:
         # `ClusterState.distrusts` at the last live read, and at the last plan if its view was current.
         self._read_at: int | None = None
         self._planned_at: int | None = None
+        self._policies_read_at: int | None = None
         self._planned_from: Snapshot
         self._start_generation(deployment)
 
@@ -103,6 +105,8 @@ class Executor:
         if unconfirmed and not self.answers.halt:
             await self._settle(unconfirmed)
             return await self.snapshot()
+        if self._policies_read_at != self._state.distrusts and not self.answers.halt:
+            self.answers.policies = None
         self.answers.sizes_unconfirmed = bool(unconfirmed and unconfirmed.moves_pods)
         self._planned_at = self._state.distrusts if self._view_is_current() else None
         self._planned_from = self._state.snapshot(deployment, self.answers)
@@ -137,6 +141,14 @@ class Executor:
     async def read_pods(self) -> Sequence[Pod]:
         return await retrying(
             lambda: reader.list_pods(self._api, self.deployment),
+            within=RETRY_FOR,
+            on_retry=self.note_no_answer,
+        )
+
+    async def read_policies(self) -> Sequence[RolloutPolicy]:
+        self._policies_read_at, namespace = self._state.distrusts, self.deployment.metadata.namespace
+        return await retrying(
+            lambda: reader.refresh_policies(self._api, self._state, namespace),
             within=RETRY_FOR,
             on_retry=self.note_no_answer,
         )

@@ -17,6 +17,7 @@ from controller.model.deployment import Deployment, Key
 from controller.model.pod import Pod
 from controller.model.release import Release
 from controller.model.resources import KINDS, REPLICA_SETS, Resource
+from controller.model.rollout_policy import RolloutPolicy
 from controller.model.writes import Create
 from controller.plan.identity import revisions
 from controller.plan.identity.context import RolloutContext
@@ -112,6 +113,10 @@ class InstrumentedExecutor(Executor):
     async def read_pods(self) -> Sequence[Pod]:
         with self._instruments.span(self, "read-pods"):
             return await super().read_pods()
+
+    async def read_policies(self) -> Sequence[RolloutPolicy]:
+        with self._instruments.span(self, "read-policies"):
+            return await super().read_policies()
 
     async def dry_run(self, write: Create) -> str | None:
         with self._instruments.span(self, "dry-run"):

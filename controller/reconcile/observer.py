@@ -12,11 +12,12 @@ from controller.model.actions import Action, Reason, Report, Severity
 from controller.model.builtin import is_probe
 from controller.model.deployment import Deployment, Key
 from controller.model.pod import Pod
+from controller.model.rollout_policy import RolloutPolicy
 from controller.model.writes import Create, Patch
 from controller.plan.identity.context import RolloutContext
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.driver import drive
-from controller.reconcile.reader import list_pods
+from controller.reconcile.reader import list_pods, refresh_policies
 from controller.reconcile.state import ClusterState
 from hashing import differences, show_path
 
@@ -48,6 +49,7 @@ class _ReadOnlyBackend:
 
     def __init__(self, api: ApiClient, state: ClusterState, deployment: Deployment) -> None:
         self._api = api
+        self._state = state
         self._orphans = frozenset(rs.metadata.uid for rs in state.orphans(deployment.metadata.namespace))
         self.seen = state.snapshot(deployment, Answers())
         self.changes: list[Action] = []
@@ -67,6 +69,9 @@ class _ReadOnlyBackend:
 
     async def read_pods(self) -> list[Pod]:
         return await list_pods(self._api, self.seen.deployment)
+
+    async def read_policies(self) -> list[RolloutPolicy]:
+        return await refresh_policies(self._api, self._state, self.seen.deployment.metadata.namespace)
 
     async def dry_run(self, write: Create) -> str:
         # A dry run needs the right to create. Suppose that admission changes nothing.

@@ -1,15 +1,18 @@
 """Live reads, for when the cache may be behind. What they find goes into the cache."""
 
 import time
+from contextlib import suppress
 
 from controller.kube.client import ApiClient
+from controller.kube.discovery import is_served
 from controller.kube.errors import NotFound
 from controller.kube.pods import read_pods
 from controller.kube.writes import decode_reply
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import REPLICA_SETS, Resource
+from controller.model.resources import POLICIES, REPLICA_SETS, Resource
+from controller.model.rollout_policy import RolloutPolicy
 from controller.reconcile.state import ClusterState
 from controller.runtime.cache import Source
 
@@ -48,6 +51,21 @@ async def refresh_with_replica_sets(
     orphans = frozenset(rs.metadata.uid for rs in state.orphans(namespace))
     await refresh(api, state, *deployment.key)
     return orphans
+
+
+async def refresh_policies(api: ApiClient, state: ClusterState, namespace: str) -> list[RolloutPolicy]:
+    cache, found = state.policies, []
+    cached = list(cache.in_namespace(namespace).values())
+    with cache.request() as meanwhile, suppress(NotFound):
+        if state.policies_are_served or await is_served(api, POLICIES):
+            found = await api.list_as(RolloutPolicy.decode, POLICIES, namespace)
+        for each in found:
+            cache.remember(each, Source.READ, meanwhile)
+    listed = {each.metadata.uid for each in found}
+    for each in cached:
+        if each.metadata.uid not in listed:
+            cache.forget(each.metadata, Source.READ)
+    return found
 
 
 async def list_pods(api: ApiClient, deployment: Deployment) -> list[Pod]:

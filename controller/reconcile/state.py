@@ -10,12 +10,14 @@ from weakref import WeakValueDictionary
 import msgspec
 
 from controller.kube.time_slice import TimeSlice
+from controller.model import conditions
 from controller.model.deployment import Deployment, Key
 from controller.model.endpoints import NO_ENDPOINTS, Endpoints
 from controller.model.measurement import Measurement
 from controller.model.meta import Metadata
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import KINDS, REPLICA_SETS, Resource
+from controller.model.resources import KINDS, POLICIES, REPLICA_SETS, Resource
+from controller.model.rollout_policy import Policies, RolloutPolicy
 from controller.plan.snapshot import Answers, Snapshot
 from controller.reconcile.pacing import Pacing
 from controller.runtime.cache import Cache, Listener, Source, T
@@ -45,9 +47,12 @@ class ClusterState:
         self.deployments: dict[Resource, Cache[Deployment]] = {
             kind: Cache(self._deployment_changed, on_contradiction=self.distrust) for kind in KINDS.values()
         }
+        self.policies = Cache(self._policy_changed)
+        self.policies_are_served = False  # whether their kind is known to be installed
         # Watches, live reads and replies all find a kind here, so a new kind needs only a row.
         self.kinds: dict[Resource, CachedKind[Any]] = {
             REPLICA_SETS: CachedKind(ReplicaSet.decode, self.replica_sets),
+            POLICIES: CachedKind(RolloutPolicy.decode, self.policies),
             **{
                 resource: CachedKind(partial(Deployment.decode, resource), cache)
                 for resource, cache in self.deployments.items()
@@ -92,11 +97,16 @@ class ClusterState:
             *self.replica_sets.indexed(namespace, deployment.name).values(),
             *self.orphans(namespace),
         ]
+        policies = Policies(
+            tuple(self.policies.in_namespace(namespace).values()),
+            is_current=not self.policies_are_served or self.policies.is_current(namespace),
+        )
         return Snapshot(
             deployment,
             candidates,
             self.replica_sets.in_namespace(namespace),
             answers,
+            policies=policies,
             endpoints=self.endpoints,
             measurements=self.measurements,
         )
@@ -112,6 +122,26 @@ class ClusterState:
     def wake_all(self, kind: Resource) -> None:
         for deployment in self.deployments[kind].everything():
             self._wake(deployment, Source.LIST)
+
+    def wake_held_for_policies(self) -> None:
+        """Call it when policies can be read again, or their kind is gone. No policy need have changed."""
+        for cache in self.deployments.values():
+            for deployment in cache.everything():
+                failure = deployment.condition("ReplicaFailure") or {}
+                if failure.get("reason") == conditions.POLICIES_UNREADABLE:
+                    self._wake(deployment, Source.WATCH)
+
+    def _policy_changed(
+        self, former: RolloutPolicy | None, new: RolloutPolicy | None, source: Source
+    ) -> None:
+        if former and new and (former.selector, former.policy) == (new.selector, new.policy):
+            return
+        versions = [each for each in (former, new) if each]
+        for cache in self.deployments.values():
+            for deployment in cache.in_namespace(versions[0].metadata.namespace).values():
+                labels = deployment.metadata.labels
+                if not deployment.has_own_policy and any(each.selects(labels) for each in versions):
+                    self._wake(deployment, source)
 
     def _deployment_changed(self, former: Deployment | None, new: Deployment | None, source: Source) -> None:
         for listener in self.deployment_listeners:

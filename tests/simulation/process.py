@@ -8,7 +8,7 @@ import msgspec
 
 from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
 from controller.model.actions import Reason
-from controller.model.resources import REPLICA_SETS
+from controller.model.resources import POLICIES, REPLICA_SETS
 from controller.model.writes import Create
 from controller.reconcile.executor import Environment, Executor
 from controller.reconcile.reconciler import Clock, Reconciler
@@ -220,6 +220,8 @@ class Process:
 
     def _serve(self, method, path, params, body, basis):
         world, server = self._world, self._world.server
+        if path == f"/apis/{POLICIES.api_version}":
+            return {"resources": []}
         plural, object_name, subresource = [*path.partition("/namespaces/")[2].split("/")[1:], "", ""][:3]
         resource = REPLICA_SETS if plural == "replicasets" else server.kind
         world.oracles.basis = basis

@@ -18,12 +18,13 @@ import msgspec
 import pytest
 
 from controller.model import names
-from controller.model.actions import DryRun, ReadLive, ReadPods, Report
+from controller.model.actions import DryRun, ReadLive, ReadPods, ReadPolicies, Report
 from controller.model.deployment import Deployment
 from controller.model.meta import format_time
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, NATIVE, REPLICA_SETS
+from controller.model.rollout_policy import Policies, RolloutPolicy
 from controller.model.writes import Create, Delete
 from controller.plan.planner import plan
 from controller.plan.snapshot import Answers, Refusal, Snapshot
@@ -104,6 +105,9 @@ class Scene:
         self.sets = {}
         self.pods = []  # all that a list of pods returns
         self.measurements = {}  # what gates have found, by the id of their run
+        self.policies = {}  # RolloutPolicies by name, as the server has them
+        self.cached_policies = None  # a `Policies`, if the controller's cache differs from the server
+        self.policies_obstacle = None  # why a list of them fails
         self.passes = []
         self.admit = lambda replica_set: None  # may change a ReplicaSet that is being written
         self.refuses = lambda write: False  # also asked about a dry run
@@ -122,9 +126,14 @@ class Scene:
             for key, rs in self.sets.items()
         ]
         candidates = [rs for rs in found if _may_belong_to(self.deployment, rs.metadata.controller)]
-        by_name = {rs.name: rs for rs in found}
+        by_name, policies = {rs.name: rs for rs in found}, self.cached_policies or self._listed_policies()
         return Snapshot(
-            self._decoded(), candidates, by_name, answers or Answers(), measurements=self.measurements
+            self._decoded(),
+            candidates,
+            by_name,
+            answers or Answers(),
+            measurements=self.measurements,
+            policies=policies,
         )
 
     def reconcile(self, at=None, **answers):
@@ -184,6 +193,19 @@ class Scene:
     def annotate(self, annotations):
         _merge(self.deployment["metadata"], {"annotations": annotations})
         self.deployment["metadata"]["generation"] += self.kind is NATIVE
+        return self
+
+    def add_policy(self, name="standard", selector=None, **spec):
+        """Create or replace a RolloutPolicy. With no `selector`, it selects the whole namespace."""
+        self.policies[name] = RolloutPolicy.decode(_encode(manifests.rollout_policy(name, selector, **spec)))
+        return self
+
+    def delete_policy(self, name="standard"):
+        del self.policies[name]
+        return self
+
+    def relabel(self, **labels):
+        _merge(self.deployment["metadata"], {"labels": labels})
         return self
 
     def add(self, key, state):
@@ -273,11 +295,18 @@ class Scene:
             case ReadPods():
                 known.pods = [msgspec.json.decode(_encode(pod), type=Pod) for pod in self.pods]
                 known.pods_are_fresh = True
+            case ReadPolicies():
+                known.policies = self._listed_policies()
             case DryRun(write) if self.refuses(write):
                 known.dry_run_refusal = self.refusal
             case DryRun(write):
                 self.admit(body := Object(deepcopy(write.body)))
                 known.admitted = template_digest(body["spec"]["template"])
+
+    def _listed_policies(self):
+        if self.policies_obstacle:
+            return Policies(obstacle=self.policies_obstacle, is_current=False)
+        return Policies(tuple(self.policies.values()))
 
     def _perform(self, action, known, done):
         write = action.write

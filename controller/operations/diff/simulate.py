@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from controller.model.meta import format_time
 from controller.model.pod import Pod
 from controller.model.release import Verb
 from controller.model.resources import Json
+from controller.model.rollout_policy import RolloutPolicy
 from controller.model.writes import Create, Delete, Patch
 from controller.operations.diff.cluster_copy import ClusterCopy
 from controller.plan.identity.context import RolloutContext
@@ -78,6 +80,9 @@ class Simulation:
 
     async def read_pods(self) -> list[Pod]:
         return []  # In the copy no pod lingers, and none has a trouble.
+
+    async def read_policies(self) -> Sequence[RolloutPolicy]:
+        return self._cluster.snapshot(self._answers).policies.found
 
     async def dry_run(self, write: Create) -> str | None:
         body = await self._as_stored(write)

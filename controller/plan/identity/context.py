@@ -1,10 +1,16 @@
 """A snapshot, with each ReplicaSet sorted into its role. Every stage of a pass reads this."""
 
-from controller.model import release_codec
+import dataclasses
+
+from msgspec.structs import replace
+
+from controller.model import conditions, release_codec
+from controller.model.actions import Obstacle
 from controller.model.builtin import last_builtin_write
+from controller.model.policy import Policy
 from controller.model.release import Release, Result
 from controller.model.replica_set import ReplicaSet
-from controller.plan.identity import matching, new_release, position
+from controller.plan.identity import matching, new_release, policy, position
 from controller.plan.identity.release import find_release, is_same_release
 from controller.plan.identity.stable import find_stable
 from controller.plan.snapshot import Snapshot
@@ -12,7 +18,8 @@ from controller.plan.snapshot import Snapshot
 
 class RolloutContext:
     def __init__(self, snapshot: Snapshot, now: float) -> None:
-        deployment = snapshot.deployment
+        self.policies = snapshot.answers.policies or snapshot.policies
+        deployment = policy.with_policy_in_force(snapshot.deployment, self.policies.found)
         self.snapshot, self.now, self.deployment, self.answers = snapshot, now, deployment, snapshot.answers
 
         # Each list has the oldest first.
@@ -49,14 +56,32 @@ class RolloutContext:
         elif self.baseline and succeeded:
             self.release = self.release.next_attempt(now)
 
+        hold = self._note_policy() if self.baseline and not self.release.stopped else None
+        if hold:
+            unknown = Policy(problem=hold.message, source=self.release.policy)
+            deployment = dataclasses.replace(deployment, policy=unknown)
         if not self.release_is_recorded and not self.release.stopped:
             self.release = new_release.with_request(deployment, self.release)
             if self.baseline or stable is None:
                 self.release = new_release.begin(deployment, self.release, self.owned, stable, self.stored)
+        # A release that skips its steps, or is stopped, needs no policy.
+        self._hold = None if self.release.fully_promoted or self.release.stopped else hold
+        self.deployment = deployment = deployment if self._hold else self.deployment
         if self.baseline and not self.release.outcome and not deployment.policy.problem:
             self.release = position.find_position(deployment, self.release)
         self.steps = position.steps_in_force(deployment, self.release)
         self.command = release_codec.read_command(current) if current and self.release_is_recorded else None
+
+    @property
+    def policy_obstacle(self) -> Obstacle | None:
+        """Why the policy cannot be followed."""
+        problem = self.deployment.policy.problem
+        return self._hold or (Obstacle(conditions.INVALID_POLICY, problem) if problem else None)
+
+    @property
+    def policy_is_unknown(self) -> bool:
+        """The split is held because this release's RolloutPolicy is gone, or none can be read."""
+        return self._hold is not None
 
     @property
     def latest(self) -> ReplicaSet | None:
@@ -92,6 +117,13 @@ class RolloutContext:
     def rolled_back(self) -> bool:
         """It is stopped, and its pods are to return to the stable revision."""
         return self.stopped and not (self.release.outcome and self.release.outcome.pods_stay)
+
+    def _note_policy(self) -> Obstacle | None:
+        """Put the policy's name into the record, and say why the split must be held if it is unknown."""
+        in_force, is_recorded = self.deployment.policy, self.release_is_recorded
+        name = policy.name_to_record(in_force, self.release, self.stored, is_recorded=is_recorded)
+        self.release = replace(self.release, policy=name)
+        return policy.reason_to_hold(self.snapshot.deployment, in_force, self.release, self.policies)
 
     def _is_rolled_out(self) -> bool:
         """Every pod is of the declared template and available, by status that is up to date."""

@@ -64,11 +64,12 @@ def _refusal(context: RolloutContext, verb: Verb) -> str | None:
         return None
     if stopped:
         return f"its rollout {how_it_stopped(context)}; use `retry` to start it again"
-    if deployment.policy.problem:
+    overrides = verb is Verb.PROMOTE_FULLY and context.policy_is_unknown
+    if deployment.policy.problem and not overrides:
         return deployment.policy.problem
     if deployment.paused:
         return "it is paused; use `resume` first"
-    if intent.step or (verb is Verb.PROMOTE_FULLY and intent.kept):
+    if overrides or intent.step or (verb is Verb.PROMOTE_FULLY and intent.kept):
         return None
     if intent.kept:
         return "it is held by a partition, not by a step; lower the partition, or use --full"

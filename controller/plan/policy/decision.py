@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from controller.model import conditions
 from controller.model.actions import Obstacle, Severity
 from controller.model.replica_set import ReplicaSet
 from controller.model.steps import Split, Step
@@ -54,12 +53,12 @@ def _roll_back(context: RolloutContext) -> Intent:
         new = min(context.current.size, deployment.replicas)
         kept = max(deployment.replicas - new, min(stable.size, deployment.replicas))
         new = min(new, deployment.max_pods - kept)
-    return Intent(new, kept, stable, rolls_back=True, obstacle=_policy_mistake(context))
+    return Intent(new, kept, stable, rolls_back=True, obstacle=context.policy_obstacle)
 
 
 def _roll_forward(context: RolloutContext) -> Intent:
     deployment, release, stable = context.deployment, context.release, context.baseline
-    policy, mistake = deployment.policy, _policy_mistake(context)
+    policy, mistake = deployment.policy, context.policy_obstacle
     step, split = None, Split(new=deployment.replicas, kept=0)
     if stable and not release.fully_promoted:
         step = context.steps[release.steps_done] if release.steps_done < len(context.steps) else None
@@ -87,11 +86,6 @@ def _roll_forward(context: RolloutContext) -> Intent:
         return intent
     awaits = Awaited.PARTITION if step is None else Awaited.PROMOTION if step.hold is None else Awaited.TIME
     return replace(intent, awaits=awaits)
-
-
-def _policy_mistake(context: RolloutContext) -> Obstacle | None:
-    problem = context.deployment.policy.problem
-    return Obstacle(conditions.INVALID_POLICY, problem) if problem else None
 
 
 def _fallback(context: RolloutContext, *, held_back: bool) -> ReplicaSet | None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from controller.model.actions import Phase
-from controller.model.conditions import FINISHED, HELD, INVALID_POLICY, PAUSED, RESUMED, TIMED_OUT
+from controller.model.conditions import FINISHED, HELD, PAUSED, POLICY_PROBLEMS, RESUMED, TIMED_OUT
 from controller.model.deployment import Deployment
 from controller.model.meta import parse_time
 from controller.model.release import Best, Outcome, Verb
@@ -129,7 +129,7 @@ def _is_only_scaling(context: RolloutContext) -> bool:
 def _policy_was_mended(deployment: Deployment) -> bool:
     """Time lost to a mistake in the policy is not held against the template."""
     failure = deployment.condition("ReplicaFailure") or {}
-    return failure.get("reason") == INVALID_POLICY and not deployment.policy.problem
+    return failure.get("reason") in POLICY_PROBLEMS and not deployment.policy.problem
 
 
 def _time_not_counted(context: RolloutContext, hold: Json) -> float:

@@ -9,8 +9,9 @@ from controller.plan.strategy import recreate, rolling, scale_only
 
 def move(context: RolloutContext, intent: Intent) -> Proposals:
     current = context.current
-    if current is None and intent.rolls_back and not context.deployment.paused:
-        # An empty ReplicaSet holds the second copy of the record, and is where `retry` is written.
+    awaits_command = intent.rolls_back or context.policy_is_unknown
+    if current is None and awaits_command and not context.deployment.paused:
+        # An empty ReplicaSet holds the second copy of the record, and is where commands are written.
         yield creation.reason_not_to_create(context) or creation.create_current(context, 0)
     target = intent.stable if intent.rolls_back else current
     if intent.frozen:
