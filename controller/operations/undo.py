@@ -50,7 +50,7 @@ async def undo(
         fields = [change.field for change in changes]
         if len(fields) > _MAX_FIELDS_NAMED:
             fields[_MAX_FIELDS_NAMED:] = [f"and {len(fields) - _MAX_FIELDS_NAMED} more"]
-        takes_steps = target.deployment.policy.splits and not skip_steps and chosen is not context.stable
+        takes_steps = context.deployment.policy.splits and not skip_steps and chosen is not context.stable
         verb = f"is going back to {title}, as its policy allows" if takes_steps else f"rolled back to {title}"
         warnings = (
             *_doubts(target, context, chosen, title, is_restart=is_restart),

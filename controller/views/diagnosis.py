@@ -24,8 +24,8 @@ def from_conditions(context: RolloutContext) -> Iterator[Cause]:
     if deployment.policy != NO_POLICY and context.served_by_builtin:
         message = "the built-in controller serves it, and replaces every pod; see `rollwright migrate`"
         yield Cause("PolicyIgnored", message)
-    if deployment.policy.problem:
-        yield Cause(conditions.INVALID_POLICY, deployment.policy.problem)
+    if obstacle := context.policy_obstacle:
+        yield Cause(obstacle.reason, obstacle.message)
     yield from filter(None, (rs.failure for rs in context.active))
     if deployment.observed:
         own = deployment.condition("ReplicaFailure")

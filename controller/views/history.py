@@ -13,6 +13,7 @@ from controller.plan.identity.context import RolloutContext
 from controller.views.lookup import LiveDeployment, Reference, resolve, selected_replica_sets
 from controller.views.moves import follow
 from controller.views.outcomes import commands_of, outcome_of
+from controller.views.policies import read_policies
 from controller.views.results import CommandSummary, DeploymentResult, FieldChange, ReleaseOutcome, identity
 from controller.views.rollout import context_of, created
 from controller.views.templates import declared_template, field_changes, images
@@ -68,7 +69,8 @@ async def compare(api: ApiClient, reference: Reference, first: int, second: int 
 
 
 async def read_context(api: ApiClient, target: LiveDeployment) -> RolloutContext:
-    return context_of(target.deployment, await selected_replica_sets(api, target.deployment))
+    replica_sets = await selected_replica_sets(api, target.deployment)
+    return context_of(target.deployment, replica_sets, await read_policies(api, target.deployment))
 
 
 def find_revision(target: LiveDeployment, context: RolloutContext, revision: int) -> ReplicaSet:

@@ -68,11 +68,12 @@ class _Row:
 
 def _row(watched: WatchedRollouts, deployment: Deployment, move: Move | None, earlier: _Row | None) -> _Row:
     replica_sets = watched.replica_sets.selected_by(deployment)
-    versions = [deployment.metadata.resource_version, *(rs.metadata.resource_version for rs in replica_sets)]
+    policies = watched.policies_for(deployment)
+    versions = [each.metadata.resource_version for each in (deployment, *replica_sets, *(policies or ()))]
     # Most are at rest, and there may be thousands.
     if earlier and earlier.at_rest_with == versions and not move:
         return earlier
-    view = RolloutView(deployment, replica_sets, (), move)
+    view = RolloutView(deployment, replica_sets, (), move, policies)
     if view.lacks_pods:
         view.pods = watched.pods_of(deployment)
     at_rest = view.state is State.COMPLETE and not (view.lacks_pods or move)

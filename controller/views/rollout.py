@@ -6,6 +6,7 @@ enough alone: a promotion or a retry raises no generation, and a status may lag.
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from controller.model import conditions
@@ -21,27 +22,34 @@ from controller.plan.policy import causes
 from controller.plan.policy.decision import decide
 from controller.plan.policy.ending import describe_stop
 from controller.plan.policy.mistakes import likely_mistakes
-from controller.plan.snapshot import Answers, Snapshot
+from controller.plan.snapshot import Snapshot
 from controller.plan.status.columns import has_lost_pods, is_finished
 from controller.plan.status.conditions import describe_hold, describe_probation, ways_on
 from controller.views import diagnosis, results
 from controller.views.lookup import Reference, namesake_key
 from controller.views.outcomes import commands_of, moment, outcome_of, recorded_cause
+from controller.views.policies import Listed, as_the_controller_sees, from_record, with_recorded_gates
 from controller.views.results import State
 from controller.views.templates import declared_template, field_changes, images
 
 NO_PODS = "you may not read pods, so they and their troubles are left out"
 
 
-def context_of(deployment: Deployment, replica_sets: Sequence[ReplicaSet]) -> RolloutContext:
+def context_of(
+    deployment: Deployment, replica_sets: Sequence[ReplicaSet], policies: Listed = ()
+) -> RolloutContext:
     by_name, now = {rs.name: rs for rs in replica_sets}, time.time()
-    context = RolloutContext(Snapshot(deployment, replica_sets, by_name), now)
+    snapshot = Snapshot(
+        deployment, replica_sets, by_name, policies=as_the_controller_sees(deployment, policies)
+    )
+    context = RolloutContext(snapshot, now)
     if context.current is None and deployment.observed and deployment.status.get("updatedReplicas"):
         # The controller has matched a ReplicaSet by a dry run. Its revision tells which.
-        for rs in context.owned:
-            if rs.revision == deployment.revision:
-                answers = Answers(admitted=rs.template.digest)
-                return RolloutContext(Snapshot(deployment, replica_sets, by_name, answers), now)
+        if matched := next((rs for rs in context.owned if rs.revision == deployment.revision), None):
+            snapshot.answers.admitted = matched.template.digest
+            context = RolloutContext(snapshot, now)
+    if policies is None:
+        return RolloutContext(replace(snapshot, policies=from_record(context)), now)
     return context
 
 
@@ -54,12 +62,16 @@ class RolloutView:
         replica_sets: Sequence[ReplicaSet],
         pods: Sequence[Pod] | None,
         move: results.Move | None = None,
+        policies: Listed = (),
     ) -> None:
-        self.deployment = deployment
+        self._context = context = context_of(deployment, replica_sets, policies)
+        self.deployment = context.deployment  # with the policy in force
         self.pods = pods
         self.move = None if deployment.metadata.deleting else move
-        self._context = context = context_of(deployment, replica_sets)
         self._intent, self._progress = decide(context)
+        self._policy_is_hidden = policies is None and self.deployment.policy.source is not None
+        if self._policy_is_hidden:
+            self._intent = with_recorded_gates(context, self._intent)
         self._available = sum(rs.available for rs in context.owned)
         self._replica_sets = [*context.owned, *context.deleting]
         self._replica_sets.sort(key=lambda rs: (rs is context.current, rs.revision or 0), reverse=True)
@@ -194,6 +206,9 @@ class RolloutView:
                 f"deploy/{title.name} and rwd/{title.name} each run a set of pods in namespace "
                 f"{self.deployment.metadata.namespace}; delete the one that your manifests do not declare"
             )
+        if self._policy_is_hidden:
+            source = self.deployment.policy.source
+            yield f"{title}: you cannot read its RolloutPolicy {source}, so only the present step is shown"
         step, replicas = self._intent.step, self.deployment.replicas
         if step and replicas and not self._intent.new and step.share(replicas) > 0:
             way = "raise maxSurge" if step.partition is None else "use `weight`"
@@ -209,13 +224,14 @@ class RolloutView:
         release, steps = self._context.release, self._context.steps
         if self._intent.step is None:
             return None
+        known = () if self._policy_is_hidden else steps
         return results.StepStatus(
             number=release.steps_done + 1,
             of=len(steps),
             new_pods=self._intent.new,
             held_since=moment(release.held_since),
             ends_at=moment(self._intent.hold_ends_at),
-            all_steps=tuple((self.deployment.split(step).new, step.hold) for step in steps),
+            all_steps=tuple((self.deployment.split(step).new, step.hold) for step in known),
         )
 
     def _message(self) -> str:

@@ -15,6 +15,7 @@ from controller.model.resources import REPLICA_SETS
 from controller.views.diagnosis import CONTROLLER_PATIENCE, from_leases
 from controller.views.lookup import LiveDeployment, Reference, resolve, select, selected_replica_sets
 from controller.views.moves import read_move
+from controller.views.policies import list_policies, read_policies
 from controller.views.results import RolloutList, RolloutStatus
 from controller.views.rollout import RolloutView
 
@@ -24,7 +25,8 @@ async def read_status(api: ApiClient, reference: Reference, system_namespace: st
     target = await resolve(api, reference)
     deployment, version = target.deployment, target.deployment.metadata.resource_version
     replica_sets, pods = await selected_replica_sets(api, deployment), await _pods(api, deployment)
-    view = RolloutView(deployment, replica_sets, pods, await read_move(api, deployment))
+    policies = await read_policies(api, deployment)
+    view = RolloutView(deployment, replica_sets, pods, await read_move(api, deployment), policies)
     give_up_at = time.monotonic() + CONTROLLER_PATIENCE
     while view.awaits_controller and view.deployment.metadata.resource_version == version:
         if time.monotonic() >= give_up_at:
@@ -45,7 +47,9 @@ async def read_again(api: ApiClient, deployment: Deployment) -> RolloutView | No
     if body is None or body["metadata"]["uid"] != deployment.metadata.uid:
         return None
     latest = LiveDeployment.of(deployment.resource, body).deployment
-    return RolloutView(latest, replica_sets, pods, await read_move(api, latest))
+    return RolloutView(
+        latest, replica_sets, pods, await read_move(api, latest), await read_policies(api, latest)
+    )
 
 
 async def list_rollouts(api: ApiClient, *, all_namespaces: bool, labels: str | None) -> RolloutList:
@@ -54,10 +58,13 @@ async def list_rollouts(api: ApiClient, *, all_namespaces: bool, labels: str | N
     by_owner: dict[tuple[str, str], list[ReplicaSet]] = defaultdict(list)
     for rs in await api.list_as(ReplicaSet.decode, REPLICA_SETS, namespace) if targets else ():
         by_owner[rs.metadata.namespace, (rs.metadata.controller or {}).get("name", "")].append(rs)
+    policies = await list_policies(api, namespace) if targets else ()
     summaries, listed = [], {target.deployment.key: target.deployment for target in targets}
     for deployment in listed.values():
         move = await read_move(api, deployment, listed)
-        view = RolloutView(deployment, by_owner[deployment.metadata.namespace, deployment.name], (), move)
+        view = RolloutView(
+            deployment, by_owner[deployment.metadata.namespace, deployment.name], (), move, policies
+        )
         if view.lacks_pods:  # Only then can pods explain anything, so a healthy Deployment costs no request.
             view.pods = await _pods(api, deployment)
         summaries.append(view.summary())

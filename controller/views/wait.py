@@ -241,7 +241,10 @@ class _Waiter:
         if (deployment := kind.by_uid.get(self.deployment.metadata.uid)) is None:
             return None
         return RolloutView(
-            deployment, watched.replica_sets.selected_by(deployment), watched.pods_of(deployment)
+            deployment,
+            watched.replica_sets.selected_by(deployment),
+            watched.pods_of(deployment),
+            policies=watched.policies_for(deployment),
         )
 
     def _status(self, view: RolloutView) -> RolloutStatus:

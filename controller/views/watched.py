@@ -1,4 +1,4 @@
-"""Deployments, ReplicaSets, pods and their events, kept up to date by one watch for each kind.
+"""Deployments, ReplicaSets, policies, pods and their events, kept up to date by one watch for each kind.
 
 Every watch takes a connection, so any number of Deployments share these few.
 """
@@ -16,9 +16,11 @@ from controller.kube.watch import Watch
 from controller.model.deployment import Deployment
 from controller.model.pod import Pod, PodEvent, with_events
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import EVENTS, PODS, REPLICA_SETS, Resource
+from controller.model.resources import EVENTS, PODS, POLICIES, REPLICA_SETS, Resource
+from controller.model.rollout_policy import RolloutPolicy
+from controller.views.policies import Listed
 
-T = TypeVar("T", Deployment, ReplicaSet, Pod, PodEvent)
+T = TypeVar("T", Deployment, ReplicaSet, RolloutPolicy, Pod, PodEvent)
 
 TICK = 1.0  # A status is reported at least this often, for the clocks on a screen.
 _SETTLE = 0.1  # A burst of events is reported once.
@@ -33,6 +35,9 @@ class WatchedObjects(Generic[T]):
         self.refusal: Refused | None = None
         self._by_label: dict[tuple[str, ...], set[str]] = {}  # uids, by namespace, key and value
         self._changed = changed
+
+    def in_namespace(self, namespace: str) -> list[T]:
+        return [self.by_uid[uid] for uid in sorted(self._by_label.get((namespace,), ()))]
 
     def selected_by(self, deployment: Deployment) -> list[T]:
         slots = _slots(deployment.metadata.namespace, deployment.selector.match_labels)
@@ -65,6 +70,20 @@ def _slots(namespace: str, labels: dict[str, str]) -> list[tuple[str, ...]]:
     return [(namespace,), *((namespace, *label) for label in labels.items())]
 
 
+async def _watch_if_there(watch: Watch[T], sink: WatchedObjects[T]) -> None:
+    while not sink.refusal:
+        try:
+            await watch.run()
+        except Refused as refusal:
+            sink.refusal = refusal
+            sink.replace([], "")
+        except NotFound:
+            sink.replace([], "")
+            sink.absent = True
+            watch.relist()
+            await asyncio.sleep(_KIND_RECHECK)
+
+
 class WatchedRollouts:
     def __init__(self, api: ApiClient, namespace: str | None, kinds: Iterable[Resource]) -> None:
         self.changed = asyncio.Event()
@@ -72,8 +91,10 @@ class WatchedRollouts:
         self.replica_sets = WatchedObjects[ReplicaSet](self.changed)
         self._pods = WatchedObjects[Pod](self.changed)
         self._events = WatchedObjects[PodEvent](self.changed)
+        self._policies = WatchedObjects[RolloutPolicy](self.changed)
         self._api = api
         self._namespace = namespace
+        self._policy_watch = Watch(api, POLICIES, namespace, RolloutPolicy.decode, self._policies)
 
     @asynccontextmanager
     async def running(
@@ -84,7 +105,11 @@ class WatchedRollouts:
             self._api, REPLICA_SETS, self._namespace, ReplicaSet.decode, self.replica_sets, labels=pod_labels
         )
         fields = name and f"metadata.name={name}"
-        jobs = [self._watch_deployments(kind, labels, fields) for kind in self.deployments]
+        jobs = [_watch_if_there(self._policy_watch, self._policies)]
+        for kind, sink in self.deployments.items():
+            decode = partial(Deployment.decode, kind)
+            watch = Watch(self._api, kind, self._namespace, decode, sink, labels=labels, fields=fields)
+            jobs.append(_watch_if_there(watch, sink))
         async with asyncio.TaskGroup() as group:
             jobs += sets.run(), self._watch_pods(pod_labels), self._watch_events()
             tasks = [group.create_task(job) for job in jobs]
@@ -100,7 +125,8 @@ class WatchedRollouts:
                     await self.changed.wait()
             await asyncio.sleep(_SETTLE)
             self.changed.clear()
-            listed = self.replica_sets.synced and self._pods.synced
+            has_policies = self._policies.synced or self._policy_watch.has_tried.is_set()
+            listed = self.replica_sets.synced and self._pods.synced and has_policies
             if listed and all(each.synced for each in self.deployments.values()):
                 return
 
@@ -111,20 +137,9 @@ class WatchedRollouts:
         pods = self._pods.selected_by(deployment)
         return pods if all(pod.ready for pod in pods) else with_events(pods, self._events.by_uid.values())
 
-    async def _watch_deployments(self, kind: Resource, labels: str | None, fields: str | None) -> None:
-        sink, decode = self.deployments[kind], partial(Deployment.decode, kind)
-        while not sink.refusal:
-            try:
-                await Watch(
-                    self._api, kind, self._namespace, decode, sink, labels=labels, fields=fields
-                ).run()
-            except Refused as refusal:
-                sink.refusal = refusal
-                sink.replace([], "")
-            except NotFound:
-                sink.replace([], "")
-                sink.absent = True
-                await asyncio.sleep(_KIND_RECHECK)
+    def policies_for(self, deployment: Deployment) -> Listed:
+        is_known = self._policies.synced and not self._policies.refusal
+        return self._policies.in_namespace(deployment.metadata.namespace) if is_known else None
 
     async def _watch_events(self) -> None:
         with suppress(Refused):
