@@ -69,6 +69,7 @@ class ProcessGroup:
     """
 
     def __init__(self, logs: Path, scratch: Sequence[Path]) -> None:
+        self.start_process: Callable[..., Process] = Process
         self._logs = logs
         self._members: list[Process] = []
         self._watchdog = subprocess.Popen(
@@ -83,7 +84,8 @@ class ProcessGroup:
         earlier = sum(member.name == name for member in self._members)
         log_file = self._logs / (f"{name}.{earlier + 1}.log" if earlier else f"{name}.log")
         env = {**os.environ, **(env or {})}
-        process = Process(name, command, log_file, cwd=cwd, env=env, process_group=self._watchdog.pid)
+        group = self._watchdog.pid
+        process = self.start_process(name, command, log_file, cwd=cwd, env=env, process_group=group)
         self._members.append(process)
         return process
 

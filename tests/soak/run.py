@@ -67,7 +67,7 @@ class Outcome:
 def soak(seconds, seed, pace, tell=lambda news: None):
     """Raises Broken at the first write that breaks an invariant."""
     with ExitStack() as stack:
-        sandbox = stack.enter_context(ExtendedSandbox(api_server_flags=["--watch-cache=false"]))
+        sandbox = stack.enter_context(ExtendedSandbox(api_server_flags=["--watch-cache=false"], forked=False))
         confine_rollwright(sandbox)
         subprocess.run(
             [*ROLLWRIGHT, "install", "--crds-only", "--kubeconfig", sandbox.kubeconfig], check=True

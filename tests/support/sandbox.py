@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from bench.audit import AuditLog
 from controller.sandbox.binaries import fetch, find_binaries
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
+from tests.support import forks
 from tests.support.etcd import GATEWAY, Etcd
 
 GUESTS = tuple(f"guest-{number}" for number in range(1, 21))
@@ -29,15 +30,21 @@ class KeyPair(NamedTuple):
 
 
 class ExtendedSandbox(Sandbox):
-    """Adds guests, a second controller's user, client certificates, more flags, restarts and restores."""
+    """Adds guests, a second controller's user, client certificates, more flags, restarts and restores.
 
-    def __init__(self, *, api_server_flags=(), manager_flags=(), **options):
+    Its Python processes are `forked`, unless their memory is to be measured.
+    """
+
+    def __init__(self, *, api_server_flags=(), manager_flags=(), forked=True, **options):
         super().__init__(**options)
+        self._forked = forked
         self._api_server_flags += api_server_flags
         self._manager_flags += manager_flags
 
     def _prepare(self, stack):
         super()._prepare(stack)
+        if self._forked:
+            self._group.start_process = forks.start
         self.audit = AuditLog(self.audit_file)
         self.etcd = Etcd(self.binaries["etcdctl"], self._etcd_folder)
         self.ca_file = self.credentials.certificates
