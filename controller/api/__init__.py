@@ -7,7 +7,16 @@ from controller.model.pod import Cause
 from controller.operations.diff.preview import Preview, PreviewList
 from controller.operations.update import UpdateResult
 from controller.views.history import Comparison, History, Revision
-from controller.views.results import FieldChange, Move, RolloutList, RolloutStatus, RolloutSummary, State
+from controller.views.results import (
+    FieldChange,
+    GateState,
+    GateSummary,
+    Move,
+    RolloutList,
+    RolloutStatus,
+    RolloutSummary,
+    State,
+)
 from controller.views.wait import DeploymentDeleted, RolloutFailed, WaitError, WaitTimedOut
 
 __all__ = [
@@ -19,6 +28,8 @@ __all__ = [
     "DeploymentDeleted",
     "Failure",
     "FieldChange",
+    "GateState",
+    "GateSummary",
     "History",
     "Move",
     "NotFound",

@@ -186,7 +186,10 @@ class Client:
         revision: int | None = None,
         dry_run: bool = False,
     ) -> UpdateResult:
-        """End a canary's present step or, with `full`, every step and the partition."""
+        """End a canary's present step or, with `full`, every step and the partition.
+
+        The result's `overrode` names the undecided gates that this goes past.
+        """
         _check_flags(full=full)
         verb = Verb.PROMOTE_FULLY if full else Verb.PROMOTE
         return self._update(_command(verb, revision), name, namespace, dry_run)

@@ -8,16 +8,18 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import Conflict, Refused
 from controller.model.release import LONGEST_CAUSE, Verb, cut
 from controller.model.replica_set import ReplicaSet
+from controller.model.text import listed
 from controller.operations.author import user_name
 from controller.operations.update import Update, UpdateResult, update
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import commands
 from controller.plan.policy.decision import decide
-from controller.plan.policy.ending import describe_stop
+from controller.plan.policy.ending import describe_stop, explain_stop
 from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
 
 _PATIENCE = 5.0
+_PROMOTIONS = (Verb.PROMOTE, Verb.PROMOTE_FULLY)
 _BUILTIN = (
     "the built-in controller serves it, and has no such command; "
     "use `undo` to go back, or `migrate` to hand it to rollwright"
@@ -44,7 +46,7 @@ async def send_command(
         if revision and revision != (current and current.revision):
             declared = _revision(current) if current else "a template that has no revision yet"
             raise Refused(f"{cannot}: it is now at {declared}, not {revision}. See `rollwright history`.")
-        if verb in (Verb.PROMOTE, Verb.PROMOTE_FULLY) and commands.is_fully_out(context):
+        if verb in _PROMOTIONS and commands.is_fully_out(context):
             return Update(f"has nothing to promote: {_revision(current)} is fully out")
         if verb is Verb.ABORT and context.rolled_back and not context.command:
             lost = ("the reason was not stored, since the release keeps its first cause",) * bool(reason)
@@ -62,7 +64,10 @@ async def send_command(
             raise Conflict(f"{target} moved to another step while this command ran. Nothing was written.")
         if not patch.changes:
             return Update(f"already has the command to {verb}, which no controller has carried out yet")
-        return Update(_message(context, verb), patch, partial(_wait_for_controller, api, target))
+        overrode = decide(context).intent.gates.undecided if verb in _PROMOTIONS else ()
+        overriding = f", overriding the undecided {listed('gate', overrode)}" if overrode else ""
+        confirm = partial(_wait_for_controller, api, target, verb)
+        return Update(_message(context, verb) + overriding, patch, confirm, overrode=overrode)
 
     return await update(api, reference, prepare, dry_run=dry_run)
 
@@ -75,7 +80,8 @@ def _message(context: RolloutContext, verb: Verb) -> str:
             early = "" if decide(context).intent.awaits else ", which it had not yet reached"
             return f"promoted: {revision} goes past {step}{early}"
         case Verb.PROMOTE_FULLY:
-            return f"promoted: {revision} goes to every pod"
+            unwatched = " with no gate watching" if context.deployment.policy.gates else ""
+            return f"promoted: {revision} goes to every pod{unwatched}"
         case Verb.ABORT:
             return "aborted" + (f": pods return to {_revision(context.stable)}" if context.stable else "")
         case Verb.RETRY:
@@ -86,12 +92,17 @@ def _revision(rs: ReplicaSet | None) -> str:
     return f"revision {rs.revision if rs else None}"
 
 
-async def _wait_for_controller(api: ApiClient, target: LiveDeployment) -> tuple[str, ...]:
+async def _wait_for_controller(api: ApiClient, target: LiveDeployment, verb: Verb) -> tuple[str, ...]:
     """A command raises no generation. Without this wait, a script could read the status from before it."""
     give_up_at = time.monotonic() + _PATIENCE
     while time.monotonic() < give_up_at:
         latest = LiveDeployment.of(target.deployment.resource, await api.get(*target.deployment.key))
-        if commands.is_carried_out(await read_context(api, latest)):
+        context = await read_context(api, latest)
+        if commands.is_carried_out(context):
+            outcome = context.release.outcome
+            if verb in _PROMOTIONS and context.stopped and outcome and outcome.gate:
+                # The record may lag, so a gate can have failed before the controller saw the command.
+                raise Refused(f"cannot promote {target}: {explain_stop(context, context.release)}")
             return ()
         await asyncio.sleep(0.1)
     return ("the command is stored, but no controller has carried it out yet; see `rollwright status`",)

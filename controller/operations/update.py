@@ -21,6 +21,7 @@ _MAX_TRIES = 10
 class UpdateResult(DeploymentResult):
     changed: bool  # False if there was nothing to do. In a dry run, whether it would change.
     message: str
+    overrode: tuple[str, ...] = ()  # the undecided gates that a promotion goes past
 
 
 class Update(NamedTuple):
@@ -28,6 +29,7 @@ class Update(NamedTuple):
     patch: Patch | None = None  # None if there is nothing to do.
     confirm: Callable[[], Awaitable[tuple[str, ...]]] | None = None  # Runs once stored; returns warnings.
     warnings: tuple[str, ...] = ()
+    overrode: tuple[str, ...] = ()
 
 
 async def update(
@@ -44,13 +46,15 @@ async def update(
         await refuse_if_moving(api, target.deployment)
         if target.deployment.metadata.deleting:
             raise Refused(f"{target} is being deleted")
-        message, patch, confirm, warnings = await prepare(target)
+        message, patch, confirm, warnings, overrode = await prepare(target)
         if patch and patch.seen.uid == target.deployment.metadata.uid:
             patch.relies_on[TEMPLATE] = stored_at(target.body, TEMPLATE)
         if not patch or await patcher.send(patch) or (patcher.in_doubt and await _took_effect(api, patch)):
             warnings += await confirm() if confirm and not dry_run else ()
             message = f"{target} {message}{' (dry run)' if dry_run else ''}"
-            return UpdateResult(*identity(target.deployment), bool(patch), message, warnings=warnings)
+            return UpdateResult(
+                *identity(target.deployment), bool(patch), message, overrode, warnings=warnings
+            )
         if patcher.in_doubt:
             raise Unanswered(f"{target} has changed. {patcher.what_was_written} See `rollwright status`.")
         target = await _read_again(api, target)

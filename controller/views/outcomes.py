@@ -12,14 +12,20 @@ ABORTED = "Aborted"  # the reason of a cause that is in the words of `abort --re
 def outcome_of(release: Release | None) -> ReleaseOutcome | None:
     if release is None or (verdict := release.verdict) is None:
         return None
-    return ReleaseOutcome(
-        verdict.result.value, moment(verdict.time), verdict.by, verdict.reason or None, verdict.cause or None
-    )
+    reason, cause = verdict.reason or None, verdict.cause or None
+    return ReleaseOutcome(verdict.result.value, moment(verdict.time), verdict.by, reason, cause, verdict.gate)
 
 
 def commands_of(release: Release | None) -> tuple[CommandSummary, ...]:
-    given = release.commands if release else ()
-    return tuple(CommandSummary(each.command, moment(each.time), each.by) for each in given)
+    return tuple(
+        CommandSummary(
+            each.command,
+            moment(each.time),
+            each.by,
+            tuple(each.overrode.split(", ") if each.overrode else ()),
+        )
+        for each in (release.commands if release else ())
+    )
 
 
 def recorded_cause(release: Release) -> Cause | None:

@@ -78,6 +78,7 @@ class ReleaseOutcome:
     by: str | None
     reason: str | None
     cause: str | None
+    gate: str | None = None  # the gate that failed it
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,47 @@ class CommandSummary:
     command: str
     time: datetime | None
     by: str | None
+    overrode: tuple[str, ...] = ()  # the gates that a promotion left undecided
+
+
+class GateState(StrEnum):
+    PENDING = "pending"  # it has not begun
+    UNDECIDED = "undecided"
+    PASSED = "passed"
+    FAILED = "failed"
+    INCONCLUSIVE = "inconclusive"  # it was undecided until its timeout
+
+
+@dataclass(frozen=True)
+class Requests:
+    bad: int
+    total: int
+    rate: float | None  # from 0 to 1; None with no requests
+
+
+@dataclass(frozen=True)
+class GateSummary:
+    """Its numbers are those of the release's record, so they can be some samples old."""
+
+    name: str
+    kind: Literal["compare", "threshold", "job", "webhook"]
+    state: GateState
+    message: str
+    dry_run: bool
+    awaited: bool  # the present step does not end by itself without it
+    overridden: bool  # a promotion went past it while it was undecided
+    running: bool = False  # its state may yet change
+    trouble: str | None = None  # why it has no data
+    step: int | None = None  # the step that a Job or a webhook ran for
+    job: str | None = None
+    new: Requests | None = None
+    stable: Requests | None = None
+    value: float | None = None
+    toward_pass: float | None = None  # how near each verdict is, from 0 to 1
+    toward_fail: float | None = None
+    history: tuple[float, ...] = ()  # the new revision's rate, or the value, at the last looks
+    measured_at: datetime | None = None
+    timeout_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -142,6 +184,8 @@ class RolloutSummary(DeploymentResult):
     outcome: ReleaseOutcome | None
     commands: tuple[CommandSummary, ...]
     move: Move | None
+    policy: str | None  # the name of the RolloutPolicy in force
+    gates: tuple[GateSummary, ...]
     _: KW_ONLY
     created: datetime | None
     ways_on: str | None  # what to do about a release that has failed

@@ -26,6 +26,7 @@ from controller.plan.snapshot import Snapshot
 from controller.plan.status.columns import has_lost_pods, is_finished
 from controller.plan.status.conditions import describe_hold, describe_probation, ways_on
 from controller.views import diagnosis, results
+from controller.views.gates import gates_of, lack_of_data
 from controller.views.lookup import Reference, namesake_key
 from controller.views.outcomes import commands_of, moment, outcome_of, recorded_cause
 from controller.views.policies import Listed, as_the_controller_sees, from_record, with_recorded_gates
@@ -75,6 +76,7 @@ class RolloutView:
         self._available = sum(rs.available for rs in context.owned)
         self._replica_sets = [*context.owned, *context.deleting]
         self._replica_sets.sort(key=lambda rs: (rs is context.current, rs.revision or 0), reverse=True)
+        self._gates = () if self.move else gates_of(context, self._intent.gates)
         self.state = self._state()
 
     def _state(self) -> State:
@@ -101,14 +103,23 @@ class RolloutView:
         return self._intent.awaits.value if self.state is State.HOLDING and self._intent.awaits else None
 
     @property
+    def awaits_person(self) -> bool:
+        """A promotion is due only once the step's gates have passed. Until then it would override them."""
+        return self.awaits not in (None, "time", "gates") and not (
+            self.awaits == "promotion" and self._intent.gates.undecided
+        )
+
+    @property
     def awaits_controller(self) -> bool:
         """Whether a running controller would write something about now."""
-        ends_at = self._intent.hold_ends_at if self.state is State.HOLDING else None
+        due = [gate.timeout_at.timestamp() for gate in self._gates if gate.timeout_at]
+        if self.awaits == "time" and self._intent.hold_ends_at is not None:
+            due.append(self._intent.hold_ends_at)
         available = sum(rs.status.available_replicas for rs in self._context.owned)
         return not (self.move or self.state is State.DELETING) and (
             self.state is State.PENDING
             or (self.state is State.PROGRESSING and self._progress.phase is Phase.FAILED)
-            or (ends_at is not None and ends_at < self._context.now)
+            or any(each < self._context.now for each in due)
             or (self.deployment.status.get("availableReplicas") or 0) != available
         )
 
@@ -138,6 +149,8 @@ class RolloutView:
             outcome=outcome_of(context.release) if context.release_is_recorded or context.stopped else None,
             commands=commands_of(context.release),
             move=self.move,
+            policy=deployment.policy.source,
+            gates=self._gates,
             ways_on=ways_on(context) if self.state is State.FAILED else None,
             created=created(deployment.metadata),
             warnings=tuple(self._warnings()),
@@ -175,6 +188,7 @@ class RolloutView:
     def _causes(self) -> tuple[Cause, ...]:
         context = self._context
         found = [] if self.move else list(diagnosis.from_conditions(context))
+        found += lack_of_data(self._gates, tuple(found))
         if current := context.current:
             found += causes.of_pods(
                 current, self._pods_of(current), context.now, failed=self.state is State.FAILED

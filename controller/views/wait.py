@@ -42,7 +42,7 @@ class WaitError(Failure):
 
 
 class RolloutFailed(WaitError):
-    """The rollout passed its progress deadline, or was aborted."""
+    """The rollout failed, by its progress deadline, its pods or a gate, or was aborted."""
 
 
 class DeploymentDeleted(WaitError):
@@ -177,7 +177,7 @@ def _describe(status: RolloutStatus | None) -> str:
 def _ends_wait(view: RolloutView | None, until: Until) -> bool:
     if view is None or view.move or view.state in (State.COMPLETE, State.FAILED, State.DELETING):
         return True
-    return view.awaits is not None and (until == "hold" or (until == "manual-hold" and view.awaits != "time"))
+    return view.awaits is not None if until == "hold" else until == "manual-hold" and view.awaits_person
 
 
 class _Waiter:

@@ -43,7 +43,8 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
 @click.option(
     "--until",
     type=click.Choice(["complete", "hold", "manual-hold"]),
-    help="With hold, also end at any hold or pause; with manual-hold, at one that only a person ends.",
+    help="With hold, also end at any hold or pause; with manual-hold, at one that only a person ends, "
+    "once its gates have passed.",
 )
 @click.option(
     "--timeout",
@@ -70,7 +71,7 @@ def command(
     system_namespace: str | None,
     as_json: bool,
 ) -> None:
-    """Show a rollout: its revisions and pods, its step, and the cause if it is stuck.
+    """Show a rollout: its revisions and pods, its step, its gates, and the cause if it is stuck.
 
     With --watch it exits 0 once the rollout is complete, and 1 if it fails, is aborted, is deleted or
     outlasts --timeout. It waits through holds and pauses, unless --until says otherwise. --until and

@@ -120,7 +120,8 @@ def resume(**arguments: Any) -> None:
 def promote(full: bool, **arguments: Any) -> None:
     """End the present step of a canary, whether or not its time is up.
 
-    Promoting a revision that is fully out does nothing, and is no error.
+    It overrides the step's undecided gates, and names them. Metric gates go on watching, unless --full is
+    given. Promoting a revision that is fully out does nothing, and is no error.
     """
     _send_command("promote-fully" if full else "promote", **arguments)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from controller.cli.render.changes import change_line
 from controller.cli.render.terminal import age, one_line, printable
-from controller.model.text import counted, revision_name
+from controller.model.text import counted, listed, revision_name
 from controller.views.history import Comparison, History, Revision
 from controller.views.results import CommandSummary, FieldChange, ReleaseOutcome
 
@@ -26,7 +26,8 @@ def comparison_text(comparison: Comparison) -> str:
 
 
 def command_line(given: CommandSummary) -> str:
-    return printable(f"{given.by or 'someone'} ran {given.command} {age(given.time)} ago")
+    overriding = f", overriding the undecided {listed('gate', given.overrode)}" if given.overrode else ""
+    return printable(f"{given.by or 'someone'} ran {given.command} {age(given.time)} ago{overriding}")
 
 
 def _outcome_line(outcome: ReleaseOutcome) -> str:

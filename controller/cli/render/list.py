@@ -30,6 +30,7 @@ def _row(rollout: RolloutSummary) -> tuple[str, ...]:
         return (rollout.namespace, rollout.title, rollout.state_name, *"----", age(rollout.created), cause)
     step, replicas = rollout.step, rollout.replicas
     left = f",{duration(step.ends_at.timestamp() - time.time())}" if step and step.ends_at else ""
+    left = ",gates" if rollout.awaits == "gates" else left
     return (
         rollout.namespace,
         rollout.title,
@@ -39,12 +40,14 @@ def _row(rollout: RolloutSummary) -> tuple[str, ...]:
         f"{replicas.available}/{replicas.desired}",
         f"{step.number}/{step.of}{left}" if step else "-",
         age(rollout.created),
-        ",".join(dict.fromkeys(map(_cause, rollout.causes))) or "-",
+        ",".join(dict.fromkeys(_cause(cause, rollout) for cause in rollout.causes)) or "-",
     )
 
 
-def _cause(cause: Cause) -> str:
-    """One word. An abort has none but those of whoever gave it."""
+def _cause(cause: Cause, rollout: RolloutSummary) -> str:
+    """One word, and the gate that failed. An abort has no words but those of whoever gave it."""
+    if (outcome := rollout.outcome) and outcome.gate and outcome.reason == cause.reason:
+        return f"{cause.reason}: {outcome.gate}"
     if cause.reason != ABORTED:
         return cause.reason
     return f"{ABORTED}: {shorten(cause.message, _LONGEST_REASON, placeholder='...')}"

@@ -1,22 +1,24 @@
-"""How a rollout looks: a headline, a bar, the steps, the causes, and the tree."""
+"""How a rollout looks: a headline, a bar, the steps, the gates, the causes, and the tree."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console
 from rich.text import Text
 
 from controller.cli.render.changes import change_line
+from controller.cli.render.gates import GatePicture
 from controller.cli.render.history import command_line
 from controller.cli.render.terminal import one_line
 from controller.cli.render.tree import RevisionTree
-from controller.model.text import counted, duration
+from controller.model.text import counted, duration, listed
 from controller.views.results import RolloutStatus, RolloutSummary, StepStatus
 
 _COLOURS = {"progressing": "cyan", "complete": "green", "failed": "red", "degraded": "red", "deleting": "red"}
 # Each glyph, and its replacement in a pipe or a terminal without Unicode.
 _PLAIN = {"█": "#", "▒": "+", "▓": "=", "░": ".", "✓": "x", "▸": ">", "·": "-", "●": "*", "○": "o", "✗": "!"}
 _PLAIN |= {"├": "|", "└": "`", "│": "|", "─": "-"}
+_PLAIN |= {"▁": "_", "▂": ".", "▃": ":", "▄": "-", "▅": "=", "▆": "+", "▇": "*"}
 _LABEL_WIDTH = 8
 _MAX_CHANGES = 3
 _MAX_STEPS = 5
@@ -43,17 +45,23 @@ class StatusScreen:
         lines += self._section("Change", self._changes())
         if self._status.replica_sets or not self._status.move:
             lines += self._section("Pods", [self._bar()])
+        if self._status.policy:
+            lines += self._section("Policy", [Text(f"RolloutPolicy {one_line(self._status.policy)}")])
         lines += self._section("Steps", self._steps())
+        for gate in self._status.gates:
+            picture = GatePicture(gate, self._status, self._glyphs)
+            lines += self._section("Gates" if gate is self._status.gates[0] else "", [picture.heading()])
+            lines += self._section("", picture.details(), _LABEL_WIDTH + 2)
         room = None if height is None else height - len(lines) - 1
         if tree := RevisionTree(self._status, self._glyphs, self._screen.width).lines(room):
             lines += [Text(), *tree]
         return Text("\n").join(lines)
 
-    def _section(self, label: str, texts: Iterable[Text]) -> Iterator[Text]:
+    def _section(self, label: str, texts: Iterable[Text], indent: int = _LABEL_WIDTH) -> Iterator[Text]:
         for text in texts:
-            for line in text.wrap(self._screen, max(20, self._screen.width - _LABEL_WIDTH)):
+            for line in text.wrap(self._screen, max(20, self._screen.width - indent)):
                 line.rstrip()
-                yield Text.assemble((label.ljust(_LABEL_WIDTH), "dim"), line)
+                yield Text.assemble((label.ljust(indent), "dim"), line)
                 label = ""
 
     def _headline(self) -> Text:
@@ -69,13 +77,23 @@ class StatusScreen:
         status, step, text = self._status, self._status.step, self._status.message
         if status.move:
             return text[0].upper() + text[1:]
-        if step and status.awaits == "time":  # Leave out the end time. The step's own line counts down.
+        awaited = [gate.name for gate in status.gates if gate.awaited]
+        # Leave out the end time, and the gates' troubles. They have lines of their own.
+        if step and (status.awaits in ("time", "gates") or (status.awaits == "promotion" and awaited)):
             text = f"at step {step.number} of {step.of}, with {counted(step.new_pods, 'new pod')}"
+            text += "" if status.awaits == "time" else self._wait_for(awaited)
         elif status.ways_on:
             text += f"; {status.ways_on}"
         elif status.deadline:
             text += f"; deadline in {duration(status.deadline.timestamp() - time.time())}"
         return text[0].upper() + text[1:]
+
+    def _wait_for(self, awaited: Sequence[str]) -> str:
+        gates = listed("gate", awaited)
+        if self._status.awaits == "promotion":
+            return f", until `rollwright promote`, which would now override the undecided {gates}"
+        ways = "`rollwright promote` goes on regardless, and `rollwright abort` goes back"
+        return f"; the hold is over, and it waits for {gates}. {ways}"
 
     def _why(self) -> Iterator[Text]:
         for cause in self._status.causes:
@@ -121,10 +139,12 @@ class StatusScreen:
             here = number == step.number
             mark, style = ("▸", "bold") if here else ("✓", "dim") if number < step.number else ("·", "")
             line = Text(f"{mark.translate(self._glyphs)} {number}/{step.of}  {new} new, {until}", style)
-            yield Text.assemble(line, (_clock(step) if here else "", "bold yellow"))
+            yield Text.assemble(line, (_clock(step, self._status.awaits) if here else "", "bold yellow"))
 
 
-def _clock(step: StepStatus) -> str:
+def _clock(step: StepStatus, awaits: str | None) -> str:
+    if awaits == "gates":
+        return "  waiting for gates"
     if step.ends_at:
         return f"  {duration(step.ends_at.timestamp() - time.time() + 0.999)} left"
     if step.held_since:

@@ -10,12 +10,13 @@ import click
 from rich.live import Live
 from rich.text import Text
 
+from controller.cli.render.gates import state_in_words
 from controller.cli.render.notices import showing_notices
 from controller.cli.render.status import StatusScreen
 from controller.cli.render.table import RowPrinter, fitted_table
 from controller.cli.render.terminal import console, one_line, to_json
 from controller.views.live_list import ListedRollout
-from controller.views.results import RolloutStatus, RolloutSummary
+from controller.views.results import GateState, GateSummary, RolloutStatus, RolloutSummary
 from controller.views.targets import warnings_of
 
 
@@ -126,4 +127,10 @@ def _plain_lines(status: RolloutSummary) -> list[str]:
     state = status.state_name if status.move else status.state + ",degraded" * status.degraded
     lines = [f"{state}: {revision}{counts}; {status.message}"]
     lines += [f"{cause.reason}: {cause.message}" for cause in status.causes]
+    lines += [_gate_line(gate) for gate in status.gates if gate.state is not GateState.PENDING]
     return [one_line(f"{status.title} {line}") for line in lines]
+
+
+def _gate_line(gate: GateSummary) -> str:
+    heading = f"gate {gate.name}{' (dry run)' * gate.dry_run}: {state_in_words(gate)}"
+    return "; ".join(filter(None, (heading, gate.trouble or gate.message)))
