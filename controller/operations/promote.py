@@ -17,6 +17,7 @@ from controller.plan.policy.decision import decide
 from controller.plan.policy.ending import describe_stop, explain_stop
 from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
+from controller.views.policies import with_recorded_gates
 
 _PATIENCE = 5.0
 _PROMOTIONS = (Verb.PROMOTE, Verb.PROMOTE_FULLY)
@@ -64,7 +65,8 @@ async def send_command(
             raise Conflict(f"{target} moved to another step while this command ran. Nothing was written.")
         if not patch.changes:
             return Update(f"already has the command to {verb}, which no controller has carried out yet")
-        overrode = decide(context).intent.gates.undecided if verb in _PROMOTIONS else ()
+        intent = with_recorded_gates(context, decide(context).intent)
+        overrode = intent.gates.undecided if verb in _PROMOTIONS else ()
         overriding = f", overriding the undecided {listed('gate', overrode)}" if overrode else ""
         confirm = partial(_wait_for_controller, api, target, verb)
         return Update(_message(context, verb) + overriding, patch, confirm, overrode=overrode)

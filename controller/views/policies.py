@@ -62,14 +62,17 @@ def from_record(context: RolloutContext) -> Policies:
 
 
 def with_recorded_gates(context: RolloutContext, intent: Intent) -> Intent:
-    """The stand-in has no gates, but the record has their verdicts."""
+    """A stand-in has no gates, but the record has their verdicts."""
+    if all(each.metadata.name for each in context.policies.found):
+        return intent
     statuses, step = context.reported.gates if context.reported else (), intent.step
     binding = [each for each in statuses if step and step.has_gate(each.name) and not each.dry_run]
     undecided = tuple(each.name for each in binding if each.measurement.verdict is not Verdict.PASSED)
     awaited = undecided or tuple(each.name for each in binding if each.kind.is_metric)
     time_is_up = intent.awaits and intent.hold_ends_at is not None and context.now >= intent.hold_ends_at
     awaits = Awaited.GATES if time_is_up and awaited else intent.awaits
-    return replace(intent, awaits=awaits, gates=GateReview(statuses, (), undecided, awaited))
+    runs = () if context.release.outcome or context.release.fully_promoted else None
+    return replace(intent, awaits=awaits, gates=GateReview(statuses, runs, undecided, awaited))
 
 
 def _reported(deployment: Deployment, reason: str) -> Obstacle | None:

@@ -69,10 +69,9 @@ class RolloutView:
         self.deployment = context.deployment  # with the policy in force
         self.pods = pods
         self.move = None if deployment.metadata.deleting else move
-        self._intent, self._progress = decide(context)
+        intent, self._progress = decide(context)
+        self._intent = with_recorded_gates(context, intent)
         self._policy_is_hidden = policies is None and self.deployment.policy.source is not None
-        if self._policy_is_hidden:
-            self._intent = with_recorded_gates(context, self._intent)
         self._available = sum(rs.available for rs in context.owned)
         self._replica_sets = [*context.owned, *context.deleting]
         self._replica_sets.sort(key=lambda rs: (rs is context.current, rs.revision or 0), reverse=True)

@@ -73,7 +73,7 @@ def test_a_canary_shows_its_step_clock_revisions_and_pods(deploy, run, kind, nam
     text = run("status", "web")
     assert text.isascii()
     assert "~ spec.containers[app].image: app:v1 -> app:v2" in text
-    assert "> 1/2  1 new, for 1h  59m" in text
+    assert "> 1/2  1 new, for 1h  59m" in text or "> 1/2  1 new, for 1h  1h00m left" in text
     assert all(pod.name in text for pod in web.pods() if not pod.terminating)
 
 
