@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from controller.errors import BadInput, Failure
@@ -24,6 +24,7 @@ class Binaries:
     """A folder that holds all of PROGRAMS."""
 
     folder: Path
+    downloaded: bool = field(default=False, compare=False)  # False if the user named it
 
     def __post_init__(self) -> None:
         missing = [name for name in PROGRAMS if not shutil.which(self.folder / name)]
@@ -35,6 +36,11 @@ class Binaries:
 
     def __getitem__(self, program: str) -> Path:
         return self.folder / program
+
+    def prometheus(self) -> Path | None:
+        """Downloaded now, if need be. None if the user named a folder that lacks it."""
+        program = (fetch("prometheus", "prometheus") if self.downloaded else self.folder) / "prometheus"
+        return program if shutil.which(program) else None
 
     def version(self) -> tuple[int, int]:
         server = self["kube-apiserver"]
@@ -57,7 +63,7 @@ def find_binaries(kubernetes: str | None = None, folder: Path | None = None) -> 
     if not re.fullmatch(r"\d+\.\d+(\.\d+)?", version):
         raise BadInput(f"{version!r} is not a Kubernetes version: write it like {DEFAULT_KUBERNETES}")
     specs = (f"kubernetes-server {version}.*", f"kubernetes-client {version}.*", "etcd")
-    return Binaries(fetch(f"kubernetes-{version}", *specs))
+    return Binaries(fetch(f"kubernetes-{version}", *specs), downloaded=True)
 
 
 def fetch(name: str, *specs: str) -> Path:

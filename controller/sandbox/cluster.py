@@ -136,10 +136,13 @@ class Sandbox:
         tuning = (*_NO_RATE_LIMIT, "--concurrent-deployment-syncs=50") if tuned else ()
         return self._spawn_manager("builtin", ["deployment-controller"], [*tuning, *flags])
 
-    def start_deployment_controller(self, name: str) -> None:
+    def start_deployment_controller(self, name: str, endpoints: Path | None = None) -> None:
         """Make `rollwright`, `builtin` or `none` the cluster's only one. `check` then covers it too."""
-        if name != "none":
-            self._parts[name] = self.start_builtin() if name == "builtin" else self.start_rollwright(*ALONE)
+        if name == "builtin":
+            self._parts[name] = self.start_builtin()
+        elif name == "rollwright":
+            flags = [f"--endpoints={endpoints}"] if endpoints else []
+            self._parts[name] = self.start_rollwright(*ALONE, *flags)
 
     def start_api_server(self) -> None:
         gates, flags = dict(self._feature_gates), list(self._api_server_flags)

@@ -4,6 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+import yaml
+
 from controller.model.resources import Json
 from controller.sandbox.cluster import Sandbox
 
@@ -18,7 +20,8 @@ _LABELS = {
 class Prometheus:
     """Scrapes the pods that match a label selector, or all, every second. It ends with the sandbox.
 
-    Prometheus takes up new targets every 5 s, so a pod's first sample can be that late.
+    Prometheus takes up new targets every 5 s, so a pod's first sample can be that late. `endpoints` is a
+    file for `run --endpoints` that names it `prometheus`.
     """
 
     def __init__(self, cluster: Sandbox, program: Path, selector: str = "") -> None:
@@ -26,6 +29,9 @@ class Prometheus:
         self._program = program
         self._address = f"127.0.0.1:{cluster.reserve_port()}"
         self.url = f"http://{self._address}"
+        self.endpoints = cluster.folder / "endpoints.yaml"
+        endpoint = {"name": "prometheus", "type": "prometheus", "url": self.url, "namespaces": ["*"]}
+        self.endpoints.write_text(yaml.dump({"endpoints": [endpoint | {"delay": "2s"}]}, sort_keys=False))
         kubeconfig, port = cluster.kubeconfig_for("prometheus"), cluster.reserve_port()
         self._config = cluster.folder / "prometheus.json"
         self._config.write_text(json.dumps(_configuration(kubeconfig, port, selector), indent=2))

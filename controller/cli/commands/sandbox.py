@@ -13,11 +13,13 @@ import click
 
 from controller.cli.options import json_option
 from controller.cli.render.terminal import console
+from controller.errors import BadInput
 from controller.sandbox.binaries import DEFAULT_KUBERNETES, FOLDER_VARIABLE, VERSION_VARIABLE
 from controller.sandbox.pods import Delay
 
 if TYPE_CHECKING:
     from controller.sandbox.cluster import Sandbox
+    from controller.sandbox.prometheus import Prometheus
 
 _delay_option = partial(click.option, type=Delay.parse, show_default=True, metavar="SECONDS")
 
@@ -43,8 +45,8 @@ def _cluster_options(function: Callable[..., None]) -> Callable[..., None]:
         "--binaries",
         type=click.Path(path_type=Path),
         metavar="DIR",
-        help="Download nothing, and take etcd, kube-apiserver, kube-controller-manager and kubectl "
-        f"from this folder; else ${FOLDER_VARIABLE}.",
+        help="Download nothing, and take etcd, kube-apiserver, kube-controller-manager, kubectl "
+        f"and, if it is used, prometheus from this folder; else ${FOLDER_VARIABLE}.",
     )
     ready_after = _delay_option(
         "--ready-after", default="0.5-1.5", help="How long a pod takes to get ready: a number, or a range."
@@ -53,18 +55,15 @@ def _cluster_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def _started(**options: Any) -> Iterator["Sandbox"]:
-    """A running sandbox. SIGTERM and a closed terminal stop it, as Ctrl-C does."""
-    from controller.sandbox.cluster import Sandbox
-
-    cluster = Sandbox(**options)
+def _started(cluster: "Sandbox") -> Iterator[None]:
+    """Run the sandbox. SIGTERM and a closed terminal stop it, as Ctrl-C does."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # nohup ignores SIGHUP.
             signal.signal(number, signal.default_int_handler)
     message = "Starting etcd, kube-apiserver and kube-controller-manager"
     with console(stderr=True).status(message) as spinner, cluster:
         spinner.stop()
-        yield cluster
+        yield
 
 
 @click.command("sandbox")
@@ -74,6 +73,12 @@ def _started(**options: Any) -> Iterator["Sandbox"]:
     default="rollwright",
     show_default=True,
     help="The Deployment controller to run.",
+)
+@click.option(
+    "--prometheus",
+    "with_prometheus",
+    is_flag=True,
+    help="Also run a real Prometheus that scrapes the pods, for gates to query as the endpoint `prometheus`.",
 )
 @_cluster_options
 @_delay_option(
@@ -93,7 +98,7 @@ def _started(**options: Any) -> Iterator["Sandbox"]:
     "--audit", type=click.Choice(["writes", "all"]), help="Keep an audit log beside the other logs."
 )
 @json_option
-def sandbox(controller: str, as_json: bool, **options: Any) -> None:
+def sandbox(controller: str, with_prometheus: bool, as_json: bool, **options: Any) -> None:
     """Run a local cluster until Ctrl-C.
 
     It has a real etcd, API server, ReplicaSet controller and garbage collector, on loopback. No
@@ -101,11 +106,27 @@ def sandbox(controller: str, as_json: bool, **options: Any) -> None:
     one of these words: bad (never ready), crash (CrashLoopBackOff), missing (ImagePullBackOff),
     flaky (ready, then exits), probe (fails its startup probe), noexec (no executable), unconfigured
     (no Secret), unmounted (no ConfigMap), unschedulable or evicted.
+
+    With --prometheus, pods serve request metrics. More words of the tag shape them, as in
+    web:2.0-errors3-latency200: 3% of the requests fail, and half take over 200 ms.
     """
-    with _started(**options) as cluster:
-        cluster.start_deployment_controller(controller)
+    from controller.sandbox.cluster import Sandbox
+    from controller.sandbox.prometheus import Prometheus
+
+    cluster = Sandbox(**options)
+    program = cluster.binaries.prometheus() if with_prometheus else None
+    if with_prometheus and not program:
+        raise BadInput(
+            f"{cluster.binaries.folder} has no executable prometheus: "
+            "add it, or name no folder to have everything downloaded"
+        )
+    with _started(cluster):
+        prometheus = Prometheus(cluster, program) if program else None
+        cluster.start_deployment_controller(controller, prometheus.endpoints if prometheus else None)
+        if prometheus:
+            prometheus.wait_until_ready()
         with suppress(KeyboardInterrupt):  # Ctrl-C is the ordinary way to end it.
-            click.echo(_as_json(cluster, controller) if as_json else _as_text(cluster, controller))
+            click.echo((_as_json if as_json else _as_text)(cluster, controller, prometheus))
             cluster.supervise()
 
 
@@ -120,34 +141,41 @@ def demo(**options: Any) -> None:
 
     from controller.cli.render.demo import Screen
     from controller.operations.demo.scenes import play
+    from controller.sandbox.cluster import Sandbox
 
     screen = Screen(console())
-    with _started(**options) as cluster:
+    cluster = Sandbox(**options)
+    with _started(cluster):
         cluster.start_deployment_controller("rollwright")
         screen.introduce(*cluster.version)
         asyncio.run(play(cluster, screen))
         screen.say("\nTo try your own manifests on such a cluster: rollwright sandbox")
 
 
-def _as_json(cluster: "Sandbox", controller: str) -> str:
+def _as_json(cluster: "Sandbox", controller: str, prometheus: "Prometheus | None") -> str:
     # One line, so that a script can read it while the command goes on.
     paths = {"kubeconfig": cluster.kubeconfig, "kubectl": cluster.kubectl, "logs": cluster.folder}
-    return json.dumps({"server": cluster.server, "controller": controller, **paths}, default=str)
+    metrics = {"prometheus": prometheus.url, "endpoints": prometheus.endpoints} if prometheus else {}
+    return json.dumps({"server": cluster.server, "controller": controller, **paths, **metrics}, default=str)
 
 
-def _as_text(cluster: "Sandbox", controller: str) -> str:
+def _as_text(cluster: "Sandbox", controller: str, prometheus: "Prometheus | None") -> str:
     major, minor = cluster.version
+    url = export = ""
+    if prometheus:
+        url = f"\n  Prometheus             {prometheus.url}"
+        export = f"\n  export ROLLWRIGHT_ENDPOINTS={shlex.quote(str(prometheus.endpoints))}"
     return f"""\
 Kubernetes {major}.{minor} is running at {cluster.server}. Ctrl-C stops it and deletes its data.
 
   Deployment controller  {controller}
   kubeconfig             {cluster.kubeconfig}
   kubectl                {cluster.kubectl}
-  logs                   {cluster.folder}
+  logs                   {cluster.folder}{url}
 
 In another terminal:
 
-  export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}
+  export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}{export}
   alias kubectl={shlex.quote(shlex.quote(str(cluster.kubectl)))}
   kubectl create deployment web --image=nginx:1.27 --replicas=3
   kubectl rollout status deployment/web"""

@@ -137,6 +137,12 @@ def test_a_bad_flag_is_explained(tmp_path, flag, complaint):
     assert complaint in result.stderr
 
 
+def test_a_folder_of_binaries_that_lacks_prometheus_is_explained(run):
+    with run("--prometheus") as command:
+        assert "has no executable prometheus: add it, or" in command.process.stderr.read()
+        assert command.process.wait() == 2
+
+
 def test_a_part_that_cannot_start_is_quoted():
     with (
         pytest.raises(Failure, match=r"kube-apiserver ended .* NoSuchGate"),
