@@ -133,7 +133,7 @@ def sandbox(controller: str, with_prometheus: bool, as_json: bool, **options: An
 @click.command("demo")
 @_cluster_options
 def demo(**options: Any) -> None:
-    """Show a first rollout, an update, a name collision, a rollback, a canary and an automatic rollback.
+    """Show a first rollout, an update, a name collision, rollbacks, a canary, and a gate at work.
 
     It all happens on a throwaway local cluster (see `rollwright sandbox`), never on yours.
     """
@@ -142,13 +142,18 @@ def demo(**options: Any) -> None:
     from controller.cli.render.demo import Screen
     from controller.operations.demo.scenes import play
     from controller.sandbox.cluster import Sandbox
+    from controller.sandbox.prometheus import Prometheus
 
     screen = Screen(console())
     cluster = Sandbox(**options)
+    program = cluster.binaries.prometheus()
     with _started(cluster):
-        cluster.start_deployment_controller("rollwright")
+        endpoints = Prometheus(cluster, program).endpoints if program else None
+        cluster.start_deployment_controller("rollwright", endpoints)
         screen.introduce(*cluster.version)
-        asyncio.run(play(cluster, screen))
+        if not program:
+            screen.say(f"{cluster.binaries.folder} has no prometheus, so the scene with a gate is left out.")
+        asyncio.run(play(cluster, screen, gates=bool(program)))
         screen.say("\nTo try your own manifests on such a cluster: rollwright sandbox")
 
 

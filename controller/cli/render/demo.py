@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.padding import Padding
 from rich.table import Table
@@ -54,8 +54,9 @@ class Screen:
         began = time.monotonic()
 
         def print_step(state: DemoState) -> None:
-            if (step := _step(state)) and (not shown or step != _step(shown[-1])):
-                self._indented(Text(f"{time.monotonic() - began:4.1f} s  {step}"))
+            for line in _lines(state):
+                if line and (not shown or line not in _lines(shown[-1])):
+                    self._indented(Text(f"{time.monotonic() - began:4.1f} s  {line}"))
             shown.append(state)
 
         if self._console.is_interactive:
@@ -73,7 +74,8 @@ class Screen:
             table.add_row(*self._cells(rs, str(rs.revision or "")), style="" if rs.size else "dim")
         for rs in state.others:
             table.add_row(*self._cells(rs, "not ours"), style="magenta")
-        return Padding(table, (1, 0, 1, 3), expand=False)
+        gates = (Padding(Text(line, "yellow"), (1, 0, 0, 1)) for line in _gates(state))
+        return Padding(Group(table, *gates), (1, 0, 1, 3), expand=False)
 
     def _cells(self, rs: ReplicaSet, revision: str) -> list[RenderableType]:
         starting = rs.size - rs.available
@@ -85,5 +87,12 @@ class Screen:
             self._console.print(Text("    ") + line)
 
 
-def _step(state: DemoState) -> str:
-    return ", ".join(f"{image_of(rs)} {rs.available}/{rs.size} ready" for rs in state.owned if rs.size)
+def _lines(state: DemoState) -> list[str]:
+    pods = ", ".join(f"{image_of(rs)} {rs.available}/{rs.size} ready" for rs in state.owned if rs.size)
+    return [pods, *_gates(state)]
+
+
+def _gates(state: DemoState) -> Iterator[str]:
+    for gate in state.gates:
+        found = gate.measurement
+        yield one_line(f"Gate {gate.name}, {found.verdict}: {found.summary or 'waiting for data'}")

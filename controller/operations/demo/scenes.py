@@ -1,12 +1,15 @@
 """The scenes, in order. Each goes on from the one before, checks the result, and returns a summary."""
 
+from dataclasses import replace
+
 from controller.errors import Failure
 from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
 from controller.model import names
 from controller.model.conditions import HELD
+from controller.model.measurement import Verdict
 from controller.model.resources import NATIVE, REPLICA_SETS
-from controller.operations.demo.session import NAME, DemoScreen, DemoSession, expect, image_of
+from controller.operations.demo.session import NAME, DemoScreen, DemoSession, DemoState, expect, image_of
 from controller.sandbox.cluster import Sandbox
 from controller.views.results import RolloutSummary, State
 from hashing import replica_set_name
@@ -15,12 +18,13 @@ REPLICAS = 8
 DEPLOYMENT = f"deployment/{NAME}"
 
 
-async def play(cluster: Sandbox, screen: DemoScreen, namespace: str = "default") -> None:
-    """Play every scene. The caller has started a Deployment controller."""
+async def play(cluster: Sandbox, screen: DemoScreen, namespace: str = "default", *, gates: bool) -> None:
+    """Play the scenes. The caller has started a Deployment controller and, for `gates`, a Prometheus."""
+    scenes = {title: scene for title, scene in SCENES.items() if gates or scene is not gate}
     async with connect(ConnectionOptions(str(cluster.kubeconfig))) as api:
         demo = DemoSession(cluster, api, namespace, screen)
-        for number, (title, scene) in enumerate(SCENES.items(), start=1):
-            screen.begin_scene(f"{number}/{len(SCENES)}", title)
+        for number, (title, scene) in enumerate(scenes.items(), start=1):
+            screen.begin_scene(f"{number}/{len(scenes)}", title)
             try:
                 screen.conclude(await scene(demo))
             except Failure as failure:
@@ -93,13 +97,36 @@ async def automatic_rollback(demo: DemoSession) -> str:
     await demo.kubectl("annotate", DEPLOYMENT, f"{names.AUTO_ROLLBACK}=true", f"{names.FAIL_FAST}=true")
     await demo.kubectl("set", "image", DEPLOYMENT, "nginx=nginx:crash")
     *_, end = await demo.follow(until=_has_rolled_back)
-    serving = [rs.metadata.uid for rs in end.owned if rs.size]
-    expect(serving == [before.current.metadata.uid], f"the pods did not all return to {before.current.name}")
+    _expect_all_pods_back(before, end)
     await demo.show_events("RolledBackAutomatically")
     return (
         f"All {REPLICAS} pods run {image_of(before.current)} again. The spec still says "
         f"{image_of(end.current)}, and the Deployment reads as failed until someone changes it."
     )
+
+
+async def gate(demo: DemoSession) -> str:
+    demo = replace(demo, name="shop")
+    demo.screen.narrate(
+        "1% of shop's requests fail, and a real Prometheus counts them. A RolloutPolicy gives each release "
+        "a quarter of the pods, and compares its errors with those of the stable revision."
+    )
+    await demo.rollwright("install", "--crds-only")
+    examples = "manifests/examples"
+    await demo.kubectl("apply", "-f", f"{examples}/shop.yaml", "-f", f"{examples}/shop-policy.yaml")
+    *_, before = await demo.follow()
+    demo.screen.narrate("The next image passes every probe, and fails 3% of its requests.")
+    await demo.kubectl("set", "image", "deployment/shop", "shop=shop:1.1-errors3")
+    seen = await demo.follow(until=lambda now: _has_rolled_back(now) or now.state is State.COMPLETE)
+    _expect_all_pods_back(before, seen[-1])
+    expect(any(each.measurement.verdict is Verdict.FAILED for each in seen[-1].gates), "no gate failed")
+    canary = max(state.current.size for state in seen if state.current.name != before.current.name)
+    return f"The release was ready, and worse. It had {canary} of {REPLICAS} pods, and now has none."
+
+
+def _expect_all_pods_back(before: DemoState, end: DemoState) -> None:
+    serving = [rs.metadata.uid for rs in end.owned if rs.size]
+    expect(serving == [before.current.metadata.uid], f"the pods did not all return to {before.current.name}")
 
 
 def _has_rolled_back(rollout: RolloutSummary) -> bool:
@@ -124,4 +151,5 @@ SCENES = {
     "A rollback": rollback,
     "A canary": canary,
     "An automatic rollback": automatic_rollback,
+    "A gate": gate,
 }

@@ -5,17 +5,20 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from controller.errors import Failure
+from controller.files.shipped import MANIFESTS
 from controller.kube.client import ApiClient
 from controller.model.deployment import Deployment
+from controller.model.measurement import GateStatus
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import EVENTS, NATIVE, REPLICA_SETS
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
 from controller.views.lookup import LiveDeployment
 from controller.views.results import RolloutSummary, State
-from controller.views.rollout import RolloutView
+from controller.views.rollout import RolloutView, context_of
 from controller.views.templates import images
 
 NAME = "web"
@@ -23,12 +26,13 @@ _TIMEOUT_SECONDS = 120
 
 
 class DemoState(NamedTuple):
-    """The demo's Deployment, and every ReplicaSet in its namespace."""
+    """The demo's Deployment, its ReplicaSets, and those that have no owner."""
 
     deployment: Deployment
     rollout: RolloutSummary
     owned: list[ReplicaSet]  # by image, so that a row keeps its place in the table
     others: list[ReplicaSet]
+    gates: Sequence[GateStatus] = ()
 
     @property
     def current(self) -> ReplicaSet:
@@ -63,21 +67,25 @@ class DemoSession:
     api: ApiClient
     namespace: str
     screen: DemoScreen
+    name: str = NAME  # of the Deployment
 
     async def kubectl(self, *arguments: str) -> None:
         cache = f"--cache-dir={self.cluster.folder / 'kubectl-cache'}"
-        await self._run("kubectl", [str(self.cluster.kubectl), cache], arguments)
+        await self._run("kubectl", [str(self.cluster.kubectl), cache], arguments, cwd=MANIFESTS.parent)
 
     async def rollwright(self, *arguments: str) -> None:
         await self._run("rollwright", ROLLWRIGHT, arguments)
 
-    async def _run(self, name: str, program: Sequence[str], arguments: Sequence[str]) -> None:
+    async def _run(
+        self, name: str, program: Sequence[str], arguments: Sequence[str], cwd: Path | None = None
+    ) -> None:
         self.screen.show_command([name, *arguments])
         process = await asyncio.create_subprocess_exec(
             *program,
             *arguments,
             f"--kubeconfig={self.cluster.kubeconfig}",
             f"--namespace={self.namespace}",
+            cwd=cwd,
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.DEVNULL,
             stderr=asyncio.subprocess.PIPE,
@@ -86,11 +94,14 @@ class DemoSession:
         expect(process.returncode == 0, f"{name} failed: {stderr.decode(errors='replace')}")
 
     async def read(self) -> DemoState:
-        deployment = LiveDeployment.of(NATIVE, await self.api.get(NATIVE, self.namespace, NAME)).deployment
+        body = await self.api.get(NATIVE, self.namespace, self.name)
+        deployment = LiveDeployment.of(NATIVE, body).deployment
         every = sorted(await self.api.list_as(ReplicaSet.decode, REPLICA_SETS, self.namespace), key=image_of)
         owned = [rs for rs in every if (rs.metadata.controller or {}).get("uid") == deployment.metadata.uid]
         rollout = RolloutView(deployment, owned, pods=()).summary()
-        return DemoState(deployment, rollout, owned, [rs for rs in every if rs not in owned])
+        others = [rs for rs in every if not rs.metadata.controller]
+        record = context_of(deployment, owned).reported
+        return DemoState(deployment, rollout, owned, others, record.gates if record else ())
 
     async def follow(self, until: Callable[[RolloutSummary], bool] = _is_complete) -> list[DemoState]:
         """Show the rollout until the condition holds, and return every state that was seen."""

@@ -2,13 +2,15 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
 from controller.files.shipped import MANIFESTS, shipped_objects
 from controller.model.deployment import Deployment
 from controller.model.policy import ANNOTATIONS, NO_POLICY
-from controller.model.resources import CUSTOM, NATIVE, without_nulls
+from controller.model.resources import CUSTOM, NATIVE, POLICIES, without_nulls
+from controller.model.rollout_policy import RolloutPolicy
 from hashing import same_meaning
 from tests.support.api import Refused
 from tests.support.cli import rollwright
@@ -185,11 +187,15 @@ def test_null_is_a_value_in_every_map_of_the_servers_pod_template(admin):
 def test_the_examples_are_accepted_and_their_policies_can_be_followed(admin, namespace):
     examples = sorted((MANIFESTS / "examples").iterdir())
     assert examples
+    kinds = {(kind.api_version, kind.kind): kind for kind in (NATIVE, CUSTOM, POLICIES)}
     for example in examples:
         for body in shipped_objects(f"examples/{example.name}"):
-            kind = CUSTOM if body["apiVersion"] == CUSTOM.api_version else NATIVE
-            stored = admin.create(kind, namespace, body, dryRun="All", fieldValidation="Strict")
-            assert Deployment.decode(kind, json.dumps(stored).encode()).policy.as_field(), example.name
+            kind = kinds[body["apiVersion"], body["kind"]]
+            stored = json.dumps(admin.create(kind, namespace, body, dryRun="All", fieldValidation="Strict"))
+            read = RolloutPolicy.decode if kind is POLICIES else partial(Deployment.decode, kind)
+            policy = read(stored.encode()).policy
+            assert not policy.problem, example.name
+            assert policy.as_field() or example.name == "shop.yaml", example.name
 
 
 def test_both_kinds_get_the_same_defaults(admin, namespace):

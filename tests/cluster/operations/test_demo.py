@@ -29,6 +29,9 @@ def test_piped_it_plays_every_scene_in_plain_lines():
     updated = re.search(r"(web-\w+) +2 +nginx:1.28 +8/8", output)[1]
     assert re.search(rf"{updated} +4 +nginx:1.28 +8/8", output)
     assert re.search(r"web-\w+ +not ours +redis", output)
+    new, stable = re.search(r"Gate errors, failed: ([\d.]+)% bad .* against\s+([\d.]+)%", output).groups()
+    assert float(new) > 1.5 * float(stable) > 0
+    assert re.search(r"shop:1.0-errors1 +8/8.*\n.*shop:1.1-errors3 +0/0", output)
     events = set(re.findall(r"Event (\w+):", output))
     assert events == {"ReplicaSetCollision", HELD, "RolledBackAutomatically"}
 
@@ -37,7 +40,7 @@ async def test_a_scene_that_goes_wrong_is_a_failure(sandbox, own_controllers, na
     # The built-in hashes differently, so the collision that the demo stages never happens.
     own_controllers.start_builtin()
     with pytest.raises(Failure, match='"A name collision" went wrong: collisionCount is 0'):
-        await play(sandbox, Screen(Console()), namespace)
+        await play(sandbox, Screen(Console()), namespace, gates=False)
 
 
 def test_on_a_terminal_the_table_is_redrawn_in_place():
