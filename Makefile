@@ -95,7 +95,7 @@ fixtures: .venv/installed
 
 pins:
 	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/pip install --quiet .
+	build/pins/bin/pip install --quiet '.[notify]'
 	{ echo '# What the image installs. Written by `make pins`.'; \
 	  build/pins/bin/pip list --format=freeze --exclude rollwright --exclude pip --exclude setuptools; } > requirements.txt
 	rm -r build/pins

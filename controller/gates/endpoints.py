@@ -18,6 +18,7 @@ import yaml
 from yarl import URL
 
 from controller.errors import BadInput
+from controller.gates import chat
 from controller.model.duration import parse_duration
 from controller.model.endpoints import ALL_NAMESPACES, NO_ENDPOINTS, Endpoint, Endpoints, EndpointType
 from controller.model.gates import Name
@@ -94,7 +95,7 @@ class EndpointsFile:
             former = self.current.by_name.get(name or "")
             endpoints += [former] if former else []
             log.warning("%s; %s", words, "keeping the entry as it was" if former else "leaving the entry out")
-        loaded = Endpoints(endpoints)
+        loaded = Endpoints(endpoints, has_apprise=chat.is_installed())
         log.info("endpoints in %s: %s", path, ", ".join(loaded.by_name) or "none")
         return loaded
 

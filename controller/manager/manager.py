@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from controller.gates.endpoints import EndpointsFile
 from controller.gates.http import EndpointClient
 from controller.gates.meter import Reach
+from controller.gates.notify import Notifier
 from controller.gates.runner import GateRunner, meter_for
 from controller.kube.client import ApiClient
 from controller.kube.retry import retrying
@@ -56,6 +57,7 @@ class Manager:
         self._endpoints_file = EndpointsFile(settings.endpoints)
         self._state.endpoints = self._endpoints_file.current
         self._endpoint_client = EndpointClient()
+        self._notifier = Notifier(self._endpoint_client, lambda: self._state.endpoints)
         self._watches = Watches(
             api, self._state, settings.namespaces, native=settings.native or settings.observe
         )
@@ -99,7 +101,7 @@ class Manager:
     async def run(self) -> None:
         scope = ", ".join(self._settings.namespaces) or "all namespaces"
         log.info("connecting to %s, for %s", self._api.server, scope)
-        async with self._endpoint_client, asyncio.TaskGroup() as tasks:
+        async with self._endpoint_client, self._notifier, asyncio.TaskGroup() as tasks:
             beating = tasks.create_task(self._heartbeat.run())
             rereading = tasks.create_task(self._endpoints_file.run(self._state.set_endpoints))
             placed = tasks.create_task(self._join_system_namespace())
@@ -158,7 +160,10 @@ class Manager:
         gates = self._gates = GateRunner(
             partial(meter_for, reach), self._state.measurements, self._state.wake
         )
-        reconciler = Reconciler(environment, Clock(), new_executor, instruments.reported, gates.measure)
+        notify = partial(self._notifier.send, events.emit)
+        reconciler = Reconciler(
+            environment, Clock(), new_executor, instruments.reported, gates.measure, notify=notify
+        )
         make_pass = partial(instruments.time_pass, with_warning_events(reconciler.reconcile, events.emit))
         workers = Workers(self._state.queue, make_pass, self._settings.workers)
         log.info("started")

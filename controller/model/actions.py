@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 from controller.model.measurement import GateRun
+from controller.model.notice import Notice
 from controller.model.release import Release
 from controller.model.writes import Create, Write
 
@@ -120,6 +121,7 @@ class Report:
     )
     obstacle: Obstacle | None
     wake_at: float | None
+    notices: tuple[Notice, ...] = ()  # sent once the status write has succeeded
     gate_runs: tuple[GateRun, ...] | None = ()  # what to measure from now on; None to go on as before
 
 

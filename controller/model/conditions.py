@@ -14,3 +14,7 @@ INVALID_POLICY = "InvalidRolloutPolicy"
 POLICY_MISSING = "RolloutPolicyMissing"
 POLICIES_UNREADABLE = "RolloutPoliciesUnreadable"
 POLICY_PROBLEMS = INVALID_POLICY, POLICY_MISSING, POLICIES_UNREADABLE
+ENDPOINT_UNAVAILABLE = "EndpointUnavailable"  # also of POLICY_WARNING
+
+# A type of condition. It is for what holds up no release, so no deploy tool reads it.
+POLICY_WARNING = "PolicyWarning"

@@ -20,6 +20,9 @@ class EndpointType(StrEnum):
     NOTIFY = "notify"
 
 
+RECEIVERS = (EndpointType.NOTIFY, EndpointType.WEBHOOK)  # what `notify` may name
+
+
 class UnusableEndpoint(Failure):
     """Its words go into a tenant's status, so they hold no URL, and name no endpoint of another tenant."""
 
@@ -44,9 +47,12 @@ class Endpoint:
 
 
 class Endpoints:
-    def __init__(self, endpoints: Iterable[Endpoint] = (), *, has_file: bool = True) -> None:
+    def __init__(
+        self, endpoints: Iterable[Endpoint] = (), *, has_file: bool = True, has_apprise: bool = True
+    ) -> None:
         self.by_name: Mapping[str, Endpoint] = {endpoint.name: endpoint for endpoint in endpoints}
         self._has_file = has_file
+        self._has_apprise = has_apprise
 
     def find(self, name: str, namespace: str, *types: EndpointType) -> Endpoint:
         """The endpoint, if this namespace may use it and it has one of these types. None given means any."""
@@ -65,6 +71,11 @@ class Endpoints:
         elif endpoint.type not in types:
             problem = f"is of type {endpoint.type}, not {' or '.join(types)}"
             way_out = "ask the operator for one of the right type"
+        elif endpoint.type is EndpointType.NOTIFY and not self._has_apprise:
+            raise UnusableEndpoint(
+                f"endpoint {name} needs Apprise, which the controller lacks; "
+                "ask its operator to install rollwright[notify]"
+            )
         else:
             return endpoint
         usable = sorted(e.name for e in self.by_name.values() if e.type in types and e.allows(namespace))

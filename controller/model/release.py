@@ -103,6 +103,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     full_since: Timestamp | None = None  # under `failFast`, when it first had every pod
     stable_stuck: bool = False  # pods of the stable revision cannot start
     gates: tuple[GateStatus, ...] = ()
+    announced_hold: str | None = None  # the last that `notify` has told of, such as "step 2"
 
     @property
     def result(self) -> Result | None:
@@ -145,7 +146,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
         return replace(self, steps_done=index, position=Position.at(steps, index))
 
     def without_counts(self) -> "Release":
-        return replace(self, best=None, full_since=None, stable_stuck=False, gates=())
+        return replace(self, best=None, full_since=None, stable_stuck=False, gates=(), announced_hold=None)
 
     def at_step_of(self, other: "Release | None") -> "Release":
         """With the step, clock and promotion of `other`; at the first step if there is none."""

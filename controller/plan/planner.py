@@ -4,7 +4,7 @@ from controller.model import conditions
 from controller.model.actions import Action, Obstacle, Plan, Proposals, ReadPolicies, Reason
 from controller.plan.identity import annotations, cleanup, creation, labels, ownership, revisions, undo
 from controller.plan.identity.context import RolloutContext
-from controller.plan.policy import ending, pod_reads, policy_reads, steps
+from controller.plan.policy import ending, endpoints, pod_reads, policy_reads, steps
 from controller.plan.policy.decision import Decision, decide
 from controller.plan.snapshot import Refusal, Snapshot
 from controller.plan.status.report import report
@@ -88,6 +88,7 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
     yield annotations.sync(context)
     if undo.requested(context) is None:
         yield from cleanup.clean_up(context, complete=decision.progress.complete)
+    yield from endpoints.obstacles(context)
 
 
 def _answer_undo(context: RolloutContext) -> Proposals:

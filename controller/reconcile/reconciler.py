@@ -11,6 +11,7 @@ from controller.model import release_codec
 from controller.model.actions import Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
 from controller.model.measurement import GateRun
+from controller.model.notice import Notice
 from controller.reconcile.driver import drive, obstacle_for
 from controller.reconcile.executor import (
     RETRY_FOR,
@@ -52,12 +53,14 @@ class Reconciler:
         new_executor: Callable[[Environment, Deployment, Carryover], Executor] = Executor,
         on_report: Callable[[Deployment, Report], None] = lambda _deployment, _report: None,
         measure: Callable[[Key, Sequence[GateRun]], None] = lambda _key, _runs: None,
+        notify: Callable[[Deployment, Notice], None] = lambda _deployment, _notice: None,
     ) -> None:
         self._environment = environment
         self._state = environment.state
         self._clock = clock
         self._new_executor = new_executor
         self._on_report = on_report
+        self._notify = notify
         self._measure = measure
         self._carryovers: dict[Key, Carryover] = {}
         self._warned_of_crd = False
@@ -175,6 +178,8 @@ class Reconciler:
         for event in report.status.events:
             level = logging.WARNING if event.warning else logging.INFO
             log.log(level, "%s", event.message, extra={"deployment": key})
+        for notice in report.notices if result is WriteResult.DONE else ():
+            self._notify(executor.deployment, notice)
         stored = self._state.deployment(key)
         if (
             result is WriteResult.DONE

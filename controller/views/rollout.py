@@ -214,6 +214,8 @@ class RolloutView:
         if self.pods is None:
             yield NO_PODS
         yield from (f"{title}: {mistake}" for mistake in likely_mistakes(self.deployment))
+        if warning := self.deployment.condition(conditions.POLICY_WARNING):
+            yield f"{title}: {warning.get('message')}"
         if self._runs_beside_namesake():
             yield (
                 f"deploy/{title.name} and rwd/{title.name} each run a set of pods in namespace "

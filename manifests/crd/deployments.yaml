@@ -663,7 +663,7 @@ spec:
                 conditions:
                   description: >-
                     Available, Progressing and ReplicaFailure, as in apps/v1; and, only while true,
-                    Reconciling and Stalled, which Flux and Helm 4 read.
+                    Reconciling and Stalled, which Flux and Helm 4 read, and PolicyWarning.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]

@@ -46,7 +46,7 @@ spec:
       containers:
         - name: rollwright
           image: rollwright:0.1.0
-          args: [run, "--listen=:8080"]
+          args: [run, "--listen=:8080", --endpoints=/etc/rollwright/endpoints.yaml]
           ports:
             - {name: metrics, containerPort: 8080, protocol: TCP}
           startupProbe:
@@ -70,3 +70,9 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+          # The whole folder: the kubelet never updates a subPath.
+          volumeMounts:
+            - {name: endpoints, mountPath: /etc/rollwright, readOnly: true}
+      volumes:
+        - name: endpoints
+          secret: {secretName: rollwright-endpoints, optional: true}

@@ -109,6 +109,7 @@ class Scene:
         self.cached_policies = None  # a `Policies`, if the controller's cache differs from the server
         self.policies_obstacle = None  # why a list of them fails
         self.passes = []
+        self.endpoints = None
         self.admit = lambda replica_set: None  # may change a ReplicaSet that is being written
         self.refuses = lambda write: False  # also asked about a dry run
         self.refusal = Refusal("denied")
@@ -134,6 +135,7 @@ class Scene:
             answers or Answers(),
             measurements=self.measurements,
             policies=policies,
+            endpoints=self.endpoints,
         )
 
     def reconcile(self, at=None, **answers):

@@ -177,6 +177,15 @@ def _compare_with_status(context: RolloutContext, intent: Intent, since: float) 
     return _Comparison(Best(ready, available, present.leftovers), False, advanced)
 
 
+def is_new_to_status(context: RolloutContext) -> bool:
+    """Whether the stored status is about an earlier release, or there is none."""
+    deployment = context.deployment
+    if context.reported or (deployment.observed and not context.stored.on_deployment):
+        return False
+    since = parse_time((deployment.condition("Progressing") or {}).get("lastUpdateTime")) or context.now
+    return not _is_reported_without_record(context, since)
+
+
 def _is_reported_without_record(context: RolloutContext, since: float) -> bool:
     """Whether Progressing is about this release, although the Deployment has no record of it.
 

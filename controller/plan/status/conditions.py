@@ -11,7 +11,7 @@ from controller.model.text import listed
 from controller.plan.identity import creation, revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Awaited, Intent
-from controller.plan.policy import fail_fast
+from controller.plan.policy import endpoints, fail_fast
 from controller.plan.policy.decision import Decision
 from controller.plan.policy.ending import explain_stop
 from controller.plan.status.gates import describe_troubles
@@ -35,6 +35,10 @@ def updated_conditions(
         since = {"lastUpdateTime": format_time(decision.progress.since)}
         wanted["Progressing"] = progressing | since if is_shown else None
         wanted["ReplicaFailure"] = _replica_failure(context, obstacle)
+        if context.snapshot.endpoints:
+            words = endpoints.warning(context)
+            warning = _condition("True", conditions.ENDPOINT_UNAVAILABLE, words) if words else None
+            wanted[conditions.POLICY_WARNING] = warning
     if deployment.has_extended_status:
         wanted |= _for_kstatus(decision, progressing, obstacle)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from controller.model import names, release_codec
 from controller.model.actions import Action, Event, Obstacle, Phase, Reason, Report, Severity
-from controller.model.conditions import HELD, TIMED_OUT
+from controller.model.conditions import HELD, POLICY_WARNING, TIMED_OUT
 from controller.model.meta import annotations_fit, find_condition
 from controller.model.release import Release
 from controller.model.resources import Json
@@ -24,6 +24,7 @@ from controller.plan.status.columns import columns
 from controller.plan.status.conditions import UNDER_WAY, updated_conditions
 from controller.plan.status.counts import count_pods
 from controller.plan.status.gates import gate_events
+from controller.plan.status.notices import announced_hold, notices
 from controller.plan.strategy.recreate import WAITING_FOR_PODS
 
 
@@ -46,22 +47,24 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         best=progress.best,
         full_since=progress.full_since,
         stable_stuck=intent.stable_stuck,
+        announced_hold=announced_hold(context, decision),
         gates=intent.gates.statuses,
     )
     if not deployment.metadata.deleting:
         release_codec.write_deployment(patch, deployment, release, columns(context, decision))
     events = (*gate_events(context, intent), *_events(context, conditions, obstacle))
+    to_send = notices(context, decision, release, obstacle) if patch.changes else ()
     only_counts = (
         deployment.observed
         and revisions.highest(context) == deployment.revision
-        and not events
+        and not (events or to_send)
         and not progress.complete
         and _verdicts(deployment.status.get("conditions") or []) == _verdicts(conditions)
         and not _has_news(context.stored.on_deployment, release)
     )
     only_begins = (
         not deployment.observed
-        and not (events or obstacle)
+        and not (events or to_send or obstacle)
         and progress.phase is Phase.PROGRESSING
         and _availability(deployment.status.get("conditions")) == _availability(conditions) == "True"
     )
@@ -76,6 +79,7 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         only_begins=only_begins,
         obstacle=obstacle,
         wake_at=_wake_at(context, decision, obstacles),
+        notices=to_send,
         gate_runs=intent.gates.runs,
     )
 
@@ -127,6 +131,8 @@ def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle 
     known = None if is_another_release else (deployment.condition("ReplicaFailure") or {}).get("reason")
     if obstacle and obstacle.severity > Severity.ROUTINE and obstacle.reason != known:
         events.append(Event(obstacle.reason, obstacle.message, warning=True))
+    if (warning := find_condition(conditions, POLICY_WARNING)) and not deployment.condition(POLICY_WARNING):
+        events.append(Event(warning["reason"], warning["message"], warning=True))
     before, after = deployment.condition("Progressing") or {}, find_condition(conditions, "Progressing") or {}
     reason, is_news = after.get("reason"), after.get("reason") != before.get("reason")
     # A stop, and a failure by `failFast`, had their event when they were stored.

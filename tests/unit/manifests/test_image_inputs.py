@@ -28,7 +28,8 @@ def test_every_dependency_is_pinned_to_a_version_that_it_allows(project, pins):
         version = pins.get(canonicalize_name(wanted.name))
         return version is not None and version in wanted.specifier
 
-    unpinned = [text for text in project["dependencies"] if not is_pinned(Requirement(text))]
+    wanted = project["dependencies"] + project["optional-dependencies"]["notify"]
+    unpinned = [text for text in wanted if not is_pinned(Requirement(text))]
     assert unpinned == [], "run `make pins`"
 
 
@@ -41,6 +42,18 @@ def test_the_sandbox_extra_stays_out_of_the_image(project, pins):
 
 def test_the_manifests_name_the_image_of_this_version(project):
     assert container_of(Choices().objects()[-1])["image"] == f"rollwright:{project['version']}"
+
+
+def test_the_endpoints_file_comes_from_an_optional_secret_whose_changes_reach_the_pods():
+    deployment = Choices(native=True).objects()[-1]
+    [volume], container = deployment["spec"]["template"]["spec"]["volumes"], container_of(deployment)
+    [mount] = container["volumeMounts"]
+    assert volume == {
+        "name": mount["name"],
+        "secret": {"secretName": "rollwright-endpoints", "optional": True},
+    }
+    assert f"--endpoints={mount['mountPath']}/endpoints.yaml" in container["args"]
+    assert "subPath" not in mount
 
 
 def test_the_pods_run_as_the_user_and_the_group_of_the_image(pytestconfig):
