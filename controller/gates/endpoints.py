@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +26,6 @@ log = logging.getLogger(__name__)
 
 _POLL = 1.0
 _MAX_BYTES = 1 << 20  # as much as a Secret holds
-_MAX_DEPTH = 20
 _REQUIRED = ("name", "type", "url", "namespaces")
 _OPTIONAL = {
     EndpointType.PROMETHEUS: ("caFile", "tokenFile", "headers", "delay"),
@@ -146,13 +144,6 @@ def _parse(data: bytes, path: Path) -> tuple[list[Endpoint], list[_Fault]]:
 def _entries(data: bytes, path: Path) -> list[yaml.Node]:
     """libyaml tells the encoding by the byte-order mark, and its errors quote nothing from the file."""
     try:
-        # Too deep a file would overflow libyaml's stack when it is composed.
-        changes = (
-            isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            for event in yaml.parse(data, yaml.CSafeLoader)
-        )
-        if any(depth > _MAX_DEPTH for depth in accumulate(changes)):
-            raise BadInput(f"{path}: nested more than {_MAX_DEPTH} levels deep")
         documents = [node for node in yaml.compose_all(data, yaml.CSafeLoader) if node.tag != _NULL]
         if not documents:
             raise BadInput(f"{path}: is empty; for no endpoints, write `endpoints: []`")

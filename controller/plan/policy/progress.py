@@ -179,9 +179,15 @@ def _compare_with_status(context: RolloutContext, intent: Intent, since: float) 
 
 def is_new_to_status(context: RolloutContext) -> bool:
     """Whether the stored status is about an earlier release, or there is none."""
-    deployment = context.deployment
-    if context.reported or (deployment.observed and not context.stored.on_deployment):
+    deployment, stored, release = context.deployment, context.stored.on_deployment, context.release
+    if context.reported:
         return False
+    if stored is None:
+        has_its_revision = context.current is not None and context.current.revision == deployment.revision
+        if deployment.observed or (has_its_revision and deployment.condition("Progressing") is None):
+            return False
+    elif stored.stopped and release.stopped and stored.started == release.started:
+        return False  # The stop was read from the message, which lacks the attempt.
     since = parse_time((deployment.condition("Progressing") or {}).get("lastUpdateTime")) or context.now
     return not _is_reported_without_record(context, since)
 

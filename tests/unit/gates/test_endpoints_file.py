@@ -72,7 +72,7 @@ def test_a_file_is_read_as_people_save_it(path, data):
         "a bare star": ("endpoints:\n- namespaces: [*]", 'write "*" in quotes'),
         "a token that looks like an alias": ("endpoints:\n- url: *hunter2", ":2: not valid YAML"),
         "a control character": ("endpoints: hunter2\0", ": not UTF-8 text"),
-        "too deep": ("[" * 100_000, ": nested more than"),
+        "too deep": ("[" * 100_000, ":1: not valid YAML"),
         "only a token": ("hunter2", ":1: expected the one field `endpoints`"),
         "two documents": ("endpoints: []\n---\nendpoints: []", ":3: a second document"),
         "no list": ("endpoints: {name: hunter2}", ":1: endpoints must be a list"),

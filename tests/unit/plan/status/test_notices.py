@@ -3,6 +3,7 @@
 import pytest
 
 from controller.model import names
+from controller.model.measurement import Measurement, Verdict
 from controller.model.meta import format_time
 from controller.model.release import Verb
 from controller.model.resources import CUSTOM
@@ -10,7 +11,7 @@ from controller.model.writes import Create
 from controller.plan.planner import plan
 from tests.support import pods
 from tests.support.canaries import TWO_STEPS, drop_deployments_record, give, stable, steer
-from tests.support.snapshots import BUILTIN, START, Scene, Set, table
+from tests.support.snapshots import BUILTIN, START, Scene, Set, both_kinds, table
 
 NOTIFY = {"notify": ["chat"]}
 NO_DEADLINE = {"progressDeadlineSeconds": 2**31 - 1}
@@ -123,6 +124,14 @@ def test_an_abort_says_who_and_why_and_a_retry_starts_again():
     assert told(steer(web, Verb.RETRY)) == ["started 2", "waiting 2"]
 
 
+@both_kinds
+def test_a_lost_record_repeats_neither_a_start_nor_a_stop(kind):
+    web = stable(kind, spec=NO_DEADLINE).add_policy(**NOTIFY).settle().roll("bad")
+    drop_deployments_record(web).update(replicas=5).settle()
+    drop_deployments_record(steer(web, Verb.ABORT)).settle()
+    assert told(web) == ["started 2", "failed 2"]
+
+
 def test_a_missed_deadline_is_told_once_and_so_is_the_abort_after_it():
     web = notifying().roll("bad")
     web.show_pods("bad", pods.unpullable())
@@ -138,6 +147,21 @@ def test_fail_fast_is_told_once_with_its_cause(policy):
     web.show_pods("bad", pods.crashing(restarts=5))
     _, failed = notices(web.settle(at=100).update(replicas=6).settle(at=200))
     assert (failed.event, failed.reason) == ("failed", "CrashLoopBackOff")
+
+
+@both_kinds
+def test_a_rollout_policy_notifies_of_an_undecided_gate_and_of_its_failure(kind):
+    gate = {"name": "approval", "webhook": {"endpoint": "board"}}
+    web = stable(kind).add_policy(steps=TWO_STEPS, gates=[gate], **NOTIFY).settle().roll("v2")
+    [run] = web.reconcile().report.gate_runs
+    _, waiting = notices(web)
+    assert waiting.message.endswith("promoting it now overrides the undecided gate approval")
+
+    web.measurements[run.id] = Measurement(Verdict.FAILED, "it answered HTTP 422")
+    [failed] = notices(web.settle())
+    assert (failed.reason, failed.gate) == ("GateFailed", "approval")
+    assert failed.cause == "gate approval: it answered HTTP 422"
+    assert failed.commands[0] == f"rollwright status {'rwd' if kind is CUSTOM else 'deploy'}/web -n test"
 
 
 def test_a_release_that_gets_no_replica_set_fails_in_the_servers_words():
