@@ -7,7 +7,7 @@ from typing import NamedTuple
 from controller.files.compatibility import incompatibilities
 from controller.files.editor import rewrite
 from controller.files.reader import Manifest, ManifestFile
-from controller.model.policy import ANNOTATIONS, Policy
+from controller.model.policy import ANNOTATIONS, FIELDS, NO_POLICY, Policy
 from controller.model.resources import CUSTOM, NATIVE, Json, Resource
 
 _AUTOSCALERS = {("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject")}
@@ -40,6 +40,8 @@ def convert(file: ManifestFile, to: Resource) -> Conversion:
         scaled = target_to_move(manifest.get("spec", "scaleTargetRef"), to)
         if manifest.deployment_kind and to == CUSTOM:
             warnings += [f"{subject}: {each}" for each in incompatibilities(manifest.body)]
+        if manifest in bodies and to == NATIVE and (why := _policy_of(manifest.body).why_not_annotations):
+            raise manifest.error(why, "spec", "rollout")
         if manifest in bodies and (problem := _policy_of(manifest.body).problem):
             # apps/v1 would drop the field, and roll out to every pod.
             if to == NATIVE and manifest.get("spec", "rollout") is not None:
@@ -106,8 +108,8 @@ def _policy_of(deployment: Json) -> Policy:
     """No server has checked a file, so any part of it may be missing or of the wrong type."""
     spec = _mapping(deployment, "spec")
     rollout = spec.get("rollout")
-    if rollout is not None and not (isinstance(rollout, dict) and rollout.keys() <= ANNOTATIONS.keys()):
-        return Policy(problem=f"spec.rollout is malformed; expected a mapping of {', '.join(ANNOTATIONS)}")
+    if rollout is not None and not (isinstance(rollout, dict) and rollout.keys() <= FIELDS):
+        return Policy(problem=f"spec.rollout is malformed; expected a mapping of {', '.join(sorted(FIELDS))}")
     recreates = _mapping(spec, "strategy").get("type") == "Recreate"
     return Policy.read(rollout, _annotations(deployment), recreates=recreates)
 
@@ -123,12 +125,19 @@ def _with_policy_as_field(deployment: Json) -> Json:
 
 
 def _with_policy_as_annotations(deployment: Json) -> Json:
+    """A policy that annotations cannot express stays a field, so that it is never dropped unseen."""
     policy, spec = _policy_of(deployment), _mapping(deployment, "spec")
-    if policy.problem or "rollout" not in spec:
+    if policy.problem or policy.why_not_annotations or "rollout" not in spec:
         return deployment
+    fields = policy.as_field()
+    for step in fields.get("steps", ()):
+        step.pop("gates", None)  # It is empty, since there are no gates.
+    # A policy of defaults alone still keeps a RolloutPolicy from applying.
+    if not fields and policy is not NO_POLICY and not _annotations(deployment).keys() & ANNOTATIONS.values():
+        fields = {"autoRollback": False}
     written = {
         ANNOTATIONS[field]: value if isinstance(value, str) else json.dumps(value)
-        for field, value in policy.as_field().items()
+        for field, value in fields.items()
     }
     rest = {field: value for field, value in spec.items() if field != "rollout"}
     return _with_annotations(deployment, _annotations(deployment) | written) | {"spec": rest}

@@ -30,7 +30,7 @@ _Node = TypeVar("_Node", Step, str)
 
 MAX_STEPS = 100
 MAX_RECEIVERS = 10
-_FIELDS = {*ANNOTATIONS, "gates", "notify"}
+FIELDS = {*ANNOTATIONS, "gates", "notify"}
 _Receivers = Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_RECEIVERS)]
 _StepGates = Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_GATES)] | None
 _LONGEST_ANNOTATION = 8192
@@ -67,6 +67,17 @@ class Policy:
         """Whether it may keep pods on the stable revision. One that cannot be read may."""
         return bool(self.steps or self.partition is not None or self.problem)
 
+    @property
+    def why_not_annotations(self) -> str | None:
+        """Why it cannot go with a Deployment to apps/v1, and what to do."""
+        fields = " and ".join(f"spec.rollout.{name}" for name in ("gates", "notify") if getattr(self, name))
+        if not fields:
+            return None
+        return (
+            f"apps/v1 has no annotation for {fields}; first move all of spec.rollout to a RolloutPolicy "
+            "that selects this Deployment"
+        )
+
     def as_field(self) -> Json:
         """The value of `spec.rollout` that says the same."""
         # The share comes first, then the hold and the gates.
@@ -98,7 +109,7 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
         raise _Malformed(f"annotation {key} is unknown; expected {' or '.join(near)}")
 
     # A later CRD may have fields that this controller lacks. Ignoring one could skip a gate.
-    for field in sorted(name for name in rollout.keys() - _FIELDS if rollout[name] is not None):
+    for field in sorted(name for name in rollout.keys() - FIELDS if rollout[name] is not None):
         raise _Malformed(
             f"spec.rollout.{field} is unknown to this controller; remove it, or upgrade rollwright"
         )

@@ -54,7 +54,8 @@ async def refresh_with_replica_sets(
 
 
 async def refresh_policies(api: ApiClient, state: ClusterState, namespace: str) -> list[RolloutPolicy]:
-    cache, found = state.policies, []
+    cache = state.policies
+    found: list[RolloutPolicy] = []
     cached = list(cache.in_namespace(namespace).values())
     with cache.request() as meanwhile, suppress(NotFound):
         if state.policies_are_served or await is_served(api, POLICIES):

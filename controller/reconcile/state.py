@@ -47,7 +47,7 @@ class ClusterState:
         self.deployments: dict[Resource, Cache[Deployment]] = {
             kind: Cache(self._deployment_changed, on_contradiction=self.distrust) for kind in KINDS.values()
         }
-        self.policies = Cache(self._policy_changed)
+        self.policies: Cache[RolloutPolicy] = Cache(self._policy_changed)
         self.policies_are_served = False  # whether their kind is known to be installed
         # Watches, live reads and replies all find a kind here, so a new kind needs only a row.
         self.kinds: dict[Resource, CachedKind[Any]] = {

@@ -69,7 +69,8 @@ class _Row:
 def _row(watched: WatchedRollouts, deployment: Deployment, move: Move | None, earlier: _Row | None) -> _Row:
     replica_sets = watched.replica_sets.selected_by(deployment)
     policies = watched.policies_for(deployment)
-    versions = [each.metadata.resource_version for each in (deployment, *replica_sets, *(policies or ()))]
+    versions = [deployment.metadata.resource_version, *(rs.metadata.resource_version for rs in replica_sets)]
+    versions += (each.metadata.resource_version for each in policies or ())
     # Most are at rest, and there may be thousands.
     if earlier and earlier.at_rest_with == versions and not move:
         return earlier

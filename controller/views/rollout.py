@@ -46,9 +46,9 @@ def context_of(
     context = RolloutContext(snapshot, now)
     if context.current is None and deployment.observed and deployment.status.get("updatedReplicas"):
         # The controller has matched a ReplicaSet by a dry run. Its revision tells which.
-        if matched := next((rs for rs in context.owned if rs.revision == deployment.revision), None):
-            snapshot.answers.admitted = matched.template.digest
-            context = RolloutContext(snapshot, now)
+        matched = (rs.template.digest for rs in context.owned if rs.revision == deployment.revision)
+        snapshot.answers.admitted = next(matched, None)
+        context = RolloutContext(snapshot, now)
     if policies is None:
         return RolloutContext(replace(snapshot, policies=from_record(context)), now)
     return context

@@ -39,7 +39,7 @@ def _fork_for_each_request():
 
 def _become_the_command(channel, *streams):
     """Returns in a further copy. This one stays to report, since only a parent learns an exit code."""
-    with open(channel, closefd=False) as lines:  # noqa: PTH123
+    with open(channel, closefd=False) as lines:
         request = json.loads(lines.readline())
     if child := os.fork():
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

@@ -42,7 +42,7 @@ def may(admin, user, verb, resource, namespace="", name="", groups=()):
 def confine_rollwright(sandbox):
     """From now on the sandbox's users `rollwright` and `rollwright-2` are service accounts.
 
-    They have the verbs and resources that the native overlay grants. Tests choose their own system
+    They have the verbs and resources of `install --native --job-gates`. Tests choose their own system
     namespace and scope, so what it grants in kube-system, for one Lease, they have for any, anywhere.
     """
     with closing(Api(sandbox)) as admin:
@@ -63,7 +63,7 @@ def confine_rollwright(sandbox):
 
 
 def _rules_of_the_controller():
-    objects = Choices(native=True).objects()
+    objects = Choices(native=True, job_gates=True).objects()
     bound = [(body["roleRef"]["kind"], body["roleRef"]["name"]) for body in objects if "roleRef" in body]
     roles = (body for body in objects if (body["kind"], body["metadata"]["name"]) in bound)
     return [rule for role in roles for rule in role["rules"]]

@@ -28,7 +28,7 @@ def command(
 
     It tells whether pods would be replaced and because of which fields, which ReplicaSet would get them,
     and the sizes step by step. The server's dry runs and the controller's own planner give the answer.
-    Other objects in the file are neither sent nor shown.
+    A RolloutPolicy in the file counts as applied. Other objects are neither sent nor shown.
     """
     from controller.cli.render.diff import preview_json, preview_lines
     from controller.files.reader import read_file

@@ -26,6 +26,9 @@ def _image(_context: click.Context, _parameter: click.Parameter, image: str | No
     "--native/--no-native", default=None, help="Also serve apps/v1, while the built-in controller is off."
 )
 @click.option("--guards/--no-guards", default=None, help="Refuse mistakes that would stop or restart pods.")
+@click.option(
+    "--job-gates/--no-job-gates", default=None, help="Let the controller create Jobs, for Job gates."
+)
 @system_namespace_option
 @click.option(
     "--crds-only", is_flag=True, help="Install no controller: only the two kinds, and any --guards."
@@ -37,24 +40,27 @@ def install_command(
     image: str | None,
     native: bool | None,
     guards: bool | None,
+    job_gates: bool | None,
     system_namespace: str | None,
     crds_only: bool,
     dry_run: bool,
 ) -> None:
     """Install or upgrade the controller and its two kinds: the custom Deployment, and RolloutPolicy.
 
-    It is safe to run again: --image, --native, --guards and --system-namespace stay as they were unless
-    given. An object that something else installed is reported and left alone.
+    It is safe to run again: --image, --native, --guards, --job-gates and --system-namespace stay as they
+    were unless given. An object that something else installed is reported and left alone.
     """
     from controller.files.writer import to_yaml_stream
     from controller.operations.install.installation import install
     from controller.operations.install.objects import Choices, check_namespace
 
-    choices = Choices(image, native, guards, crds_only, system_namespace)
+    choices = Choices(image, native, guards, crds_only, system_namespace, job_gates)
     if not crds_only:
         check_namespace(connection.namespace)
     elif choices != Choices(guards=guards, crds_only=True):
-        raise click.UsageError("--crds-only cannot be combined with --image, --native or --system-namespace.")
+        raise click.UsageError(
+            "--crds-only cannot be combined with --image, --native, --job-gates or --system-namespace."
+        )
     if dry_run:
         click.echo(to_yaml_stream(choices.objects()), nl=False)
     else:

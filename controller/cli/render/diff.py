@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from controller.cli.render.changes import change_line
 from controller.cli.render.terminal import aligned, one_line, to_json
 from controller.model.resources import NATIVE, Json
-from controller.model.text import counted
+from controller.model.text import counted, listed
 from controller.operations.diff.preview import Preview
 from controller.operations.diff.simulate import Hold, Scale
 
@@ -25,6 +25,8 @@ def preview_lines(preview: Preview) -> Iterator[str]:
         command = f"rollwright convert{' --to native' * (preview.api_version == NATIVE.api_version)}"
         yield f"  The file says {preview.converted_from}, so this is for what `{command}` makes of it."
         yield "  Do not apply it unconverted: that would not reach these pods."
+    if preview.policy:
+        yield f"  It follows RolloutPolicy {one_line(preview.policy)}."
     for heading, changes in (
         ("Template", preview.template_changes),
         ("Other fields", preview.other_changes),
@@ -92,6 +94,9 @@ def _hold(hold: Hold, holds: Sequence[str | None]) -> str:
     if hold.step is None:
         return "hold   until the partition is lowered"
     until = "until promoted" if hold.seconds is None else f"for {holds[hold.step - 1]}"
+    if hold.gates:
+        joint = ", watched by" if hold.seconds is None else ", and until it passes"
+        until += f"{joint} {listed('gate', hold.gates)}"
     return f"hold   {until} (canary step {hold.step} of {len(holds)})"
 
 
@@ -101,7 +106,7 @@ def preview_json(preview: Preview) -> Json:
 
 def _step_json(step: Scale | Hold) -> Json:
     if isinstance(step, Hold):
-        return {"type": "hold", "awaits": step.awaits, "step": step.step, "seconds": step.seconds}
+        return {"type": "hold", **step._asdict()}
     return {
         "type": "scale",
         "replicaSet": step.replica_set,

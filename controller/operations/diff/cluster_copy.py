@@ -8,13 +8,15 @@ import msgspec
 from controller.kube.writes import json_patch
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS, Json
+from controller.model.rollout_policy import Policies
 from controller.model.writes import Patch
 from controller.plan.snapshot import Answers, Snapshot
 from controller.views.lookup import LiveDeployment
 
 
 class ClusterCopy:
-    def __init__(self, target: LiveDeployment, replica_sets: list[Json]) -> None:
+    def __init__(self, target: LiveDeployment, replica_sets: list[Json], policies: Policies) -> None:
+        self.policies = policies
         self.by_name: dict[str, ReplicaSet] = {}
         self._target = LiveDeployment(deepcopy(target.body), target.deployment)
         self._bodies: dict[str, Json] = {}
@@ -25,7 +27,13 @@ class ClusterCopy:
         self._unhealthy = {name for name, rs in self.by_name.items() if rs.available < rs.size}
 
     def snapshot(self, answers: Answers) -> Snapshot:
-        return Snapshot(self._target.deployment, list(self._candidates.values()), self.by_name, answers)
+        return Snapshot(
+            self._target.deployment,
+            list(self._candidates.values()),
+            self.by_name,
+            answers,
+            policies=self.policies,
+        )
 
     def put(self, body: Json) -> None:
         rs = ReplicaSet.decode(msgspec.json.encode(body))

@@ -45,7 +45,7 @@ async def dry_apply(
     """The Deployment as it is now, and as it would be stored. After a move, both are of the other kind."""
     kind, name = manifest.deployment_kind, manifest.require(str, "metadata", "name")
     assert kind
-    namespace = _namespace(manifest, options.namespace) or api.namespace
+    namespace = namespace_of(manifest, options.namespace) or api.namespace
     if manifest.get("metadata", "annotations") is not None:
         manifest.require(dict, "metadata", "annotations")
     key, converted = Key(kind, namespace, name), ""
@@ -133,7 +133,7 @@ def _last_applied(live: LiveDeployment) -> Json:
     return last
 
 
-def _namespace(manifest: Manifest, flag: str | None) -> str | None:
+def namespace_of(manifest: Manifest, flag: str | None) -> str | None:
     path = ("metadata", "namespace")
     written: str | None = manifest.require(str, *path) if manifest.get(*path) not in (None, "") else None
     if written and flag and written != flag:

@@ -13,8 +13,10 @@ from controller.model.actions import Reason, Report
 from controller.model.deploy_tool import HELM, deploy_tool
 from controller.model.pod import Cause
 from controller.model.resources import REPLICA_SETS, Json
+from controller.model.rollout_policy import Policies
 from controller.operations.diff.cluster_copy import ClusterCopy
 from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
+from controller.operations.diff.policies import FilePolicies, check_is_known, policy_warnings
 from controller.operations.diff.simulate import Hold, Scale, Simulation
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy.decision import decide
@@ -45,6 +47,7 @@ class Preview(DeploymentResult):
     outcome: str
     causes: tuple[Cause, ...]
     converted_from: str | None  # the file's apiVersion, if the Deployment has moved to the other kind
+    policy: str | None  # the name of the RolloutPolicy that it would follow
     _: KW_ONLY
     initial_sizes: dict[str, int]
     initially_available: int
@@ -61,9 +64,10 @@ class PreviewList:
 async def preview_file(api: ApiClient, file: ManifestFile, options: ApplyOptions) -> PreviewList:
     """A Deployment that cannot be applied stops no other."""
     previews, failures, warnings = [], [], list(file.warnings)
+    policies = FilePolicies(api, file, options.namespace)
     for manifest in file.deployments():
         try:
-            previews.append(await _preview(api, manifest, options))
+            previews.append(await _preview(api, manifest, options, policies))
         except Failure as failure:
             failures.append(failure)
             if isinstance(failure, Unanswered | Unauthorized):
@@ -76,14 +80,20 @@ async def preview_file(api: ApiClient, file: ManifestFile, options: ApplyOptions
     return PreviewList(tuple(previews), tuple(failures), tuple(dict.fromkeys(warnings)))
 
 
-async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) -> Preview:
+async def _preview(
+    api: ApiClient, manifest: Manifest, options: ApplyOptions, policies: FilePolicies
+) -> Preview:
     live, stored = await dry_apply(api, manifest, options)
     deployment, template = stored.deployment, stored.deployment.template.decode()
     # List the whole namespace. Any ReplicaSet may hold the name of the new one.
     bodies = await retrying(lambda: api.list(REPLICA_SETS, deployment.metadata.namespace), attempts=3)
-    cluster = ClusterCopy(stored, bodies)
+    listed = await policies.before(deployment.metadata.namespace)
+    applied = await policies.after(deployment.metadata.namespace)
+    cluster = ClusterCopy(stored, bodies, Policies(applied))
     existing = list(cluster.by_name.values())
-    before = context_of((live or stored).deployment, existing)
+    before = context_of((live or stored).deployment, existing, listed)
+    if listed is None and not deployment.has_own_policy:
+        check_is_known(str(stored), before, applied)
     simulation = Simulation(api, cluster)
     report = await simulation.run()
     after, obstacle = simulation.context, report.obstacle if report else None
@@ -100,7 +110,8 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
         replica_set = PreviewReplicaSet(current.name, current.revision, use)
     admission = field_changes(template, current.template.decode()) if current else ()
     warnings = list(_warnings(manifest, live, stored, options)) if live else []
-    warnings += (f"{stored}: {mistake}" for mistake in likely_mistakes(deployment))
+    warnings += (f"{stored}: {mistake}" for mistake in likely_mistakes(after.deployment))
+    warnings += policy_warnings(str(stored), after, are_hidden=listed is None)
     if before.served_by_builtin:
         warnings.append(f"the built-in controller serves {live}; its names and steps differ from these")
     if not simulation.admission_checked:
@@ -120,9 +131,10 @@ async def _preview(api: ApiClient, manifest: Manifest, options: ApplyOptions) ->
         converted_from=None
         if manifest.deployment_kind == deployment.resource
         else manifest.body["apiVersion"],
+        policy=after.deployment.policy.source,
         initial_sizes={rs.name: rs.size for rs in ours},
         initially_available=sum(rs.available for rs in ours),
-        holds=tuple(step.hold for step in deployment.policy.steps),
+        holds=tuple(step.hold for step in after.deployment.policy.steps),
         warnings=tuple(warnings),
     )
 

@@ -21,6 +21,7 @@ from controller.model.rollout_policy import RolloutPolicy
 from controller.model.writes import Create, Delete, Patch
 from controller.operations.diff.cluster_copy import ClusterCopy
 from controller.plan.identity.context import RolloutContext
+from controller.plan.intent import Awaited
 from controller.plan.policy import commands, fail_fast
 from controller.plan.policy.decision import decide
 from controller.plan.snapshot import Answers, Snapshot
@@ -44,6 +45,7 @@ class Hold(NamedTuple):
     awaits: str  # time, promotion or partition
     step: int | None
     seconds: float | None
+    gates: tuple[str, ...] = ()  # those that the step must pass
 
 
 class Simulation:
@@ -82,7 +84,7 @@ class Simulation:
         return []  # In the copy no pod lingers, and none has a trouble.
 
     async def read_policies(self) -> Sequence[RolloutPolicy]:
-        return self._cluster.snapshot(self._answers).policies.found
+        return self._cluster.policies.found
 
     async def dry_run(self, write: Create) -> str | None:
         body = await self._as_stored(write)
@@ -128,9 +130,14 @@ class Simulation:
         intent = decide(context).intent
         if intent.awaits is None:
             return False
-        number = context.release.steps_done + 1 if intent.step else None
-        self.steps.append(Hold(intent.awaits.value, number, intent.step.seconds if intent.step else None))
-        # A promotion ends a timed step as its clock would, and brings no deadline nearer.
+        if (step := intent.step) is None:
+            self.steps.append(Hold(Awaited.PARTITION.value, None, None))
+            return False
+        awaits = Awaited.PROMOTION if step.hold is None else Awaited.TIME
+        declared = context.deployment.policy.gates
+        gates = tuple(gate.name for gate in declared if step.has_gate(gate.name) and not gate.dry_run)
+        self.steps.append(Hold(awaits.value, context.release.steps_done + 1, step.seconds, gates))
+        # A promotion ends a step as its clock and its gates would, and brings no deadline nearer.
         promotion = commands.give(context, Verb.PROMOTE)
         if isinstance(promotion, Patch):
             self._cluster.patch(promotion)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from controller.errors import Failure
-from controller.files.shipped import BASE, CRD, GUARDS, find_object, shipped_objects
+from controller.files.shipped import BASE, CRD, GUARDS, JOB_GATES, find_object, shipped_objects
 from controller.kube.errors import Refused, brief_line
 from controller.model.installed import KUBE_SYSTEM, NAME, NAMESPACE, container_of, system_namespace_of
 from controller.model.resources import Json
@@ -45,6 +45,7 @@ async def _install_controller(installer: Installer, given: Choices) -> InstallRe
         before.native if given.native is None else given.native,
         before.guards if given.guards is None else given.guards,
         system_namespace=place,
+        job_gates=before.job_gates if given.job_gates is None else given.job_gates,
     )
     objects = chosen.objects()
     if former := [each for each in installed.occupied if each != place]:
@@ -53,6 +54,8 @@ async def _install_controller(installer: Installer, given: Choices) -> InstallRe
         await installer.install(objects)
     if given.native is False:
         await installer.remove(reversed(native_rights(place)))
+    if given.job_gates is False:
+        await installer.remove(reversed(shipped_objects(JOB_GATES)))
 
     warnings = []
     if not given.image:
@@ -102,12 +105,15 @@ async def _find_installed(installer: Installer) -> _Installed:
     container = container_of(deployment) if deployment else {}
     native = "--native" in container.get("args", ()) or await find(native_rights()[0])
     guards = await find(shipped_objects(GUARDS)[0])
+    job_gates = await find(shipped_objects(JOB_GATES)[0])
     occupied = await occupied_namespaces(installer.api)
     place = system_namespace_of(deployment) if deployment else next(iter(occupied or ()), None)
     # Without our Role, pods that were pointed at a namespace by hand may still lead there.
     if place and place not in (occupied or ()) and (occupied is None or place != KUBE_SYSTEM):
         occupied = [place, *(occupied or ())]
-    choices = Choices(container.get("image"), bool(native), bool(guards), system_namespace=place)
+    choices = Choices(
+        container.get("image"), bool(native), bool(guards), system_namespace=place, job_gates=bool(job_gates)
+    )
     return _Installed(choices, occupied or [])
 
 
@@ -115,7 +121,7 @@ async def uninstall(installer: Installer, *, keep_crds: bool) -> InstallResult:
     if not keep_crds:
         await check_kinds_unused(installer.api)
     installed, crds = await _find_installed(installer), shipped_objects(CRD)
-    everything, later = Choices(native=True).objects(), [*crds, *system_rights(KUBE_SYSTEM)]
+    everything, later = Choices(native=True, job_gates=True).objects(), [*crds, *system_rights(KUBE_SYSTEM)]
     await installer.remove(
         each for each in reversed(everything) if each not in later and each["kind"] != "Namespace"
     )

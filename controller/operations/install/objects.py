@@ -3,7 +3,15 @@
 from typing import NamedTuple
 
 from controller.errors import BadInput
-from controller.files.shipped import BASE, CRD, GUARDS, NATIVE_OVERLAY, find_object, shipped_objects
+from controller.files.shipped import (
+    BASE,
+    CRD,
+    GUARDS,
+    JOB_GATES,
+    NATIVE_OVERLAY,
+    find_object,
+    shipped_objects,
+)
 from controller.model.installed import KUBE_SYSTEM, NAME, NAMESPACE, SYSTEM_NAMESPACE_FLAG, container_of
 from controller.model.resources import Json
 
@@ -16,6 +24,7 @@ class Choices(NamedTuple):
     guards: bool | None = None
     crds_only: bool = False
     system_namespace: str | None = None
+    job_gates: bool | None = None
 
     def objects(self) -> list[Json]:
         """In the order to install them.
@@ -26,6 +35,7 @@ class Choices(NamedTuple):
         if self.crds_only:
             return shipped_objects(CRD) + guards
         objects = shipped_objects(NATIVE_OVERLAY if self.native else BASE) + guards
+        objects += shipped_objects(JOB_GATES) if self.job_gates else []
         deployment, place = find_object(objects, "Deployment", NAME), self.system_namespace or KUBE_SYSTEM
         if self.image:
             container_of(deployment)["image"] = self.image

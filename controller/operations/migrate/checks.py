@@ -1,18 +1,17 @@
 """The states in which a migration is refused, because it would restart pods or lose something."""
 
-import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.errors import Failure
-from controller.model.migration import role
+from controller.model.migration import COPY, TWIN, role
 from controller.operations.migrate.changes import check_changes
 from controller.operations.migrate.selection import is_part_of_rollwright
 from controller.operations.migrate.state import Migration, resume_advice
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy.decision import decide
-from controller.plan.snapshot import Snapshot
 from controller.views.lookup import LiveDeployment
+from controller.views.rollout import context_of
 
 
 class Overrides(NamedTuple):
@@ -45,10 +44,13 @@ def check_state(migration: Migration) -> None:
         return
     if source.policy.problem:
         raise Failure(f"its policy cannot be carried over: {source.policy.problem}")
+    # The way back from a move is never barred. Its source had no gates.
+    if role(source) not in (COPY, TWIN) and (why := source.policy.why_not_annotations):
+        raise Failure(f"its policy cannot be carried over: {why}")
     if role(source):
         _check_under_way(migration)
     else:
-        context = RolloutContext(Snapshot(source, migration.unmoved, {}), time.time())
+        context = context_of(source, migration.unmoved, migration.policies)
         _check_policy(context)
         _check_rollout_finished(migration, context)
 
@@ -91,7 +93,11 @@ def _check_policy(context: RolloutContext) -> None:
             "would roll out; declare the stable one again, or `rollwright retry`"
         )
     # With no pods there is nothing to hold yet, but the policy applies as soon as it is scaled up.
-    held_at_zero = context.baseline and not context.deployment.replicas and (policy.partition or policy.steps)
+    held_at_zero = (
+        context.baseline
+        and not context.deployment.replicas
+        and (policy.partition or policy.steps or policy.problem)
+    )
     if decide(context).intent.awaits or held_at_zero:
         raise Failure(
             "its rollout is being held, and the built-in controller would finish it; promote it, remove its "

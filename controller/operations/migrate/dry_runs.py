@@ -24,6 +24,7 @@ from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.state import Migration
 from controller.plan.identity import creation, matching
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.policy import with_policy_in_force
 from controller.plan.snapshot import Answers, Snapshot
 from hashing import HASH_LABEL, differences, show_path
 
@@ -55,6 +56,11 @@ async def check_on_server(api: ApiClient, migration: Migration, overrides: Overr
             _check_builtin_keeps_pods(migration, target.template, serving)
         if target.policy != NO_POLICY:
             review.notes.append("its policy becomes annotations, which the built-in controller ignores")
+        elif name := with_policy_in_force(target, migration.policies or ()).policy.source:
+            review.notes.append(
+                f"the built-in controller ignores its RolloutPolicy {name}, so its releases would have no "
+                f"steps and no gates"
+            )
     if not matching.matches(target, serving, admitted.digest):
         fields = _differing_fields(target.template, serving.template)
         if needs_copy(migration) and not redeclared:

@@ -14,6 +14,7 @@ from controller.model.migration import COPY, TWIN, role
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, Json, Resource, other_kind
 from controller.views.lookup import LiveDeployment, Reference, selected_replica_sets
+from controller.views.policies import Listed, read_policies
 
 # ScaledObjects come first, because KEDA resets each HorizontalPodAutoscaler to match its ScaledObject.
 AUTOSCALERS = (
@@ -38,6 +39,7 @@ class Migration:
     unmoved: list[ReplicaSet]  # those that the source still controls
     moved: list[ReplicaSet]  # those that the target controls
     autoscalers: list[Autoscaler]  # those that still point at the source
+    policies: Listed = ()  # read only until the move begins
 
     @property
     def to(self) -> Resource:
@@ -105,11 +107,14 @@ async def _read(api: ApiClient, key: Key) -> Migration:
         for body in await list_if_installed(api, resource, key.namespace)
         if target_to_move(body.get("spec", {}).get("scaleTargetRef"), to) == key.name
     ]
+    policies = () if role(source.deployment) else await read_policies(api, source.deployment)
     # Read the target last. The garbage collector deletes a ReplicaSet that is given to a deleted owner.
     body = await api.find(to, key.namespace, key.name)
     target = LiveDeployment.of(to, body) if body else None
     moved = _controlled_by(target.deployment, replica_sets) if target else []
-    return Migration(source, target, _controlled_by(source.deployment, replica_sets), moved, autoscalers)
+    return Migration(
+        source, target, _controlled_by(source.deployment, replica_sets), moved, autoscalers, policies
+    )
 
 
 async def list_if_installed(api: ApiClient, resource: Resource, namespace: str) -> list[Json]:

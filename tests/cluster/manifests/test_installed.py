@@ -156,6 +156,24 @@ def test_choices_last_until_they_are_changed(cli, admin):
     assert (container()["image"], "--native" in container()["args"]) == ("team/rollwright:1", False)
 
 
+def test_the_rights_for_job_gates_are_given_on_request_and_last_until_taken_back(cli, admin):
+    def rights():
+        asked = [("get", "cronjobs.batch"), *((verb, "jobs.batch") for verb in ("create", "get", "delete"))]
+        return {may(admin, CONTROLLER, *each, "default") for each in asked}
+
+    cli("install", "--job-gates")
+    assert "clusterrole/rollwright-job-gates unchanged" in cli("install").stdout
+    eventually(rights, {True})
+    assert not may(admin, CONTROLLER, "patch", "cronjobs.batch", "default")
+
+    cli("install", "--no-job-gates")
+    assert "job-gates" not in cli("install").stdout
+    eventually(rights, {False})
+
+    cli("install", "--job-gates")
+    assert "clusterrole/rollwright-job-gates deleted" in cli("uninstall", "--keep-crds").stdout
+
+
 def test_the_controller_and_users_have_the_rights_that_they_need_and_no_more(cli, admin):
     cli("install")
     wait_for(lambda: may(admin, CONTROLLER, "patch", "leases.coordination.k8s.io", "kube-system", NAME))

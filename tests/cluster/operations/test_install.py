@@ -150,7 +150,7 @@ def test_a_second_run_changes_nothing(sandbox, admin):
     [
         ([], ["."]),
         (["--crds-only"], ["crd"]),
-        (["--native", "--guards"], ["overlays/native", "guards"]),
+        (["--native", "--guards", "--job-gates"], ["overlays/native", "guards", "job-gates"]),
         (["--crds-only", "--guards"], ["crd", "guards"]),
     ],
     ids=["default", "crds-only", "everything", "no controller"],
@@ -189,6 +189,7 @@ def test_the_overlay_for_a_system_namespace_is_what_install_makes_but_for_a_labe
         (["install", "--image", "two words"], "no image reference"),
         (["install", "--image", ""], "no image reference"),
         (["install", "--crds-only", "--native"], "cannot be combined"),
+        (["install", "--crds-only", "--job-gates"], "cannot be combined"),
         (["install", "--crds-only", "--system-namespace", "a"], "cannot be combined"),
         (["install", "--system-namespace", "a/b"], "no namespace name"),
         (["install", "--system-namespace", ""], "no namespace name"),

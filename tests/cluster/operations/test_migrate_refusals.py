@@ -5,11 +5,12 @@ import json
 import pytest
 
 from controller.model.names import STEPS
-from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS
+from controller.model.resources import CUSTOM, NATIVE, POLICIES, REPLICA_SETS
 from controller.operations.migrate.notes import VERTICAL_AUTOSCALERS
 from tests.support import manifests
 from tests.support.cli import rollwright
 from tests.support.migration import advised, installed, workload
+from tests.support.rollouts import wait_held
 from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.beyond_builtin
@@ -52,6 +53,20 @@ class TestWithRollwrightOnBothSides:
         assert "paused with a rollout unfinished" in web.refusal()
         web.native.update(paused=False).wait_complete().update("bad").wait_sizes(v1=2, bad=1)
         assert "0 of 2 pods up to date and available and 2 old" in web.refusal()
+
+    def test_gates_move_to_apps_v1_only_in_a_rollout_policy(self, web, admin, namespace):
+        gated = {
+            "steps": [{"weight": 50, "gates": []}],
+            "gates": [{"name": "a", "job": {"fromCronJob": "a"}}],
+        }
+        web.create(CUSTOM, rollout=gated).wait_complete()
+        assert "spec.rollout.gates; first move all of" in web.refusal(NATIVE, "--force", "--builtin-is-off")
+
+        admin.create(POLICIES, namespace, manifests.rollout_policy(**gated))
+        web.custom.update(rollout=None).wait_complete()
+        assert "ignores its RolloutPolicy standard" in web.attempt(NATIVE, "--dry-run").output
+        wait_held(web.custom.update("v2"), v1=1, v2=1)
+        assert "its rollout is being held" in web.refusal(NATIVE)
 
     def test_a_hold_and_a_rollback_are_refused(self, web):
         web.create(CUSTOM, rollout={"partition": 1}).wait_complete().update("v2").wait_sizes(v1=1, v2=1)

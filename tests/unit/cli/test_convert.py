@@ -5,6 +5,7 @@ import json
 import pytest
 
 from controller.errors import BadInput
+from controller.model import names
 from controller.model.resources import CUSTOM, NATIVE
 from tests.support.cli import rollwright
 from tests.support.conversions import APP, CUSTOM_APP, NATIVE_APP, SCALED_OBJECT, converted, objects_in
@@ -95,9 +96,39 @@ def test_a_malformed_policy_is_never_dropped():
     assert "annotation rollwright.dev/step is unknown" in warning
 
     for rollout in ("{partiton: 1}", "{partition: half}", "[1]"):
-        custom = f"apiVersion: {CUSTOM.api_version}\nkind: Deployment\nspec:\n  rollout: {rollout}\n"
         with pytest.raises(BadInput, match=r"f:4: spec\.rollout\S* is malformed"):
-            converted(custom, NATIVE)
+            converted(custom_with(rollout), NATIVE)
+
+
+def custom_with(rollout):
+    return f"apiVersion: {CUSTOM.api_version}\nkind: Deployment\nspec:\n  rollout: {rollout}\n"
+
+
+@pytest.mark.parametrize(
+    ("field", "rollout"),
+    [
+        ("gates", "{steps: [{weight: 1}], gates: [{name: smoke, job: {fromCronJob: smoke}}]}"),
+        ("notify", "{notify: [chat]}"),
+    ],
+)
+def test_what_no_annotation_can_say_is_refused_with_the_way_out(field, rollout):
+    with pytest.raises(BadInput, match=rf"f:4: .* spec\.rollout\.{field}; .* to a RolloutPolicy"):
+        converted(custom_with(rollout), NATIVE)
+    assert converted(custom_with(rollout)) == (custom_with(rollout), [])
+
+
+@pytest.mark.parametrize(
+    ("rollout", "annotations"),
+    [
+        ("{steps: [{weight: 1, gates: []}], gates: [], notify: null}", {names.STEPS: '[{"weight": 1}]'}),
+        ("{steps: []}", {names.AUTO_ROLLBACK: "false"}),
+        ("{steps: null}", None),
+    ],
+    ids=["empty lists", "a policy of defaults still wins over a RolloutPolicy", "no policy"],
+)
+def test_a_policy_means_the_same_as_annotations(rollout, annotations):
+    (native,) = objects_in(converted(custom_with(rollout), NATIVE)[0])
+    assert native.get("metadata", {}).get("annotations") == annotations
 
 
 def test_a_version_shared_by_an_anchor_changes_only_for_the_deployment():
