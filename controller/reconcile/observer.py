@@ -12,6 +12,7 @@ from controller.model.actions import Action, Reason, Report, Severity
 from controller.model.builtin import is_probe
 from controller.model.deployment import Deployment, Key
 from controller.model.pod import Pod
+from controller.model.resources import POLICIES
 from controller.model.rollout_policy import RolloutPolicy
 from controller.model.writes import Create, Patch
 from controller.plan.identity.context import RolloutContext
@@ -123,6 +124,8 @@ class Observer:
         # The clock stands still, because the deadline is the built-in controller's to keep.
         report = await drive(backend, lambda: 0.0)
         context = RolloutContext(backend.seen, now=0.0)
+        if context.policies.obstacle:
+            return Verdict.UNKNOWN, f"cannot tell: it needs to list {POLICIES}"
         return _judge_report(context, report) if report else _judge_changes(context, backend.changes)
 
 

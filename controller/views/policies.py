@@ -10,7 +10,8 @@ from controller.model.actions import Obstacle
 from controller.model.deployment import Deployment
 from controller.model.measurement import Verdict
 from controller.model.meta import Metadata
-from controller.model.policy import MAX_STEPS, Policy
+from controller.model.policy import Policy
+from controller.model.policy_forms import MAX_STEPS
 from controller.model.resources import POLICIES
 from controller.model.rollout_policy import EVERYTHING, Policies, RolloutPolicy
 from controller.plan.identity.context import RolloutContext

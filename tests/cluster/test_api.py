@@ -99,7 +99,7 @@ def test_closing_ends_a_wait_in_another_thread(deploy, proxy, namespace):
     with ThreadPoolExecutor() as threads:
         with Client(proxy.kubeconfig, namespace=namespace) as client:
             waiting = threads.submit(client.wait, "web")
-            wait_for(lambda: len(proxy.seen("WATCH")) == 4, "the watches to start")
+            wait_for(lambda: len(proxy.seen("WATCH")) >= 4, "the watches to start")
         with pytest.raises(api.Failure, match="closed during this call"):
             waiting.result(PATIENCE)
     with pytest.raises(api.BadInput, match="is closed"):

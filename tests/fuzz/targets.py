@@ -13,7 +13,8 @@ from controller.files.conversion import convert
 from controller.files.reader import read_bytes
 from controller.kube.watch import Watch, _lines
 from controller.model.deployment import Deployment
-from controller.model.policy import ANNOTATIONS, MAX_STEPS, Policy
+from controller.model.policy import ANNOTATIONS, Policy
+from controller.model.policy_forms import MAX_STEPS
 from controller.model.resources import CUSTOM, NATIVE
 from controller.model.selector import Selector
 from hashing import canonical, same_meaning, template_hash

@@ -34,7 +34,7 @@ def outlives(process, fault):
 
     def has_looked_again():
         process.check()
-        return sum(request.matches("GET", CUSTOM_GROUP) for request in fault.hits) >= 2
+        return sum(request.matches("GET", CUSTOM_GROUP) for request in fault.hits) > 2  # One is for policies.
 
     wait_for(has_looked_again, "a second look for the custom kind")
     fault.cancel()

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from controller.model.resources import NATIVE, PODS, REPLICA_SETS
+from controller.model.resources import NATIVE, PODS, POLICIES, REPLICA_SETS
 from tests.support import manifests
 from tests.support.manifests import RECREATE, rolling
 from tests.support.rbac import GUEST, READ, grant
@@ -16,7 +16,7 @@ pytestmark = [pytest.mark.beyond_builtin, pytest.mark.native_only]
 
 @pytest.fixture
 def observe(sandbox, admin, namespace, own_controllers):
-    kubeconfig = grant(sandbox, admin, namespace, dict.fromkeys((NATIVE, REPLICA_SETS, PODS), READ))
+    kubeconfig = grant(sandbox, admin, namespace, dict.fromkeys((NATIVE, REPLICA_SETS, PODS, POLICIES), READ))
     return lambda: own_controllers.run("--observe", "-n", namespace, kubeconfig=kubeconfig)
 
 

@@ -185,6 +185,7 @@ def test_a_pause_and_a_partition_end_the_preview(deploy, run, file):
     assert split["steps"][-1]["awaits"] == "partition"
 
 
+@pytest.mark.usefixtures("_custom_kind")
 def test_one_bad_document_stops_no_other_and_a_secret_goes_nowhere(sandbox, admin, namespace, audit, file):
     rights = {NATIVE: [*READ, "create", "patch"], REPLICA_SETS: READ}
     guest = Commands(grant(sandbox, admin, namespace, rights), namespace)
@@ -201,4 +202,6 @@ def test_one_bad_document_stops_no_other_and_a_secret_goes_nowhere(sandbox, admi
     assert f"{path}:5: its namespace is 'another'" in result.stderr
     assert "you may not create ReplicaSets" in result.stderr
     assert "hunter2" not in result.stdout + result.stderr
-    assert {request.resource for request in audit.requests(GUEST)} == {"deployments", "replicasets"}
+    touched = {request.resource for request in audit.requests(GUEST)}
+    assert touched == {"deployments", "replicasets", "rolloutpolicies"}
+    assert "you cannot read RolloutPolicies" in result.stderr

@@ -160,14 +160,14 @@ def test_a_watch_outlasts_those_that_fail_and_names_each(sandbox, create, start,
     assert (last["broken"], last["slow"]) == (("failed", 1), ("complete", 1))
 
 
-def test_fifty_share_five_watches_and_one_timeout_and_take_turns(sandbox, create, start, namespace):
+def test_fifty_share_six_watches_and_one_timeout_and_take_turns(sandbox, create, start, namespace):
     for n in range(50):
         create((NATIVE, CUSTOM)[n % 2], f"app-{n}")
     with FaultProxy(sandbox.kubeconfig) as proxy:
         waiting = start("status", "-l", f"part-of={namespace}", "--timeout=3s", kubeconfig=proxy.kubeconfig)
         assert waiting.wait(PATIENCE) == 1
         assert waiting.log().count("error: gave up on") == 50
-        assert len(proxy.seen("WATCH")) == 5
+        assert len(proxy.seen("WATCH")) == 6
 
         stuck = proxy.hold("PATCH", times=None, where=lambda request: not request.path.endswith("/app-1"))
         pausing = start("pause", "-l", f"part-of={namespace}", kubeconfig=proxy.kubeconfig)

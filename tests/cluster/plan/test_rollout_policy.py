@@ -102,7 +102,7 @@ def test_a_user_who_cannot_read_policies_is_told_the_truth_and_can_steer(
 
     told = guest.attempt("status", "web", "--watch", "--until=hold", "-o", "json")
     assert "you cannot read its RolloutPolicy standard" in told.stderr
-    found = json.loads(told.stdout)
+    found = json.loads(told.stdout.splitlines()[-1])
     assert (found["awaits"], found["step"]["number"], found["step"]["of"]) == ("promotion", 1, 2)
     assert found["causes"] == []
     (file := tmp_path / "web.json").write_text(json.dumps(manifests.deployment(image="v3", kind=kind)))
