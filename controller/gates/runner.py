@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Coroutine, MutableMapping, Sequence
 from contextvars import Context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -23,10 +23,9 @@ from controller.model.release import cut
 
 log = logging.getLogger(__name__)
 
-# What is said of a gate costs a write. So a trouble is told only after this many looks in a row have
-# found nothing, and is worded anew at most once in this many seconds.
+# What is said of a gate costs a write. So a trouble is told only when this many looks in a row have found
+# nothing, and is worded anew only when this many agree.
 _PATIENCE = 3
-_REWORD_AFTER = 60.0
 
 
 def meter_for(reach: Reach, run: GateRun) -> Meter:
@@ -47,8 +46,7 @@ class _Running:
     run: GateRun  # as it was last planned
     meter: Meter
     task: asyncio.Task[None] | None = None
-    misses: int = 0  # looks in a row that found nothing
-    worded_at: float = 0.0
+    misses: list[str] = field(default_factory=list)  # why the last looks in a row found nothing
 
 
 class GateRunner:
@@ -124,19 +122,18 @@ class GateRunner:
             log.exception("cannot measure gate %s", run.gate.name, extra={"deployment": run.deployment.key})
             words = f"rollwright failed with {type(error).__name__}; its log has the details"
             return self._miss(running, Failure(words))
-        running.misses = 0
+        running.misses = []
         return replace(found, trouble=cut(found.trouble, LONGEST_TROUBLE))
 
     def _miss(self, running: _Running, failure: Failure) -> Measurement | None:
         """No data is no verdict. Nor does an earlier pass stand, so that the timeout can run."""
-        needs_mending, now = isinstance(failure, NoData) and failure.needs_mending, self._clock()
+        needs_mending = isinstance(failure, NoData) and failure.needs_mending
         last = self._measurements.get(running.run.id) or running.run.recorded
-        running.misses += 1
-        if running.misses < _PATIENCE and not (needs_mending or last.trouble):
-            return None
-        if last.trouble and last.needs_mending == needs_mending and now < running.worded_at + _REWORD_AFTER:
-            return last
-        running.worded_at, trouble = now, cut(str(failure), LONGEST_TROUBLE)
+        trouble = cut(str(failure), LONGEST_TROUBLE)
+        misses = running.misses = [*running.misses, trouble][-_PATIENCE:]
+        is_lasting = (misses.count(trouble) if last.trouble else len(misses)) == _PATIENCE
+        if not is_lasting and needs_mending <= last.needs_mending:
+            return last if last.trouble else None
         summary = last.summary if last.samples else ""
         return replace(
             last, verdict=Verdict.UNDECIDED, summary=summary, trouble=trouble, needs_mending=needs_mending
