@@ -80,6 +80,7 @@ bench: .venv/installed
 
 bench-gates: .venv/installed
 	$(BIN)/python -m bench.gates
+	$(BIN)/python -m bench.hanging_gates
 
 ## Generated files
 

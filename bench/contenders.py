@@ -14,6 +14,7 @@ class Contender(NamedTuple):
     kind: Resource
     is_builtin: bool = False
     tuned: bool = False
+    flags: tuple[str, ...] = ()  # more for `rollwright run`
 
     @property
     def user(self) -> str:
@@ -28,6 +29,7 @@ class Contender(NamedTuple):
         return cluster.start_rollwright(
             *(("--native", "--builtin-is-off") if self.kind == NATIVE else ()),
             f"--system-namespace={LEASES_IN}" if elected else "--no-leader-elect",
+            *self.flags,
         )
 
 

@@ -64,7 +64,9 @@ def wait_passed(deployment, name):
 
 
 def wait_trouble(deployment, name, saying):
-    return wait_measured(deployment, name, lambda found: saying in found.get("trouble", ""), f"to say {saying}")
+    return wait_measured(
+        deployment, name, lambda found: saying in found.get("trouble", ""), f"to say {saying}"
+    )
 
 
 def wait_stopped(deployment):

@@ -9,7 +9,9 @@ from tests.support.gates import endpoints_file
 @pytest.fixture
 def start(own_controllers, tmp_path, _custom_kind):
     """Starts a controller with these endpoints, by name and URL."""
-    return lambda *flags, **urls: own_controllers.start("--endpoints", endpoints_file(tmp_path, **urls), *flags)
+    return lambda *flags, **urls: own_controllers.start(
+        "--endpoints", endpoints_file(tmp_path, **urls), *flags
+    )
 
 
 @pytest.fixture

@@ -31,7 +31,9 @@ from tests.support.waiting import wait_for
 pytestmark = pytest.mark.beyond_builtin
 
 RATE = 20_000  # requests a second for each pod, so that one window leaves no doubt
-STABLE, SAME, WORSE = (f"{tag}-errors{percent}-rps{RATE}" for tag, percent in (("v1", 1), ("v2", 1), ("v3", 3)))
+STABLE, SAME, WORSE = (
+    f"{tag}-errors{percent}-rps{RATE}" for tag, percent in (("v1", 1), ("v2", 1), ("v3", 3))
+)
 AT_ONCE = [{"weight": 50, "hold": "0s"}]
 DURATIONS = 'http_request_duration_seconds_{}{{namespace="$namespace",pod=~"$pods"{}}}'
 SLOW = f"{DURATIONS.format('count', '')} - " + DURATIONS.format("bucket", ',le="0.25"')
@@ -44,22 +46,31 @@ def release(deployment, image):
 def test_a_release_that_is_ready_and_worse_is_stopped_and_says_why(
     start, gated, prometheus, admin, namespace
 ):
-    policy = manifests.rollout_policy(selector={"matchLabels": {"tier": "web"}}, steps=AT_ONCE, gates=[compare()])
+    policy = manifests.rollout_policy(
+        selector={"matchLabels": {"tier": "web"}}, steps=AT_ONCE, gates=[compare()]
+    )
     admin.create(POLICIES, namespace, policy)
     plain = manifests.deployment("plain", STABLE, scraped=True)
     plain["metadata"]["labels"] = {"tier": "web"}
-    by_hash = {field: query.replace('pod=~"$pods"', 'pod_template_hash="$hash"') for field, query in (("bad", ERRORS), ("total", REQUESTS))}
+    by_hash = {
+        field: query.replace('pod=~"$pods"', 'pod_template_hash="$hash"')
+        for field, query in (("bad", ERRORS), ("total", REQUESTS))
+    }
     stable = [
         Deployment.create(admin, NATIVE, namespace, plain),
         gated("hashed", STABLE, compare(**by_hash), steps=AT_ONCE),
         # The stable revision has no error, and so no series for one. Its name is cut in its pods' names.
         gated("with.a-long-name-" + "x" * 42, f"v1-rps{RATE}", compare(), steps=AT_ONCE),
-        gated("slow", STABLE, compare("latency", bad=SLOW, total=DURATIONS.format("count", "")), steps=AT_ONCE),
+        gated(
+            "slow", STABLE, compare("latency", bad=SLOW, total=DURATIONS.format("count", "")), steps=AT_ONCE
+        ),
         gated("hungry", STABLE, threshold(), steps=AT_ONCE),
         gated("dry", STABLE, compare(dryRun=True)),
     ]
     start(prometheus=prometheus.url)
-    plain, hashed, long_name, slow, hungry, dry = (release(each, f"{WORSE}-latency300-memory300") for each in stable)
+    plain, hashed, long_name, slow, hungry, dry = (
+        release(each, f"{WORSE}-latency300-memory300") for each in stable
+    )
 
     for each in (plain, hashed, long_name):
         outcome = wait_stopped(each)
@@ -88,7 +99,9 @@ def test_a_step_waits_for_a_verdict_and_the_next_template_inherits_none(start, g
     start(prometheus=prometheus.url)
     release(replaced, SAME)
     release(clean, f"v2-rps{RATE}")
-    release(web, SAME).wait(lambda found: "until it passes gate" in str(found.status), "to wait for its gates")
+    release(web, SAME).wait(
+        lambda found: "until it passes gate" in str(found.status), "to wait for its gates"
+    )
 
     wait_held(replaced, "step 2 of 2", **{STABLE: 1, SAME: 1})
     assert measurement(replaced, "errors")["verdict"] == "passed"
@@ -134,16 +147,22 @@ def test_while_prometheus_is_down_a_release_holds_and_then_goes_on(start, gated,
     with prometheus.down():
         wait_trouble(web, "errors", "endpoint prometheus refused the connection")
         # The earlier pass does not end a step of which the gate has not seen the end.
-        wait_held(web.update(rollout={"steps": AT_ONCE}), "until it passes gate errors", **{STABLE: 1, SAME: 1})
+        wait_held(
+            web.update(rollout={"steps": AT_ONCE}), "until it passes gate errors", **{STABLE: 1, SAME: 1}
+        )
     assert web.wait_complete().sizes() == {STABLE: 0, SAME: 2}
 
 
-def test_a_gate_that_has_passed_goes_on_watching_with_few_writes(start, gated, prometheus, namespace, audit, cli):
+def test_a_gate_that_has_passed_goes_on_watching_with_few_writes(
+    start, gated, prometheus, namespace, audit, cli
+):
     steps = [{"weight": 50, "hold": "0s"}, {"weight": 50, "gates": []}]
     web = gated("web", STABLE, compare(), steps=steps)
     start(prometheus=prometheus.url)
     wait_held(release(web, SAME), "step 2 of 2", **{STABLE: 1, SAME: 1})
-    seen = wait_measured(web, "errors", lambda found: found["samples"] >= 4, "to have four samples")["samples"]
+    seen = wait_measured(web, "errors", lambda found: found["samples"] >= 4, "to have four samples")[
+        "samples"
+    ]
     audit.reset()
     wait_measured(web, "errors", lambda found: found["samples"] >= 2 * seen, "to have twice the samples")
     assert len([write for write in audit.writes() if write.resource != "events"]) <= 1
