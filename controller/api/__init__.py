@@ -4,6 +4,7 @@ from controller.api.client import Client
 from controller.errors import BadInput, Failure
 from controller.kube.errors import Conflict, NotFound, Refused, Unanswered, Unauthorized
 from controller.model.pod import Cause
+from controller.operations.check.results import CheckResult, GateCheck
 from controller.operations.diff.preview import Preview, PreviewList
 from controller.operations.update import UpdateResult
 from controller.views.history import Comparison, History, Revision
@@ -22,12 +23,14 @@ from controller.views.wait import DeploymentDeleted, RolloutFailed, WaitError, W
 __all__ = [
     "BadInput",
     "Cause",
+    "CheckResult",
     "Client",
     "Comparison",
     "Conflict",
     "DeploymentDeleted",
     "Failure",
     "FieldChange",
+    "GateCheck",
     "GateState",
     "GateSummary",
     "History",

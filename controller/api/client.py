@@ -14,6 +14,9 @@ from controller.errors import BadInput, Failure
 from controller.kube.client import ApiClient
 from controller.kube.options import ConnectionOptions
 from controller.model.release import Verb
+from controller.operations.check.addresses import Addresses
+from controller.operations.check.checker import check_gates
+from controller.operations.check.results import CheckResult
 from controller.operations.diff.dry_apply import ApplyOptions
 from controller.operations.diff.preview import PreviewList, preview_file
 from controller.operations.pause import set_paused
@@ -143,6 +146,23 @@ class Client:
             return previews
 
         return self._run(namespace, preview)
+
+    def check(
+        self,
+        name: str,
+        *,
+        namespace: str | None = None,
+        endpoints: "str | os.PathLike[str] | None" = None,
+        prometheus: str | None = None,
+    ) -> CheckResult:
+        """Run the queries of its gates now. A gate that could not work makes `ok` false, and raises nothing.
+
+        `endpoints` is the path of the controller's endpoints file, and `prometheus` a URL to ask instead.
+        """
+        path = os.fspath(endpoints) if isinstance(endpoints, os.PathLike) else endpoints
+        _check_text(endpoints=path, prometheus=prometheus)
+        addresses = Addresses.read(path, prometheus)
+        return self._run(namespace, lambda api: check_gates(api, _reference(name), addresses))
 
     def undo(
         self,

@@ -26,6 +26,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "status": ("status", "Show or follow a rollout, and why it is stuck."),
     "history": ("history", "Show what each revision changed."),
     "diff": ("diff", "Show what applying a file would do to the pods."),
+    "check": ("check", "Try a Deployment's gates, before a release depends on them."),
     "hash": ("hash", "Print the ReplicaSet name for each Deployment in a file."),
     "set": ("set", "Change the images of containers, with `set image`."),
     "undo": ("update:undo", "Return to an earlier revision."),

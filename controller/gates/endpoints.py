@@ -224,10 +224,17 @@ def _url(node: yaml.Node, type_: EndpointType) -> str:
         if re.match(r"[A-Za-z0-9]+://", text):
             return text
         raise _Malformed(node, "url must be one of Apprise's, such as slack://TOKEN/CHANNEL")
+    if http_host(text):
+        return text
+    raise _Malformed(node, "url must be http://HOST[:PORT][/PATH] or https://HOST[:PORT][/PATH]")
+
+
+def http_host(text: str) -> str | None:
+    """The host and port, if it is an HTTP URL."""
     with suppress(ValueError):
         if (url := URL(text)).scheme in ("http", "https") and url.host and " " not in text:
-            return text
-    raise _Malformed(node, "url must be http://HOST[:PORT][/PATH] or https://HOST[:PORT][/PATH]")
+            return url.host_port_subcomponent
+    return None
 
 
 def _namespaces(node: yaml.Node) -> frozenset[str]:

@@ -75,12 +75,7 @@ class JobMeter(Meter):
     async def _create(self, run: GateRun) -> Json:
         if self._found.job:
             raise NoData(f"Job {self._name} was deleted before it ended, and is made only once")
-        cron_job = await self._get(CRON_JOBS, self._cron_job)
-        if cron_job is None:
-            raise NoData(f"there is no CronJob {self._cron_job} to make its Job from", needs_mending=True)
-        if not cron_job["spec"].get("suspend"):
-            # A CronJob that runs by its schedule is real work, which a release must not repeat.
-            raise NoData(f"CronJob {self._cron_job} must have `suspend: true`", needs_mending=True)
+        cron_job = await suspended_cron_job(self._api, self._namespace, self._cron_job)
         pods = [pod for pod in run.new.own_pods(await read_pods(self._api, run.deployment)) if pod.ready]
         body = job_for(run, self._name, cron_job["spec"]["jobTemplate"], pods)
         with suppress(AlreadyExists):
@@ -93,6 +88,16 @@ class JobMeter(Meter):
                 await self._api.request("GET", resource.path(self._namespace, name)), type=Json
             )
         return None
+
+
+async def suspended_cron_job(api: ApiClient, namespace: str, name: str) -> Json:
+    cron_job = await api.find(CRON_JOBS, namespace, name)
+    if cron_job is None:
+        raise NoData(f"there is no CronJob {name} to make its Job from", needs_mending=True)
+    if not cron_job["spec"].get("suspend"):
+        # A CronJob that runs by its schedule is real work, which a release must not repeat.
+        raise NoData(f"CronJob {name} must have `suspend: true`", needs_mending=True)
+    return cron_job
 
 
 def job_for(run: GateRun, name: str, template: Json, pods: list[Pod]) -> Json:

@@ -1,11 +1,12 @@
 """The PromQL of a gate: its variables, and the counters that `compare` takes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 VARIABLES = ("namespace", "name", "pods", "hash")
+OF_A_REVISION = frozenset({"pods", "hash"})
 
 _STRING_OR_COMMENT = re.compile(
     r"""(?P<regex>[=!]~\s*)?(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)|\#[^\n]*"""
@@ -22,6 +23,43 @@ class Variables(NamedTuple):
     name: str
     hash: str
     pods: Iterable[str]
+
+
+class Matcher(NamedTuple):
+    text: str  # such as `code=~"5.."`
+
+    @property
+    def label(self) -> str:
+        """Empty for a metric's name in quotes, which has no operator."""
+        operator = re.match(r"""(\w+|"[^"]*"|'[^']*'|`[^`]*`)\s*[=!]""", self.text)
+        return operator[1] if operator else ""
+
+    @property
+    def names_metric(self) -> bool:
+        return self.label in ("", "__name__")
+
+    @property
+    def picks_revision(self) -> bool:
+        return bool(variables_in(self.text) & OF_A_REVISION)
+
+
+class Selector(NamedTuple):
+    metric: str
+    matchers: Sequence[Matcher]
+
+    def __str__(self) -> str:
+        return f"{self.metric}{{{', '.join(each.text for each in self.matchers)}}}"
+
+
+def selectors(query: str) -> list[Selector]:
+    """Those that have braces, taken apart."""
+    query = _STRING_OR_COMMENT.sub(lambda token: token[0] if token["string"] else " ", query)
+    outside, found = _without_strings(query), []
+    for match in re.finditer(r"(?:([A-Za-z_:][\w:]*+)\s*+)?\{([^{}]*+)\}", outside):
+        parts = re.compile("[^,]+").finditer(outside, *match.span(2))
+        texts = (query[part.start() : part.end()].strip() for part in parts)
+        found.append(Selector(match[1] or "", [Matcher(text) for text in texts if text]))
+    return found
 
 
 def fill(query: str, variables: Variables) -> str:
@@ -54,10 +92,10 @@ def counters(query: str) -> tuple[str, ...]:
         raise ValueError(
             'must be a counter such as requests_total{pod=~"$pods"}, with no rate(), sum() or range'
         )
-    selectors = tuple(query[match.start(n) : match.end(n)].strip() for n in (1, 2) if match[n])
-    if not all(variables_in(selector) & {"pods", "hash"} for selector in selectors):
+    parts = tuple(query[match.start(n) : match.end(n)].strip() for n in (1, 2) if match[n])
+    if not all(variables_in(part) & OF_A_REVISION for part in parts):
         raise ValueError('cannot tell the two revisions apart; add pod=~"$pods"')
-    return selectors
+    return parts
 
 
 def _variables_in_strings(query: str) -> Iterator[str]:

@@ -33,7 +33,7 @@ WRITES = {
     "abort": [],
     "retry": [],
 }
-TESTED_ONE_BY_ONE = {"list", "status", "history", "diff", "pull", "push"}
+TESTED_ONE_BY_ONE = {"list", "status", "history", "diff", "check", "pull", "push"}
 TESTED_WITH_THEIR_OWN = {"migrate", "uninstall"}
 READ_NO_DEPLOYMENT = {"run", "demo", "install", "convert", "hash"}
 
@@ -87,7 +87,7 @@ def test_no_command_and_no_method_is_left_out():
     commands = {each for each in every_command() if not each.startswith("sandbox")}
     assert commands == {*WRITES, *TESTED_ONE_BY_ONE, *TESTED_WITH_THEIR_OWN, *READ_NO_DEPLOYMENT}
     methods = {name.replace("_", " ") for name in vars(api.Client) if not name.startswith("_")}
-    assert methods == {*WRITES, "list", "status", "wait", "history", "compare", "diff", "close"}
+    assert methods == {*WRITES, "list", "status", "wait", "history", "compare", "diff", "check", "close"}
 
 
 @both_ways
@@ -109,7 +109,9 @@ def test_the_source_is_shown_as_moved_and_the_name_means_the_target(web, cli, cl
     for name in ("web", source):
         assert json.loads(cli("history", name, "-ojson"))["apiVersion"] == to.api_version
         assert f"{target} complete" in cli("status", name, *WAIT)
-        for result in (client.wait(name, timeout=PATIENCE), client.history(name), client.compare(name, 1)):
+        assert cli("check", name).startswith(f"{target} has no gates")
+        reads = client.history(name), client.compare(name, 1), client.check(name)
+        for result in (client.wait(name, timeout=PATIENCE), *reads):
             assert (result.api_version, len(result.warnings)) == (to.api_version, name == source)
     assert f"so this is about {target}" in cli.attempt("history", source).stderr
     assert json.loads(cli("status", "web", "-ojson"))["apiVersion"] == to.api_version

@@ -1,0 +1,1 @@
+"""`check`: tries a Deployment's gates now, and stores nothing."""
