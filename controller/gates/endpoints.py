@@ -161,8 +161,9 @@ def _entries(data: bytes, path: Path) -> list[yaml.Node]:
         raise BadInput(f"{path}:{error.line}: {error}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = '; write "*" in quotes' if "alias" in f"{error.context} {error.problem}" else ""
-        raise BadInput(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from None
+        is_star = "alias" in f"{error.context} {error.problem}"
+        hint = 'write "*" in quotes' if is_star else "look for a tab, a no-break space, or a missing quote"
+        raise BadInput(f"{path}:{line}: not valid YAML: {error.problem}; {hint}") from None
     except yaml.YAMLError:
         raise BadInput(f"{path}: not UTF-8 text, or it has control characters; save it as UTF-8") from None
 

@@ -69,6 +69,7 @@ def test_a_file_is_read_as_people_save_it(path, data):
     {
         "empty": ("# hunter2\n", ": is empty; for no endpoints, write `endpoints: []`"),
         "an open quote": ("endpoints:\n- url: 'hunter2", ":2: not valid YAML"),
+        "a tab": ("endpoints:\n\t- url: hunter2", "look for a tab"),
         "a bare star": ("endpoints:\n- namespaces: [*]", 'write "*" in quotes'),
         "a token that looks like an alias": ("endpoints:\n- url: *hunter2", ":2: not valid YAML"),
         "a control character": ("endpoints: hunter2\0", ": not UTF-8 text"),
