@@ -1,4 +1,4 @@
-"""`python -m bench.hanging_gates`: one rollout, alone and then beside gated releases whose Prometheus hangs."""
+"""One rollout, alone and then beside many gated releases whose Prometheus hangs."""
 
 import asyncio
 import json
