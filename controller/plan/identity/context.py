@@ -122,6 +122,9 @@ class RolloutContext:
         """Put the policy's name into the record, and say why the split must be held if it is unknown."""
         in_force, is_recorded = self.deployment.policy, self.release_is_recorded
         name = policy.name_to_record(in_force, self.release, self.stored, is_recorded=is_recorded)
+        # Policies that cannot be followed count too, or deleting them would let the release go on ungated.
+        selecting = policy.selecting(self.snapshot.deployment, self.policies.found)
+        name = name or min((each.metadata.name for each in selecting), default=None)
         self.release = replace(self.release, policy=name)
         return policy.reason_to_hold(self.snapshot.deployment, in_force, self.release, self.policies)
 

@@ -14,11 +14,15 @@ from controller.model.rollout_policy import Policies, RolloutPolicy
 _MAX_NAMED = 5
 
 
+def selecting(deployment: Deployment, found: Iterable[RolloutPolicy]) -> list[RolloutPolicy]:
+    """Its own policy wins whole, so then there are none."""
+    labels = deployment.metadata.labels
+    return [] if deployment.has_own_policy else [each for each in found if each.selects(labels)]
+
+
 def with_policy_in_force(deployment: Deployment, found: Iterable[RolloutPolicy]) -> Deployment:
-    """Its own policy wins whole. Otherwise it follows the one RolloutPolicy that selects it."""
-    if deployment.has_own_policy:
-        return deployment
-    matching = [each for each in found if each.selects(deployment.metadata.labels)]
+    """It follows the one RolloutPolicy that selects it."""
+    matching = selecting(deployment, found)
     if not matching:
         return deployment
     policy = matching[0].policy
