@@ -115,9 +115,8 @@ def _status(
     if not (is_awaited and release.held_since and measurement.verdict is Verdict.UNDECIDED):
         return status
 
-    # The timeout runs from the start of the step or, if the gate had passed, from when its data ceased.
-    had_passed = run.recorded.verdict is Verdict.PASSED
-    since = (earlier and earlier.undecided_since) or (context.now if had_passed else 0.0)
+    # The timeout runs from when this step first finds it undecided, so a gate that is edited gets all of it.
+    since = (earlier and earlier.undecided_since) or context.now
     since = Timestamp(max(since, release.held_since))
     # A new leader looks for itself first. The verdict may have come while nobody was watching.
     has_looked = live is not None or bool(earlier and earlier.timed_out)
