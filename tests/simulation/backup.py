@@ -7,7 +7,8 @@ class Backup:
     def __init__(self, world):
         self._world = world
         self._stored = world.server.back_up()
-        parts = world.workloads, world.oracles, world.oracles.stops, world.oracles.freshness
+        oracles = world.oracles
+        parts = world.workloads, oracles, oracles.stops, oracles.freshness, oracles.gating
         self._parts = [
             (part, deepcopy({key: getattr(part, key) for key in part.BACKED_UP})) for part in parts
         ]

@@ -5,13 +5,17 @@ from unittest import mock
 
 from msgspec.structs import replace
 
+from controller.gates.runner import GateRunner
 from controller.kube import writes
 from controller.model import release_codec, release_labels, steps
 from controller.model.deployment import Deployment
+from controller.model.gates import Gate
+from controller.model.measurement import Measurement, Verdict
 from controller.model.replica_set import ReplicaSet
 from controller.model.steps import Step
-from controller.plan.identity import creation, matching, new_release, ownership, position, revisions
-from controller.plan.policy import fail_fast
+from controller.model.timestamp import Timestamp
+from controller.plan.identity import creation, matching, new_release, ownership, policy, position, revisions
+from controller.plan.policy import fail_fast, gates, policy_reads
 from controller.plan.status import conditions, report
 from controller.plan.strategy import recreate, room, sizing
 from controller.reconcile.executor import Executor
@@ -219,3 +223,52 @@ def a_standby_trusts_its_cache(*_):
 @bug(TAKEOVER, Feed, "newest", only="set_image scale stale_cache take_over", wrap=property)
 def the_note_leaves_out_the_replies(_, feed):
     return feed._watched_up_to
+
+
+@bug(9, GateRunner, "_look", only="set_image set_image answer_gate")
+async def a_new_attempt_inherits_passes(original, runner, running):
+    passes, key = vars(runner).setdefault("passes", {}), (running.run.gate.name, running.run.step)
+    found = passes.get(key) or await original(runner, running)
+    if found and found.verdict is Verdict.PASSED and not running.run.gate.kind.is_metric:
+        passes[key] = found
+    return found
+
+
+@bug(9, GateRunner, "_miss", only="set_image answer_gate")
+def silence_passes(_, runner, *__):
+    return Measurement(Verdict.PASSED, until=Timestamp(runner._clock()))
+
+
+@bug(9, GateRunner, "_miss", only="set_image answer_gate")
+def an_error_fails(*_):
+    return Measurement(Verdict.FAILED)
+
+
+@bug(9, gates, "_lets_step_end", only="set_image answer_gate")
+def a_pass_from_early_in_the_hold_ends_the_step(_, gate, measurement, intent):
+    return measurement.verdict is Verdict.PASSED
+
+
+@bug(9, Gate, "timeout_seconds", only="set_image answer_gate", wrap=property)
+def a_gate_times_out_early(original, gate):
+    return original.fget(gate) / 2
+
+
+@bug(9, gates, "cause_of_failure", only="set_image answer_gate")
+def a_gate_never_times_out(original, status, now):
+    return original(replace(status, timed_out=False), now)
+
+
+@bug(7, gates, "_is_news", only="set_image answer_gate")
+def every_sample_is_written(*_):
+    return True
+
+
+@bug(9, policy, "reason_to_hold", only="set_image delete_rollout_policies")
+def a_deleted_policy_lets_the_release_go_on(*_):
+    return None
+
+
+@bug(9, policy_reads, "is_needed", only="hide_policies delete_rollout_policies")
+def a_release_begins_from_the_cached_policies(*_):
+    return False

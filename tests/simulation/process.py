@@ -6,6 +6,7 @@ from functools import partial
 
 import msgspec
 
+from controller.gates.runner import GateRunner
 from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
 from controller.model.actions import Reason
 from controller.model.resources import POLICIES, REPLICA_SETS
@@ -14,6 +15,7 @@ from controller.reconcile.executor import Environment, Executor
 from controller.reconcile.reconciler import Clock, Reconciler
 from controller.reconcile.state import ClusterState
 from controller.runtime.workers import Workers
+from tests.simulation.meters import ENDPOINTS, ScriptedMeter
 from tests.simulation.objects import US, controller_uid, deleting, name, selected, uid
 from tests.simulation.server import error
 from tests.simulation.steps.faults import TIMEOUT
@@ -41,6 +43,8 @@ class PlanBasis:
 
     deployment: dict
     replica_sets: list
+    policies: list
+    planned_at: float
     told_up_to: int  # the watch of ReplicaSets had delivered every change up to this version
     write: object
     target: dict | None  # the version of the object that the write was made for
@@ -68,7 +72,11 @@ class Process:
         self._task = self._workers = self._reconciler = None
         self.stopping = False
         state = self.state = ClusterState(world.loop.time)
-        self.streams = {each: Stream(world, state, each) for each in (REPLICA_SETS, world.server.kind)}
+        state.endpoints, state.policies_are_served = ENDPOINTS, world.setup.gated
+        watched = REPLICA_SETS, world.server.kind, *[POLICIES] * world.setup.gated
+        self.streams = {each: Stream(world, state, each) for each in watched}
+        meter = partial(ScriptedMeter, world, self)
+        self._gates = GateRunner(meter, state.measurements, state.wake, world.loop.wall)
         state.on_distrust = self._relist
         state.snapshot = partial(self._note_snapshot, state.snapshot)
 
@@ -81,13 +89,14 @@ class Process:
         loop, state = self._world.loop, self.state
         environment = Environment(self, state, lambda deployment, event: None, lambda _: not self.stopping)
         reconciler = self._reconciler = Reconciler(
-            environment, Clock(loop.wall, loop.time), self._new_executor
+            environment, Clock(loop.wall, loop.time), self._new_executor, measure=self._gates.measure
         )
         self._workers = Workers(state.queue, lambda turn: reconciler.reconcile(turn.key), 2)
         self._task = loop.create_task(self._workers.run())
 
     async def stop(self):
         """Returns the note for the next leader. There is none if the Lease has to expire."""
+        self._gates.stop()
         self.stopping = True
         self._workers.stop()
         await asyncio.wait([self._task], timeout=_GRACE)
@@ -97,6 +106,7 @@ class Process:
         return {resource: stream.feed.newest for resource, stream in self.streams.items()}
 
     def kill(self):
+        self._gates.stop()
         self._task.cancel()
         for stream in self.streams.values():
             stream.close()
@@ -117,7 +127,9 @@ class Process:
 
     def _note_snapshot(self, take, *args):
         snapshot = take(*args)
-        self._planned = snapshot, self.streams[REPLICA_SETS].told_up_to, self._world.server.restores
+        world, policies = self._world, snapshot.answers.policies or snapshot.policies
+        told_up_to = self.streams[REPLICA_SETS].told_up_to
+        self._planned = snapshot, policies.found, world.loop.wall(), told_up_to, world.server.restores
         return snapshot
 
     async def _note_action(self, write, action):
@@ -128,10 +140,12 @@ class Process:
 
     def _basis_of(self, action):
         world, write = self._world, action.write
-        snapshot, told_up_to, restores = self._planned
+        snapshot, policies, planned_at, told_up_to, restores = self._planned
         basis = PlanBasis(
             world.source_of(snapshot.deployment.metadata),
             [world.source_of(rs.metadata) for rs in snapshot.candidates],
+            [world.source_of(policy.metadata) for policy in policies],
+            planned_at,
             told_up_to if restores == world.server.restores else min(told_up_to, world.server.restored_to),
             write,
             None if isinstance(write, Create) else world.source_of(write.seen),
@@ -223,13 +237,17 @@ class Process:
         if path == f"/apis/{POLICIES.api_version}":
             return {"resources": []}
         plural, object_name, subresource = [*path.partition("/namespaces/")[2].split("/")[1:], "", ""][:3]
-        resource = REPLICA_SETS if plural == "replicasets" else server.kind
+        resource = {each.plural: each for each in server.objects}.get(plural)
+        if resource == POLICIES and world.loop.time() < world.policies_forbidden_until:
+            raise error(403, "Forbidden", "no role lets it list RolloutPolicies")
         world.oracles.basis = basis
         if method == "GET" and object_name:
             return self._get(resource, object_name)
         if method == "GET":
             if plural == "events":
                 items = []
+            elif resource == POLICIES:
+                items = list(server.objects[POLICIES].values())
             elif plural == "pods":
                 items = [pod.as_object() for pod in world.workloads.everything()]
                 self._stuck = world.workloads.stuck()

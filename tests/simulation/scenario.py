@@ -34,6 +34,24 @@ _RECOVERIES = (
     *("set_policy", "promote", "abort", "undo", "change_strategy", "delete_replica_set"),
     *("crash_after_write", "lose_reply", "delay_write", "stale_cache", "relist"),
 )
+# Gates and RolloutPolicies, which no other scenario has.
+_GATES = (
+    *("set_image", "answer_gate") * 6,
+    *("apply_rollout_policy", "retry", "resume") * 3,
+    *("delete_rollout_policies", "hide_policies", "promote", "crash_after_write", "take_over") * 2,
+    *(
+        "set_tier",
+        "set_own_gates",
+        "abort",
+        "pause",
+        "scale",
+        "undo",
+        "restart",
+        "pods_fail",
+        "kubectl_replace",
+    ),
+    *("lose_reply", "delay_write", "stale_cache", "outage", "back_up", "restore", "double_rollout_policy"),
+)
 
 
 class Setup(msgspec.Struct, frozen=True):
@@ -48,6 +66,7 @@ class Setup(msgspec.Struct, frozen=True):
     watch_delay: float = 0.01
     lag: float = 0.05
     termination: float = 0.1
+    gated: bool = False  # the kind RolloutPolicy is installed, and one selects the Deployment at first
 
 
 class Step(msgspec.Struct, frozen=True, array_like=True):
@@ -77,6 +96,7 @@ class Scenario(msgspec.Struct, frozen=True):
 def generate(seed, only=()):
     """With `only`, the names of some kinds of step, there are no others."""
     rng = random.Random(seed)
+    only = only or {1: _RECOVERIES, 3: _STOPS, 5: _INCIDENTS, 6: _GATES, 7: _CANARIES}.get(seed % 8, ())
     setup = Setup(
         seed,
         kind=rng.choice(("native", "custom")),
@@ -88,11 +108,13 @@ def generate(seed, only=()):
         watch_delay=rng.choice((0.01, 0.01, 0.3)),
         lag=rng.choice((0.05, 0.05, 1.0)),
         termination=rng.choice((0.1, 3.0)),
+        gated=any(STEPS[name].group == "gate" for name in only),
     )
     kinds = sorted(STEPS.values(), key=lambda kind: kind.name)
-    if only := only or {1: _RECOVERIES, 3: _STOPS, 5: _INCIDENTS, 7: _CANARIES}.get(seed % 8):
+    if only:
         weights = [only.count(kind.name) for kind in kinds]
     else:
+        kinds = [kind for kind in kinds if kind.weight]
         weights = _uneven_weights(rng, kinds)
     steps = []
     for kind in rng.choices(kinds, weights, k=STEP_COUNT):
@@ -105,6 +127,7 @@ def generate(seed, only=()):
             if rng.random() < 0.02
             else rng.choice((0, 0, 0, 0.02, 0.05, 0.2, 0.5, 1, 3, 8))
         )
+        wait *= 3 if setup.gated and wait < 8 else 1  # A gate needs some looks.
         arguments = {argument: rng.choice(choices) for argument, choices in kind.choices.items()}
         steps.append(Step(wait, kind.name, arguments, writes, rng.getrandbits(16)))
     return Scenario(setup, steps)
@@ -138,5 +161,5 @@ def _simplifications(scenario):
                 yield Scenario(setup, [*steps[:start], kept_in_time, *after[1:]])
         length //= 2
     for field, plain in msgspec.structs.asdict(Setup(setup.seed)).items():
-        if getattr(setup, field) != plain:
+        if getattr(setup, field) != plain and field != "gated":
             yield Scenario(msgspec.structs.replace(setup, **{field: plain}), steps)

@@ -1,4 +1,4 @@
-"""An API server in memory, for one Deployment of either kind and for ReplicaSets."""
+"""An API server in memory, for one Deployment of either kind, ReplicaSets and RolloutPolicies."""
 
 from itertools import count
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import msgspec
 
 from controller.kube.errors import from_answer
 from controller.model.meta import format_time
-from controller.model.resources import NATIVE, REPLICA_SETS
+from controller.model.resources import NATIVE, POLICIES, REPLICA_SETS
 from tests.simulation import managers
 from tests.simulation.admission import Admission
 from tests.simulation.objects import NAMESPACE, US, name, put, uid, version, with_defaults
@@ -35,7 +35,7 @@ class Server:
     def __init__(self, kind, wall):
         self.kind = kind
         self.admission = Admission()
-        self.objects = {kind: {}, REPLICA_SETS: {}}
+        self.objects = {kind: {}, REPLICA_SETS: {}, POLICIES: {}}
         self.replica_sets = self.objects[REPLICA_SETS]
         self.version = 0
         self.history = {}  # every version of every object, but for those that a restore undid

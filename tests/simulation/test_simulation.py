@@ -53,6 +53,9 @@ def test_the_quick_run_hits_every_step_fault_ending_and_answer_to_a_create():
         "degraded",
         "with a note",
         "without a note",
+        "passed a step",
+        "GateFailed",
+        "GateInconclusive",
         *CREATE_TABLE,
     } <= hit
 
@@ -61,7 +64,7 @@ def test_the_quick_run_hits_every_step_fault_ending_and_answer_to_a_create():
 def test_few_writes_are_excused():
     tally = sum((result.tally for result in quick_results().values()), Counter())
     assert check_excused_share(tally) is None
-    tally["checked", "of them, partly excused"] *= 3
+    tally["checked", "of them, partly excused"] *= 5
     assert "the limit is" in check_excused_share(tally)
 
 

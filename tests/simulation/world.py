@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 import traceback
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
@@ -15,13 +15,16 @@ import msgspec
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, REPLICA_SETS
+from controller.model.rollout_policy import RolloutPolicy
 from controller.model.template import Template
 from tests.simulation import steps
 from tests.simulation.backup import Backup
 from tests.simulation.clock import VirtualLoop
+from tests.simulation.meters import Answer
 from tests.simulation.narration import describe
 from tests.simulation.objects import NAME, US
 from tests.simulation.oracles import Oracles, Violation
+from tests.simulation.oracles.gates import only_renews_numbers
 from tests.simulation.process import Process
 from tests.simulation.server import Server
 from tests.simulation.workloads import Workloads
@@ -53,7 +56,9 @@ class World:
         self.decoded = {}  # what the controller read, by the id of the metadata that it made of it
         self.armed = []
         self.ambush = None
-        self.outage_until = self.down_until = self.hung_until = 0.0
+        self.answers = defaultdict(Answer)  # by the name of a gate
+        self.looks = []
+        self.outage_until = self.down_until = self.hung_until = self.policies_forbidden_until = 0.0
         self._last_change = 0.0
         self._writes_to_await, self._enough_writes = 0, asyncio.Event()
 
@@ -162,6 +167,8 @@ class World:
 
     async def play(self, scenario_steps):
         steps.users.begin(self)
+        if self.setup.gated:
+            steps.gates.begin(self)
         self.back_up()
         self.start()
         for step in scenario_steps:
@@ -198,7 +205,8 @@ class World:
             self._writes_to_await -= 1
             if self._writes_to_await == 0:
                 self._enough_writes.set()
-        self.expect_change_in(0)
+        if not only_renews_numbers(change):
+            self.expect_change_in(0)
         if self._narrate:
             self.say(describe(change))
         for process in self.processes:
@@ -266,7 +274,7 @@ def _simulated(world, on_exception):
         log.setLevel(logging.ERROR)
         stack.callback(random.setstate, chance)
         random.seed(world.setup.seed)
-        for model in (Deployment, ReplicaSet):
+        for model in (Deployment, ReplicaSet, RolloutPolicy):
             stack.enter_context(
                 mock.patch.object(model, "decode", staticmethod(partial(noted, model.decode)))
             )

@@ -1,6 +1,6 @@
 """The invariants of docs/internals/architecture.md, checked after every write and once more at rest."""
 
-from controller.model.resources import REPLICA_SETS
+from controller.model.resources import POLICIES, REPLICA_SETS
 from tests.simulation.objects import (
     MADE_FOR,
     OUR_PREFIX,
@@ -12,7 +12,17 @@ from tests.simulation.objects import (
     uid,
     version,
 )
-from tests.simulation.oracles import canary, counters, freshness, ownership, pods, stops, truth, unanswered
+from tests.simulation.oracles import (
+    canary,
+    counters,
+    freshness,
+    gates,
+    ownership,
+    pods,
+    stops,
+    truth,
+    unanswered,
+)
 from tests.simulation.oracles.evidence import Lineage, View, Violation, Write
 from tests.simulation.oracles.policy import read_record
 from tests.simulation.steps import MAKER, OTHER
@@ -29,8 +39,11 @@ _OF_REPLICA_SETS = (
     pods.one_template_at_a_time,
     counters.revisions_only_grow,
     stops.a_stopped_release_gains_no_pod,
+    gates.no_release_goes_ungated,
+    gates.a_gate_fails_only_on_its_data_or_its_timeout,
     canary.within_partition,
     canary.records_move_for_a_reason,
+    gates.a_step_ends_only_when_its_gates_have_passed,
     canary.only_broken_pods_fail_fast,
     canary.only_a_finished_rollout_is_stable,
 )
@@ -41,6 +54,7 @@ _OF_DEPLOYMENTS = (
 )
 _AT_REST = (
     stops.a_stopped_release_reads_as_failed,
+    gates.no_gate_is_left_undecided,
     truth.converged_or_explained,
     truth.counts_are_exact,
     counters.revisions_are_in_order,
@@ -49,6 +63,9 @@ _AT_REST = (
 # With no new cause in between.
 _MAX_CREATES = 12
 _MAX_REQUESTS = 3000
+# Of a gate's numbers, in the 40 looks at rest: one a minute, and one whenever the samples have doubled,
+# which a new leader counts from 1.
+_MAX_RENEWALS = 8
 
 # An exception that covered many writes would hide faults behind a passing run.
 _MAX_EXCUSED = 0.04
@@ -79,9 +96,11 @@ class Oracles:
         self.stops = stops.Stops(world)
         self.freshness = freshness.Freshness(world)
         self.unanswered = unanswered.Unanswered(world)
+        self.gating = gates.Gating(world)
         self._last_meddling = 0
         self._creates = self._requests = 0
         self._resting = False
+        self._renewals = 0
         world.server.listeners.append(self._notice)
 
     def disturbed(self):
@@ -103,7 +122,12 @@ class Oracles:
         if self._requests > _MAX_REQUESTS:
             self._world.end(Violation(7, "the controller makes requests without end"))
         # A refused write is tried again for as long as it is wanted.
-        if self._resting and verb and not (of_replica_set and verb in self._world.server.admission.refused):
+        is_refused = of_replica_set and verb in self._world.server.admission.refused
+        if self._resting and verb and not of_replica_set and gates.has_gates(self._world.deployment):
+            self._renewals += 1
+            if self._renewals > _MAX_RENEWALS:
+                self._world.end(Violation(7, "a gate's samples are written one by one"))
+        elif self._resting and verb and not is_refused:
             self._world.end(Violation(7, "a write is sent at rest"))
 
     def at_rest(self):
@@ -113,6 +137,11 @@ class Oracles:
         self._resting = True
 
     def _notice(self, change):
+        if change.resource != POLICIES:
+            self._notice_workload(change)
+        self.gating.notice(change, self.basis)
+
+    def _notice_workload(self, change):
         of_replica_set = change.resource == REPLICA_SETS
         if of_replica_set and change.new:
             self._follow(change)
@@ -128,6 +157,8 @@ class Oracles:
             if of_replica_set and not write.has_bounds:
                 self._world.tally[_EXCUSED] += 1
             try:
+                if self._resting and not gates.only_renews_numbers(change):
+                    raise Violation(7, "a write is stored at rest")
                 self._judge(write, of_replica_set)
             except Violation as violation:
                 self._world.end(violation)
@@ -135,8 +166,6 @@ class Oracles:
         self.stops.notice(change, self.basis)
 
     def _judge(self, write, of_replica_set):
-        if self._resting:
-            raise Violation(7, "a write is stored at rest")
         self._creates += write.old is None
         if self._creates > _MAX_CREATES:
             raise Violation(2, "ReplicaSets are created without end")

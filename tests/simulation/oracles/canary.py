@@ -19,6 +19,7 @@ from tests.simulation.oracles.policy import (
     label,
     names_its_revision,
     read_record,
+    seconds,
     stable_mark,
     step_at,
 )
@@ -62,14 +63,14 @@ def records_move_for_a_reason(write):
     was_edited = before.noted_step and write.policy.steps[before.steps_done :][:1] != (before.noted_step,)
     if after.steps_done > before.steps_done and not (was_edited and after.noted_step):
         timed = step and "hold" in step and before.held_since
-        served = timed and write.world.loop.wall() + 0.001 >= before.held_since + int(step["hold"][:-1])
+        served = timed and write.world.loop.wall() + 0.001 >= before.held_since + seconds(step["hold"])
         if after.steps_done > before.steps_done + 1 or not (served or promoted):
             raise Violation(PARTITION, f"{name(rs)} leaves a step before its time")
-    if after.promoted > before.promoted and verb != "promote-fully" and not _may_skip_the_steps(write):
+    if after.promoted > before.promoted and verb != "promote-fully" and not may_skip_the_steps(write):
         raise Violation(PARTITION, f"{name(rs)} is promoted, though nobody asked")
     # An abort is written again on a ReplicaSet that lost its labels, or that took another's place.
     restores = unstamped(write.declared) in write.world.oracles.stops.ever_stopped
-    may_fail = write.policy.auto_rollback or write.policy.fail_fast
+    may_fail = write.policy.auto_rollback or write.policy.fail_fast or "gate" in (after.outcome or {})
     if after.aborted > before.aborted and verb != "abort" and not may_fail and not restores:
         raise Violation(PARTITION, f"{name(rs)} is aborted, though nobody asked")
     if write.old and verb != "retry" and _carries_the_same_release(write):
@@ -83,7 +84,7 @@ def _is_manual(step):
     return bool(step) and "hold" not in step
 
 
-def _may_skip_the_steps(write):
+def may_skip_the_steps(write):
     """An undo, a restart at rest or during such a release, or a return within the window."""
     essence = write.world.server.admission.essence
     declared = unstamped(essence(write.declared))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from controller.model.resources import POLICIES
 from tests.simulation.objects import controller_uid, deleting, selected, size, template_of, uid
 from tests.simulation.oracles.policy import read_policy, split, stable_mark
 
@@ -58,6 +59,7 @@ class View:
 
     def __init__(self, world, lineage, deployment):
         self.world, self.lineage, self.deployment = world, lineage, deployment
+        self.policies = list(world.server.objects[POLICIES].values())
         self.spec = deployment["spec"]
         self.replicas = size(deployment)
         self.recreates = self.spec["strategy"]["type"] == "Recreate"
@@ -69,7 +71,7 @@ class View:
 
     @cached_property
     def policy(self):
-        return read_policy(self.deployment)
+        return read_policy(self.deployment, self.policies)
 
     @cached_property
     def stable(self):
@@ -133,7 +135,7 @@ class Write(View):
 
     def __init__(self, world, lineage, change, basis, last_meddling):
         super().__init__(world, lineage, basis.deployment)
-        self.basis = basis
+        self.basis, self.policies = basis, basis.policies
         self.old, self.new, self.asked = change.old, change.new, change.asked
         self.growth = size(change.new) - size(change.old)
         # No guard spans several objects, so some writes cannot be held to what others did.

@@ -21,11 +21,26 @@ class Policy(NamedTuple):
     auto_rollback: bool = False
     fail_fast: bool = False
     rollback_window: int = 0
+    gates: tuple = ()
     malformed: bool = False
 
 
-def read_policy(deployment):
-    values = dict(deployment["spec"].get("rollout") or {})
+def has_own_policy(deployment):
+    is_annotated = any(key.startswith(OUR_PREFIX) for key in annotations(deployment))
+    return is_annotated or bool(deployment["spec"].get("rollout"))
+
+
+def selecting(deployment, policies):
+    """The RolloutPolicies that apply to it."""
+    has = labels(deployment).items()
+    found = [each for each in policies if each["spec"]["selector"].get("matchLabels", {}).items() <= has]
+    return [] if not found or has_own_policy(deployment) else found
+
+
+def read_policy(deployment, policies):
+    if len(shared := selecting(deployment, policies)) > 1:
+        return Policy(malformed=True)
+    values = dict(shared[0]["spec"] if shared else deployment["spec"].get("rollout") or {})
     for key, text in annotations(deployment).items():
         if key.startswith(OUR_PREFIX):
             try:
@@ -36,13 +51,28 @@ def read_policy(deployment):
             if values.setdefault(field, value) != value:
                 return Policy(malformed=True)
     splits = ("partition" in values) + ("steps" in values)
-    if splits + (deployment["spec"]["strategy"]["type"] == "Recreate") > 1:
+    if splits + (deployment["spec"]["strategy"]["type"] == "Recreate") > 1 or (
+        "gates" in values and not splits
+    ):
         return Policy(malformed=True)
     return Policy(
         values.get("partition"),
         tuple(values.get("steps", ())),
         *(values.get(field, False) for field in ("autoRollback", "failFast", "rollbackWindow")),
+        tuple(values.get("gates", ())),
     )
+
+
+def is_metric(gate):
+    return "threshold" in gate
+
+
+def check_of(gate):
+    return gate.get("threshold") or gate.get("webhook") or gate["job"]
+
+
+def seconds(duration):
+    return int(duration.removesuffix("s"))
 
 
 def label(rs, key):

@@ -1,5 +1,6 @@
 """Invariant 6: status claims no more than is true, and nothing is stuck in silence."""
 
+from tests.simulation.meters import UNUSABLE
 from tests.simulation.objects import (
     BROKEN_IMAGE,
     condition,
@@ -11,7 +12,7 @@ from tests.simulation.objects import (
     uid,
     unstamped,
 )
-from tests.simulation.oracles import floor
+from tests.simulation.oracles import floor, gates
 from tests.simulation.oracles.evidence import Violation
 from tests.simulation.oracles.policy import (
     Record,
@@ -79,6 +80,11 @@ def _is_justified(view, failure):
     return (
         (view.world.server.admission.refused and "a policy forbids" in failure["message"])
         or (failure["reason"] == "InvalidRolloutPolicy" and view.policy.malformed)
+        or (failure["reason"] == "RolloutPolicyMissing" and gates.lacks_its_policy(view))
+        or (
+            failure["reason"] == "GateUnusable"
+            and UNUSABLE in (says for says, _ in view.world.answers.values())
+        )
         or (failure["reason"] == "ReplicaSetContested" and _is_contested(view))
         or (failure["reason"] == "StableRevisionMissing" and _has_no_way_back(view))
     )

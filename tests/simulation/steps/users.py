@@ -9,7 +9,8 @@ from controller.model.deployment import Deployment
 from controller.model.policy import ANNOTATIONS
 from controller.model.release import Request, Verb
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import NATIVE, REPLICA_SETS
+from controller.model.resources import NATIVE, POLICIES, REPLICA_SETS
+from controller.model.rollout_policy import Policies, RolloutPolicy
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.undo import last_that_worked
 from controller.plan.policy import commands
@@ -209,7 +210,9 @@ def _context(world):
     server, encode = world.server, msgspec.json.encode
     replica_sets = {key: ReplicaSet.decode(encode(rs)) for key, rs in server.replica_sets.items()}
     deployment = Deployment.decode(server.kind, encode(world.deployment))
-    return RolloutContext(Snapshot(deployment, list(replica_sets.values()), replica_sets), world.loop.wall())
+    policies = Policies([RolloutPolicy.decode(encode(each)) for each in server.objects[POLICIES].values()])
+    snapshot = Snapshot(deployment, list(replica_sets.values()), replica_sets, policies=policies)
+    return RolloutContext(snapshot, world.loop.wall())
 
 
 @step("policy", 2)
