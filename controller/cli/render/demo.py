@@ -93,6 +93,6 @@ def _lines(state: DemoState) -> list[str]:
 
 
 def _gates(state: DemoState) -> Iterator[str]:
-    for gate in state.gates:
-        found = gate.measurement
-        yield one_line(f"Gate {gate.name}, {found.verdict}: {found.summary or 'waiting for data'}")
+    for gate in state.rollout.gates:
+        finding = gate.trouble or gate.message or "waiting for data"
+        yield one_line(f"Gate {gate.name}, {gate.state}: {finding}")

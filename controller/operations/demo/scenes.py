@@ -7,11 +7,10 @@ from controller.kube.client import connect
 from controller.kube.options import ConnectionOptions
 from controller.model import names
 from controller.model.conditions import HELD
-from controller.model.measurement import Verdict
 from controller.model.resources import NATIVE, REPLICA_SETS
 from controller.operations.demo.session import NAME, DemoScreen, DemoSession, DemoState, expect, image_of
 from controller.sandbox.cluster import Sandbox
-from controller.views.results import RolloutSummary, State
+from controller.views.results import GateState, RolloutSummary, State
 from hashing import replica_set_name
 
 REPLICAS = 8
@@ -117,9 +116,8 @@ async def gate(demo: DemoSession) -> str:
     *_, before = await demo.follow()
     demo.screen.narrate("The next image passes every probe, and fails 3% of its requests.")
     await demo.kubectl("set", "image", "deployment/shop", "shop=shop:1.1-errors3")
-    seen = await demo.follow(until=lambda now: _has_rolled_back(now) or now.state is State.COMPLETE)
+    seen = await demo.follow(until=lambda now: _gate_has_rolled_back(now) or now.state is State.COMPLETE)
     _expect_all_pods_back(before, seen[-1])
-    expect(any(each.measurement.verdict is Verdict.FAILED for each in seen[-1].gates), "no gate failed")
     canary = max(state.current.size for state in seen if state.current.name != before.current.name)
     return f"The release was ready, and worse. It had {canary} of {REPLICAS} pods, and now has none."
 
@@ -131,6 +129,10 @@ def _expect_all_pods_back(before: DemoState, end: DemoState) -> None:
 
 def _has_rolled_back(rollout: RolloutSummary) -> bool:
     return rollout.state is State.FAILED and rollout.aborted and rollout.replicas.available == REPLICAS
+
+
+def _gate_has_rolled_back(rollout: RolloutSummary) -> bool:
+    return _has_rolled_back(rollout) and any(each.state is GateState.FAILED for each in rollout.gates)
 
 
 async def _take_the_name_for(demo: DemoSession, image: str) -> str:

@@ -12,13 +12,13 @@ from controller.errors import Failure
 from controller.files.shipped import MANIFESTS
 from controller.kube.client import ApiClient
 from controller.model.deployment import Deployment
-from controller.model.measurement import GateStatus
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import EVENTS, NATIVE, REPLICA_SETS
 from controller.sandbox.cluster import ROLLWRIGHT, Sandbox
 from controller.views.lookup import LiveDeployment
+from controller.views.policies import read_policies
 from controller.views.results import RolloutSummary, State
-from controller.views.rollout import RolloutView, context_of
+from controller.views.rollout import RolloutView
 from controller.views.templates import images
 
 NAME = "web"
@@ -32,7 +32,6 @@ class DemoState(NamedTuple):
     rollout: RolloutSummary
     owned: list[ReplicaSet]  # by image, so that a row keeps its place in the table
     others: list[ReplicaSet]
-    gates: Sequence[GateStatus] = ()
 
     @property
     def current(self) -> ReplicaSet:
@@ -98,10 +97,10 @@ class DemoSession:
         deployment = LiveDeployment.of(NATIVE, body).deployment
         every = sorted(await self.api.list_as(ReplicaSet.decode, REPLICA_SETS, self.namespace), key=image_of)
         owned = [rs for rs in every if (rs.metadata.controller or {}).get("uid") == deployment.metadata.uid]
-        rollout = RolloutView(deployment, owned, pods=()).summary()
+        policies = await read_policies(self.api, deployment)
+        rollout = RolloutView(deployment, owned, pods=(), policies=policies).summary()
         others = [rs for rs in every if not rs.metadata.controller]
-        record = context_of(deployment, owned).reported
-        return DemoState(deployment, rollout, owned, others, record.gates if record else ())
+        return DemoState(deployment, rollout, owned, others)
 
     async def follow(self, until: Callable[[RolloutSummary], bool] = _is_complete) -> list[DemoState]:
         """Show the rollout until the condition holds, and return every state that was seen."""

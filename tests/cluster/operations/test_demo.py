@@ -4,6 +4,7 @@ import io
 import json
 import re
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from rich.console import Console
@@ -51,7 +52,8 @@ def test_on_a_terminal_the_table_is_redrawn_in_place():
     with screen.following() as show:
         for available in (1, 3):
             body = {"metadata": {"name": "web-abc"}, "spec": spec, "status": {"availableReplicas": available}}
-            show(DemoState(None, None, [ReplicaSet.decode(json.dumps(body).encode())], []))
+            rs = ReplicaSet.decode(json.dumps(body).encode())
+            show(DemoState(None, SimpleNamespace(gates=()), [rs], []))
     first, *_, last = re.split(r"(?:\x1b\[1A\x1b\[2K)+", terminal.getvalue())
     assert (first.count("●"), first.count("○")) == (1, 2)
     assert (last.count("●"), last.count("○")) == (3, 0)
