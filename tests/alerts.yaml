@@ -45,11 +45,11 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, kind: custom, deployment_namespace: shop, deployment: web}
             exp_annotations:
-              summary: The rollout of shop/web is aborted or past its deadline.
+              summary: The rollout of shop/web has failed or was aborted.
               description: Run `rollwright status rwd/web -n shop` for the cause. The runbook has the ways out.
           - exp_labels: {severity: warning, kind: native, deployment_namespace: shop, deployment: web}
             exp_annotations:
-              summary: The rollout of shop/web is aborted or past its deadline.
+              summary: The rollout of shop/web has failed or was aborted.
               description: Run `rollwright status deploy/web -n shop` for the cause. The runbook has the ways out.
       - {alertname: RollwrightRolloutStalled, eval_time: 21m}
 
@@ -129,3 +129,22 @@ tests:
                 Something else creates, relabels or releases ReplicaSets. Look for events with the reason
                 ReplicaSetCollision.
       - {alertname: RollwrightRepeatedCollisions, eval_time: 170m}
+
+  - name: A gate that lacks data for five minutes is an alert, and a short outage or a dry run is not
+    interval: 1m
+    input_series:
+      - series: 'rollwright_gate_no_data{deployment_namespace="shop", deployment="web", kind="custom", gate="errors", dry_run="false"}'
+        values: 1x3 0x5 1x10
+      - series: 'rollwright_gate_no_data{deployment_namespace="shop", deployment="web", kind="custom", gate="trial", dry_run="true"}'
+        values: 1x20
+    alert_rule_test:
+      - {alertname: RollwrightGateHasNoData, eval_time: 8m}
+      - alertname: RollwrightGateHasNoData
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: custom, deployment_namespace: shop, deployment: web, gate: errors}
+            exp_annotations:
+              summary: Gate errors of shop/web has no data.
+              description: >-
+                Run `rollwright status rwd/web -n shop` for the cause, and for when the gate's timeout rolls the
+                release back.

@@ -28,6 +28,7 @@ from controller.model.lease import Scope
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
 from controller.reconcile.events import EventRecorder
 from controller.reconcile.executor import Environment
+from controller.reconcile.gate_instruments import connect_gate_gauges
 from controller.reconcile.instruments import InstrumentedExecutor, Instruments
 from controller.reconcile.observer import Observer
 from controller.reconcile.reconciler import Clock, Reconciler
@@ -158,7 +159,7 @@ class Manager:
         new_executor = partial(InstrumentedExecutor, instruments)
         reach = Reach(self._api, self._endpoint_client, lambda: self._state.endpoints)
         gates = self._gates = GateRunner(
-            partial(meter_for, reach), self._state.measurements, self._state.wake
+            instruments.gates.observing(partial(meter_for, reach)), self._state.measurements, self._state.wake
         )
         notify = partial(self._notifier.send, events.emit)
         reconciler = Reconciler(
@@ -213,6 +214,7 @@ class Manager:
         metrics.native_standing_by.read = lambda: {(): scope.native and served() == [CUSTOM]}
         metrics.deployments.read = lambda: self._instruments.phases(served())
         connect_release_gauges(metrics, self._instruments.rollouts.latest, served)
+        connect_gate_gauges(metrics, self._instruments.rollouts.latest, served, self._state.measurements)
 
     def _note_response(self, verb: str, resource: str, code: int, seconds: float) -> None:
         self._instruments.responded(verb, resource, code, seconds)

@@ -22,6 +22,7 @@ from controller.model.writes import Create
 from controller.plan.identity import revisions
 from controller.plan.identity.context import RolloutContext
 from controller.reconcile.executor import Carryover, Environment, Executor, WriteResult
+from controller.reconcile.gate_instruments import Attributes, GateInstruments
 from controller.reconcile.release_gauges import KIND_NAMES
 from controller.reconcile.state import ClusterState
 from controller.reconcile.tracker import Ending, RolloutTracker, TrackedRollout
@@ -40,6 +41,7 @@ class Instruments:
         self.metrics = metrics
         self.tracer = tracer
         self.rollouts = RolloutTracker(self._rollout_ended)
+        self.gates = GateInstruments(metrics, self._add_span)
         self._state = state
         state.deployment_listeners.append(self.rollouts.changed)
         metrics.queue_depth.read = lambda: {(): len(state.queue)}
@@ -56,7 +58,9 @@ class Instruments:
     def reported(self, deployment: Deployment, report: Report) -> None:
         present = self._state.deployment(deployment.key)
         if present and present.metadata.uid == deployment.metadata.uid:
+            before = self.rollouts.last_gates(deployment, report) if report.release.gates else ()
             self.rollouts.reported(deployment, report)
+            self.gates.recorded(deployment.key, before, report.release.gates)
 
     def responded(self, verb: str, resource: str, code: int, seconds: float) -> None:
         self.metrics.api_requests.increment(verb, resource, str(code))
@@ -83,6 +87,16 @@ class Instruments:
         attributes, trace_name = _attributes(deployment, revision), _trace_name(deployment, release, revision)
         return self.tracer.span(name, attributes, trace_name=trace_name, inside=inside)
 
+    def _add_span(self, key: Key, name: str, attributes: Attributes, began: float, error: str | None) -> None:
+        if (
+            self.tracer
+            and (rollout := self.rollouts.get(key))
+            and (deployment := self._state.deployment(key))
+        ):
+            trace_name = _trace_name(deployment, rollout.release, rollout.revision)
+            attributes = {**_attributes(deployment, rollout.revision), **attributes}
+            self.tracer.add_span(trace_name, name, attributes, began, error=error)
+
     def _rollout_ended(self, deployment: Deployment, rollout: TrackedRollout, ending: Ending) -> None:
         started = rollout.release.started
         if started is None:
@@ -90,12 +104,14 @@ class Instruments:
         seconds = max(0.0, time.time() - started)
         self.metrics.rollout_duration.record(seconds, KIND_NAMES[deployment.resource], ending)
         if self.tracer:
+            verdict = rollout.release.verdict
+            failure = verdict.summary if verdict and verdict.gate else "aborted, or past its deadline"
             self.tracer.end_trace(
                 _trace_name(deployment, rollout.release, rollout.revision),
                 "rollout",
                 _attributes(deployment, rollout.revision) | {"rollwright.outcome": ending.value},
                 started,
-                error="aborted, or past its deadline" if ending is Ending.FAILED else None,
+                error=failure if ending is Ending.FAILED else None,
             )
 
 

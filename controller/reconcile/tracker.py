@@ -8,6 +8,7 @@ from typing import NamedTuple
 from controller.model import conditions, release_codec
 from controller.model.actions import Phase, Report
 from controller.model.deployment import Deployment, Key
+from controller.model.measurement import GateStatus
 from controller.model.meta import parse_time
 from controller.model.release import Release, Result
 from controller.model.resources import Resource
@@ -55,6 +56,14 @@ class RolloutTracker:
     def latest(self) -> dict[Key, TrackedRollout]:
         """A copy, so that another thread can read it."""
         return self._seen.copy()
+
+    def get(self, key: Key) -> TrackedRollout | None:
+        return self._seen.get(key)
+
+    def last_gates(self, deployment: Deployment, report: Report) -> tuple[GateStatus, ...]:
+        """As they were reported before this report, by whichever leader."""
+        last = self._last_seen(deployment, report.release, report.revision)
+        return last.release.gates if last else ()
 
     def has_ended(self, deployment: Deployment, release: Release, revision: int) -> bool:
         return _has_ended(release, self._last_seen(deployment, release, revision))

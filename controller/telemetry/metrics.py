@@ -1,7 +1,7 @@
 """Every metric. Names and labels are public.
 
-Only the `release_*` gauges name Deployments: those that are releasing, held or failed, up to a cap.
-No other label may grow with the number of Deployments.
+Only the `release_*` and `gate_*` gauges name Deployments: those that are releasing, held or failed, up to
+a cap. No other label may grow with the number of Deployments.
 """
 
 from importlib.metadata import version
@@ -13,6 +13,7 @@ _SHORT = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0)
 _LONG = tuple(map(float, (1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21600, 86400)))
 # Not `namespace`: Prometheus gives that label to the scraped pod, and would rename ours.
 _DEPLOYMENT = ("deployment_namespace", "deployment", "kind")
+_GATE = (*_DEPLOYMENT, "gate")
 
 
 class Metrics(Meter):
@@ -40,6 +41,37 @@ class Metrics(Meter):
         )
         self.releases_omitted = self._gauge(
             "releases_omitted", "Deployments that the cap leaves out of the release gauges.", "kind", "phase"
+        )
+        self.gate_verdict = self._transient_gauge(
+            "gate_verdict",
+            "1 for the verdict of a gate that runs.",
+            *_GATE,
+            "gate_kind",
+            "verdict",
+            "dry_run",
+        )
+        self.gate_no_data = self._transient_gauge(
+            "gate_no_data", "1 while it cannot measure, else 0.", *_GATE, "dry_run"
+        )
+        self.gate_evidence = self._transient_gauge(
+            "gate_evidence_ratio", "How near each verdict is, from 0 to 1.", *_GATE, "toward"
+        )
+        self.gate_requests = self._transient_gauge(
+            "gate_requests", "Requests that a compare gate has counted.", *_GATE, "revision"
+        )
+        self.gate_bad_requests = self._transient_gauge(
+            "gate_bad_requests", "The bad ones among them.", *_GATE, "revision"
+        )
+        self.gate_bad_ratio = self._transient_gauge(
+            "gate_bad_ratio", "The share of bad requests, from 0 to 1.", *_GATE, "revision"
+        )
+        self.gate_value = self._transient_gauge("gate_value", "The last value of a threshold gate.", *_GATE)
+        self.gates_omitted = self._gauge("gates_omitted", "Gates that the cap leaves out of the gate gauges.")
+        self.gate_looks = self._counter(
+            "gate_looks", "Times that a gate has measured.", "gate_kind", "result"
+        )
+        self.gate_verdicts = self._counter(
+            "gate_verdicts", "Verdicts of gates.", "gate_kind", "verdict", "dry_run"
         )
         self.actions = self._counter("actions", "Writes that were decided on.", "action", "result")
         self.collisions = self._counter("collisions", "Names of new ReplicaSets that were taken.")

@@ -20,7 +20,7 @@ from opentelemetry.trace import Link, NonRecordingSpan, Span, SpanContext, SpanK
 
 from controller.telemetry import logs
 
-Attributes = Mapping[str, str | int]
+Attributes = Mapping[str, str | int | float]
 
 
 class Tracer:
@@ -54,6 +54,13 @@ class Tracer:
         if trace.get_current_span().is_recording():
             began = time.time_ns() - int(seconds * 1e9)
             _end(self._tracer.start_span(name, None, SpanKind.CLIENT, attributes, start_time=began), error)
+
+    def add_span(
+        self, trace_name: str, name: str, attributes: Attributes, began: float, *, error: str | None
+    ) -> None:
+        """A child of the named trace's root, which has just ended."""
+        root = trace.set_span_in_context(NonRecordingSpan(self._root(trace_name)))
+        _end(self._tracer.start_span(name, root, attributes=attributes, start_time=int(began * 1e9)), error)
 
     def end_trace(
         self, trace_name: str, name: str, attributes: Attributes, began: float, *, error: str | None

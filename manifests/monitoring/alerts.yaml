@@ -20,7 +20,7 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            The rollout of {{ $labels.deployment_namespace }}/{{ $labels.deployment }} is aborted or past its deadline.
+            The rollout of {{ $labels.deployment_namespace }}/{{ $labels.deployment }} has failed or was aborted.
           description: >-
             Run `rollwright status
             {{ if eq $labels.kind "native" }}deploy{{ else }}rwd{{ end }}/{{ $labels.deployment }}
@@ -53,6 +53,20 @@ groups:
             -n {{ $labels.deployment_namespace }}` to go on, or `rollwright abort
             {{ if eq $labels.kind "native" }}deploy{{ else }}rwd{{ end }}/{{ $labels.deployment }}
             -n {{ $labels.deployment_namespace }}` to go back.
+
+      - alert: RollwrightGateHasNoData
+        expr: max by (deployment_namespace, deployment, kind, gate) (rollwright_gate_no_data{dry_run="false"}) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Gate {{ $labels.gate }} of {{ $labels.deployment_namespace }}/{{ $labels.deployment }} has no data.
+          description: >-
+            Run `rollwright status
+            {{ if eq $labels.kind "native" }}deploy{{ else }}rwd{{ end }}/{{ $labels.deployment }}
+            -n {{ $labels.deployment_namespace }}` for the cause, and for when the gate's timeout rolls the
+            release back.
 
       - alert: RollwrightStandingBy
         expr: max(rollwright_native_standing_by) == 1

@@ -144,11 +144,12 @@ def test_metrics_count_what_happened_and_name_no_deployment_at_rest(
     assert reading(process, "queue_wait_seconds_count") > 0
     families = scrape(process)
     values = {value for family in families for sample in family.samples for value in sample.labels.values()}
-    assert not any("web" in value or namespace in value for value in values)
+    assert not any(re.search(r"\bweb\b", value) or namespace in value for value in values)
 
     manual = (Path(__file__).parents[3] / "docs/reference/telemetry.md").read_text()
     served = {family.name + "_total" * (family.type == "counter") for family in families + while_failed}
-    assert set(re.findall(r"^\| `(rollwright_\w+)`", manual, re.MULTILINE)) == {
+    # The gauges of a gate have series only while it runs. See tests/unit/telemetry/test_gates.py.
+    assert set(re.findall(r"^\| `(rollwright_(?!gate_\w+` \| gauge)\w+)`", manual, re.MULTILINE)) == {
         name for name in served if not name.startswith("process_")
     }
 
@@ -174,6 +175,7 @@ def test_prometheus_scrapes_the_metrics_and_each_alert_sees_its_trouble(
 
         rules = yaml.safe_load((MANIFESTS / "monitoring/alerts.yaml").read_text())["groups"][0]["rules"]
         out_of_reach = {
+            "RollwrightGateHasNoData",
             "RollwrightManyRolloutsStalled",
             "RollwrightPromotionOverdue",
         }  # See tests/alerts.yaml.

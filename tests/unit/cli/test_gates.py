@@ -237,6 +237,16 @@ def test_status_names_the_gates_that_a_promotion_overrode(release):
     assert gate_lines(screen)[0] == "errors  compare  Undecided; overridden by a promotion; as of 5s ago"
 
 
+def test_a_user_who_cannot_read_the_policy_gets_its_gates_from_the_record(release):
+    web = release(ERRORS)
+    web.add_policy(**web.deployment["spec"]["rollout"]).update(rollout=None).settle().finds(70, errors=WORSE)
+    snapshot = web.snapshot()
+    status = RolloutView(snapshot.deployment, snapshot.candidates, [], policies=None).status()
+    (gate,) = status.gates
+    assert (status.policy, status.awaits) == ("standard", "gates")
+    assert (gate.running, gate.awaited, gate.new.bad, gate.timeout_at) == (True, True, 31, None)
+
+
 def test_a_wait_for_a_person_outlasts_gates(release):
     def ends():
         return [until for until in ("complete", "hold", "manual-hold") if _ends_wait(web.view(), until)]
