@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from controller.gates.meter import Meter, NoData, Reach
 from controller.gates.prometheus import Prometheus
 from controller.gates.warm_up import WarmPods
+from controller.kube.errors import brief_line
 from controller.model.endpoints import Endpoint, EndpointType
 from controller.model.gates import Gate
 from controller.model.measurement import GateRun, Measurement, Verdict
@@ -93,6 +94,4 @@ def name_of(rs: ReplicaSet) -> str:
 
 
 def gave_nothing(field: str, query: str, rs: ReplicaSet, what: str = "nothing") -> NoData:
-    return NoData(
-        f"`{field}` gave {what} for {name_of(rs)}; try `rollwright check`: {' '.join(query.split())}"
-    )
+    return NoData(f"`{field}` gave {what} for {name_of(rs)}; try `rollwright check`: {brief_line(query)}")

@@ -5,7 +5,6 @@ from typing import Any, TypeVar
 
 from controller.kube.client import JSON_PATCH, ApiClient
 from controller.kube.errors import Unanswered
-from controller.model.nulls import has_null_item
 from controller.model.resources import Json, Resource
 from controller.model.writes import Create, Delete, Guard, Patch, Path, Write
 
@@ -47,8 +46,7 @@ def decode_reply(decode: Callable[[bytes], T], reply: bytes, api: ApiClient, res
 
 def json_patch(patch: Patch) -> list[Json]:
     tests: dict[Path, Any] = {("metadata", "uid"): patch.seen.uid}
-    # The server drops the connection when it is to test a list that holds a null. The version covers that.
-    if patch.guard is Guard.EXACT or any(map(has_null_item, patch.relies_on.values())):
+    if patch.guard is Guard.EXACT or not all(map(_can_be_tested, patch.relies_on.values())):
         tests["metadata", "resourceVersion"] = patch.seen.resource_version
     else:
         tests |= patch.relies_on
@@ -58,6 +56,15 @@ def json_patch(patch: Patch) -> list[Json]:
         change = {"op": "remove"} if value is None else {"op": "add", "value": value}
         operations.append({"path": _pointer(path), **change})
     return operations
+
+
+def _can_be_tested(value: Any) -> bool:
+    """The server drops the connection at a null in a list, and compares a float by how it is spelt."""
+    if isinstance(value, list):
+        return None not in value and all(map(_can_be_tested, value))
+    return (
+        all(map(_can_be_tested, value.values())) if isinstance(value, dict) else not isinstance(value, float)
+    )
 
 
 def _pointer(path: Path) -> str:

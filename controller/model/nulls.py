@@ -24,9 +24,3 @@ def with_null_items(value: Any) -> Any:
     if isinstance(value, list):
         return [with_null_items(item) or None for item in value]
     return {key: with_null_items(part) for key, part in value.items()} if isinstance(value, dict) else value
-
-
-def has_null_item(value: Any) -> bool:
-    if isinstance(value, list):
-        return None in value or any(map(has_null_item, value))
-    return isinstance(value, dict) and any(map(has_null_item, value.values()))

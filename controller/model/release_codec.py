@@ -25,7 +25,7 @@ from controller.model.writes import Patch
 T = TypeVar("T")
 
 _STATUS_FIELD = "rollout"
-_LONGEST_RECORD = 16 * 1024  # far above what we write; it bounds the memory of the caches below
+_LONGEST_RECORD = 32 * 1024  # above what we write with ten gates; it bounds the memory of the caches below
 
 
 class Copies(NamedTuple):

@@ -95,9 +95,13 @@ def test_a_release_that_is_ready_and_worse_is_stopped_and_says_why(
 def test_a_step_waits_for_a_verdict_and_the_next_template_inherits_none(start, gated, prometheus):
     web = gated("web", STABLE, compare(), threshold(), steps=AT_ONCE)
     clean = gated("clean", f"v1-rps{RATE}", compare(), steps=AT_ONCE)
+    # The server spells these two numbers in another way than we do, which must not defeat a write's guard.
+    odd = [threshold(f"n{n}", query=query, most=1e30) for n, query in enumerate(("5e-6", "vector(1e21)"))]
+    extreme = gated("extreme", STABLE, *odd, steps=AT_ONCE)
     replaced = gated("replaced", STABLE, compare(), steps=[*AT_ONCE, {"weight": 50}])
     start(prometheus=prometheus.url)
     release(replaced, SAME)
+    release(extreme, SAME)
     release(clean, f"v2-rps{RATE}")
     release(web, SAME).wait(
         lambda found: "until it passes gate" in str(found.status), "to wait for its gates"
@@ -108,6 +112,7 @@ def test_a_step_waits_for_a_verdict_and_the_next_template_inherits_none(start, g
     wait_stopped(replaced.update(WORSE))
     assert record(replaced.get()).get("stepsDone", 0) == 0
 
+    assert measurement(extreme.wait_complete(), "n0")["value"] == 5e-6
     assert web.wait_complete().sizes() == {STABLE: 0, SAME: 2}
     wait_for(lambda: len(web.events("GatePassed")) == 2, "an event for each gate")
     assert "under 1% is negligible" in wait_passed(clean.wait_complete(), "errors")["summary"]
