@@ -199,7 +199,8 @@ class Scene:
 
     def add_policy(self, name="standard", selector=None, **spec):
         """Create or replace a RolloutPolicy. With no `selector`, it selects the whole namespace."""
-        self.policies[name] = RolloutPolicy.decode(_encode(manifests.rollout_policy(name, selector, **spec)))
+        body = manifests.rollout_policy(name, selector, **spec)
+        self.policies[name] = RolloutPolicy.decode(_encode(body, namespace="test"))
         return self
 
     def delete_policy(self, name="standard"):
