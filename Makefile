@@ -8,10 +8,11 @@ demo: .venv/installed
 
 ## Checks
 
-# Hundreds of processes start from this code, so it is compiled once.
+# Hundreds of processes start from this code, so it is compiled once. Many tests wait for a clock, so two cores
+# take four workers.
 test: .venv/installed
 	$(BIN)/python -m compileall -q controller hashing
-	$(BIN)/pytest -n 3 --dist loadgroup
+	$(BIN)/pytest -n 4 --dist loadgroup
 
 # No cluster, no download and no network.
 test-fast: .venv/installed

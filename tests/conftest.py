@@ -1,19 +1,19 @@
 """Fixtures for tests that need a cluster. Each pytest worker has one sandbox, started on first use."""
 
+import gc
 import os
 import re
 import secrets
-import subprocess
 from contextlib import closing
 
 import pytest
 
 from controller.model.resources import CUSTOM, KINDS, NAMESPACES, PODS, REPLICA_SETS
 from controller.sandbox.binaries import find_binaries
-from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support import manifests, waiting
 from tests.support.api import Api
 from tests.support.audit import Audit
+from tests.support.cli import install_kind
 from tests.support.commands import Commands
 from tests.support.controllers import USE_BUILTIN, OwnControllers, SharedController, review
 from tests.support.deployments import Deployment
@@ -29,7 +29,9 @@ KINDS_UNDER_TEST = list(KINDS)
 
 
 def pytest_configure(config):
-    os.environ.setdefault("GOGC", "300")  # The control plane then takes more memory, and less CPU.
+    # Go programs then spend less CPU on collecting garbage, and on threads that look for work.
+    os.environ.setdefault("GOGC", "300")
+    os.environ.setdefault("GOMAXPROCS", "1")
     config.addinivalue_line("markers", "native_only: makes sense for apps/v1 Deployments alone")
     config.addinivalue_line("markers", "beyond_builtin: asks for more than the built-in controller does")
     config.addinivalue_line("markers", "mutating_policy: needs MutatingAdmissionPolicy, new in 1.32")
@@ -50,6 +52,10 @@ def pytest_collection_modifyitems(items):
         items[:] = [item for item in items if item not in too_new]
     # Kept together, so that each worker starts the shared controller once.
     items.sort(key=lambda item: _uses_shared_controller(item.fixturenames))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What is imported and collected stays, so no collection needs to walk it.
 
 
 def _uses_shared_controller(fixtures):
@@ -88,7 +94,7 @@ def _shared(sandbox):
 
 @pytest.fixture(scope="session")
 def _custom_kind(sandbox):
-    subprocess.run([*ROLLWRIGHT, "install", "--crds-only", "--kubeconfig", sandbox.kubeconfig], check=True)
+    install_kind(sandbox)
 
 
 @pytest.fixture

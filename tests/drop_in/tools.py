@@ -47,5 +47,5 @@ def _helm(sandbox, namespace, folder, name, content):
 
 def _run(sandbox, namespace, *command):
     command = [*command, f"--kubeconfig={sandbox.kubeconfig}", f"--namespace={namespace}"]
-    environment = os.environ | {"HOME": str(sandbox.folder)}
+    environment = os.environ | {"HOME": str(sandbox.folder), "GOGC": "off"}  # Neither runs for long.
     return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, env=environment)

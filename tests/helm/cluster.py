@@ -3,7 +3,8 @@
 from contextlib import closing, contextmanager
 
 from tests.support.api import Api
-from tests.support.guards import both_controllers, install_guards, install_kind
+from tests.support.cli import install_kind
+from tests.support.guards import both_controllers, install_guards
 from tests.support.sandbox import ExtendedSandbox
 
 

@@ -15,11 +15,13 @@ def rollwright(*arguments, stdin=""):
     with TemporaryFile(mode) as given, TemporaryFile(mode) as output, TemporaryFile(mode) as errors:
         given.write(stdin)
         given.seek(0)
-        process = forks.popen(command, given, output, errors)
-        try:
+        with forks.running(command, given, output, errors) as process:
             process.wait(2 * PATIENCE)
-        finally:
-            process.kill()
         output.seek(0)
         errors.seek(0)
         return CompletedProcess(command, process.returncode, output.read(), errors.read())
+
+
+def install_kind(sandbox):
+    done = rollwright("install", "--crds-only", "--kubeconfig", sandbox.kubeconfig)
+    assert done.returncode == 0, done.stderr

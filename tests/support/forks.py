@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -32,11 +33,20 @@ def start(name, command, log_file, *, cwd, env, process_group):
     return kind(name, command, log_file, cwd=cwd, env=env, process_group=process_group)
 
 
-def popen(command, stdin, stdout, stderr):
-    """In place of `Popen`, for streams that are open files."""
-    if _can_copy(command, os.environ):
-        return _Copy(command, (stdin, stdout, stderr), Path.cwd(), os.getpgrp())
-    return subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=stderr)
+@contextmanager
+def running(command, stdin=None, stdout=None, stderr=sys.__stderr__):
+    """In place of `Popen`, for streams that are open files, or None. It is killed at the end of the block."""
+    with Path(os.devnull).open("r+b") as nothing:
+        streams = {"stdin": stdin or nothing, "stdout": stdout or nothing, "stderr": stderr or nothing}
+        if _can_copy(command, os.environ):
+            process = _Copy(command, streams.values(), Path.cwd(), os.getpgrp())
+        else:
+            process = subprocess.Popen(command, **streams)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
 
 
 def _can_copy(command, environment):

@@ -4,12 +4,10 @@ They are never removed from a sandbox that goes on to use them: the API server w
 apps/v1 parameters for good.
 """
 
-import subprocess
 from contextlib import contextmanager
 
 from controller.files.shipped import GUARDS, shipped_objects
 from controller.model.resources import CUSTOM, KINDS, NATIVE
-from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support import manifests
 from tests.support.api import Refused
 from tests.support.controllers import review
@@ -20,11 +18,6 @@ OF_A_RELEASE = {
     "labels": {"app.kubernetes.io/managed-by": "Helm"},
     "annotations": {"meta.helm.sh/release-name": "shop"},
 }
-
-
-def install_kind(sandbox):
-    command = [*ROLLWRIGHT, "install", "--crds-only", "--kubeconfig", sandbox.kubeconfig]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def install_guards(api):

@@ -1,14 +1,13 @@
 """etcd is restored from a backup under running controllers, which must follow the restored specs."""
 
-import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
 
 from controller.model.resources import KINDS, LEASES, NAMESPACES, PODS, REPLICA_SETS
-from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support import manifests
 from tests.support.api import Api
+from tests.support.cli import install_kind
 from tests.support.deployments import Deployment
 from tests.support.objects import Object
 from tests.support.proxy import FaultProxy
@@ -28,9 +27,7 @@ def cluster():
     """A sandbox of its own, since a restore would take back what other tests rely on."""
     with ExtendedSandbox() as running:
         confine_rollwright(running)
-        subprocess.run(
-            [*ROLLWRIGHT, "install", "--crds-only", "--kubeconfig", running.kubeconfig], check=True
-        )
+        install_kind(running)
         yield running
 
 

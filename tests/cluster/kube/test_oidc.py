@@ -26,6 +26,8 @@ from tests.support.proxy import write_kubeconfig
 from tests.support.sandbox import ExtendedSandbox
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.xdist_group("oidc")  # So that one worker starts their control plane.
+
 REVIEWS = Resource("authentication.k8s.io", "v1", "selfsubjectreviews", "SelfSubjectReview", False)
 
 

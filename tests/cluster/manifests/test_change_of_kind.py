@@ -10,13 +10,12 @@ from controller.model.migration import COPY, ROLE, SOURCE
 from controller.model.resources import CRDS, CUSTOM, NAMESPACES, NATIVE
 from tests.support import manifests
 from tests.support.api import Api
-from tests.support.cli import rollwright
+from tests.support.cli import install_kind, rollwright
 from tests.support.deployments import Deployment
 from tests.support.guards import (
     OF_A_RELEASE,
     both_controllers,
     install_guards,
-    install_kind,
     refusal,
     wait_until_guards_see_all,
 )

@@ -10,6 +10,7 @@ from controller.model.resources import CUSTOM, NATIVE, other_kind
 from controller.operations.migrate.state import AUTOSCALERS
 from controller.sandbox.cluster import ROLLWRIGHT
 from tests.support.cli import rollwright
+from tests.support.forks import running
 from tests.support.migration import (
     HPAS,
     WORD_FOR,
@@ -68,11 +69,8 @@ def run_until(web, to, proxy, is_fatal):
     """Kill `migrate` once the server has made a write that is fatal. None if it ends before that."""
     rule = proxy.hold(reply=True, where=lambda request: request.is_write and is_fatal(request))
     command = [*ROLLWRIGHT, *web.arguments(to, "--yes", kubeconfig=proxy.kubeconfig)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        try:
-            wait_for(lambda: rule.fired or process.poll() is not None, "a write, or the end")
-        finally:
-            process.kill()
+    with running(command) as process:
+        wait_for(lambda: rule.fired or process.poll() is not None, "a write, or the end")
     rule.release()
     assert rule.fired or process.returncode == 0
     return rule.hits[0] if rule.fired else None
