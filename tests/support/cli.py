@@ -9,13 +9,16 @@ from tests.support.waiting import PATIENCE
 
 
 def rollwright(*arguments, stdin=""):
+    return finished([*ROLLWRIGHT, *map(str, arguments)], stdin)
+
+
+def finished(command, stdin="", cwd=None):
     """The finished process. Its output is bytes if `stdin` is, and text otherwise."""
-    command = [*ROLLWRIGHT, *map(str, arguments)]
     mode = "w+" if isinstance(stdin, str) else "w+b"
     with TemporaryFile(mode) as given, TemporaryFile(mode) as output, TemporaryFile(mode) as errors:
         given.write(stdin)
         given.seek(0)
-        with forks.running(command, given, output, errors) as process:
+        with forks.running(command, given, output, errors, cwd) as process:
             process.wait(2 * PATIENCE)
         output.seek(0)
         errors.seek(0)

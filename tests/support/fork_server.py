@@ -52,6 +52,7 @@ def _become_the_command(channel, *streams):
         os.close(stream)
     os.setpgid(0, request["group"])
     os.chdir(request["cwd"])
+    os.environ.update(request["env"])
     sys.argv[:] = request["arguments"]
     os.write(channel, b"%d\n" % os.getpid())
     os.close(channel)

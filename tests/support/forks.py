@@ -18,9 +18,12 @@ from pathlib import Path
 from controller.sandbox.processes import Process
 
 
+_READ_LATER = ("KUBECONFIG", "PYTEST_", "GOGC", "GOMAXPROCS")
+
+
 def _relevant(environment):
-    """Without the variables of pytest and of Go."""
-    return {name: value for name, value in environment.items() if not name.startswith(("PYTEST_", "GO"))}
+    """Without the variables that no import depends on."""
+    return {name: value for name, value in environment.items() if not name.startswith(_READ_LATER)}
 
 
 _ENVIRONMENT = _relevant(os.environ)
@@ -34,14 +37,14 @@ def start(name, command, log_file, *, cwd, env, process_group):
 
 
 @contextmanager
-def running(command, stdin=None, stdout=None, stderr=sys.__stderr__):
+def running(command, stdin=None, stdout=None, stderr=sys.__stderr__, cwd=None):
     """In place of `Popen`, for streams that are open files, or None. It is killed at the end of the block."""
     with Path(os.devnull).open("r+b") as nothing:
         streams = {"stdin": stdin or nothing, "stdout": stdout or nothing, "stderr": stderr or nothing}
         if _can_copy(command, os.environ):
-            process = _Copy(command, streams.values(), Path.cwd(), os.getpgrp())
+            process = _Copy(command, streams.values(), cwd or Path.cwd(), os.environ, os.getpgrp())
         else:
-            process = subprocess.Popen(command, **streams)
+            process = subprocess.Popen(command, cwd=cwd, **streams)
     try:
         yield process
     finally:
@@ -71,13 +74,13 @@ def _server():
 class _Copy(subprocess.Popen):
     """Popen sends the signals. The rest is replaced, since the process is not our child."""
 
-    def __init__(self, command, streams, cwd, process_group):
+    def __init__(self, command, streams, cwd, env, process_group):
         self.args, self.returncode = command, None
         self._reading = threading.Lock()
         self._channel, theirs = socket.socketpair()
         with theirs, _one_request_at_a_time:
             socket.send_fds(_server()[0], [b"."], [each.fileno() for each in (theirs, *streams)])
-        request = {"arguments": command[2:], "cwd": cwd, "group": process_group}
+        request = {"arguments": command[2:], "cwd": cwd, "env": dict(env), "group": process_group}
         self._channel.sendall(json.dumps(request, default=str).encode() + b"\n")
         self.pid = self._read_number()
 
@@ -106,7 +109,7 @@ class _LoggedCopy(_Copy, Process):
     def __init__(self, name, command, log_file, *, cwd, env, process_group):
         self.name, self.log_file, self.stopped = name, log_file, False
         with Path(os.devnull).open("rb") as nothing, log_file.open("wb") as log:
-            super().__init__(command, (nothing, log, log), cwd, process_group)
+            super().__init__(command, (nothing, log, log), cwd, env, process_group)
 
 
 def _is_readable(channel, timeout):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.cli import finished
 from tests.support.waiting import PATIENCE
 
 RELEASE = "726fe1e"
@@ -53,7 +54,7 @@ class CommandLine:
 
     def _run(self, *arguments, exit_code=0):
         command = [*self._program, *arguments, "--kubeconfig", self._kubeconfig]
-        done = subprocess.run(command, cwd=_ROOT, capture_output=True, text=True, timeout=2 * PATIENCE)
+        done = finished(command, cwd=_ROOT)
         assert done.returncode == exit_code, f"{arguments}: {done.stdout}{done.stderr}"
         assert "Traceback" not in done.stderr, done.stderr
         return done.stdout
