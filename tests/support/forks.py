@@ -17,7 +17,6 @@ from pathlib import Path
 
 from controller.sandbox.processes import Process
 
-
 _READ_LATER = ("KUBECONFIG", "PYTEST_", "GOGC", "GOMAXPROCS")
 
 

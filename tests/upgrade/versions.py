@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from tests.support.cli import finished
-from tests.support.waiting import PATIENCE
 
 RELEASE = "726fe1e"
 CHECKOUT = "ROLLWRIGHT_TEST_RELEASE"
