@@ -39,18 +39,9 @@ _GATES = (
     *("set_image", "answer_gate") * 6,
     *("apply_rollout_policy", "retry", "resume") * 3,
     *("delete_rollout_policies", "hide_policies", "promote", "crash_after_write", "take_over") * 2,
-    *(
-        "set_tier",
-        "set_own_gates",
-        "abort",
-        "pause",
-        "scale",
-        "undo",
-        "restart",
-        "pods_fail",
-        "kubectl_replace",
-    ),
-    *("lose_reply", "delay_write", "stale_cache", "outage", "back_up", "restore", "double_rollout_policy"),
+    *("set_tier", "set_own_gates", "abort", "pause", "scale", "undo", "restart", "pods_fail"),
+    *("kubectl_replace", "lose_reply", "delay_write", "stale_cache", "outage", "back_up", "restore"),
+    "double_rollout_policy",
 )
 
 

@@ -45,7 +45,7 @@ class Gating:
         self.judged = set()  # failures, which are copied on later
         # By name, the versions of the RolloutPolicies that have selected it ever since its template changed.
         self.declared_under = {}
-        self.is_governed = False  # the controller has seen the release while one of those was there
+        self.is_governed = False  # the controller has recorded the release while one of those was there
 
     def notice(self, change, basis):
         world, deployment = self._world, self._world.deployment
@@ -58,7 +58,9 @@ class Gating:
         if change.actor == US:
             has_seen_it = version(basis.deployment) >= world.oracles.stops.template_changed_in
             if has_seen_it and self.declared_under and not world.oracles.stops.stopped:
-                self.is_governed |= bool(View(world, world.oracles.lineage, deployment).stable)
+                view = View(world, world.oracles.lineage, deployment)
+                records_it = change.resource != REPLICA_SETS or (change.new and view.may_match(change.new))
+                self.is_governed |= bool(view.stable and records_it)
         elif change.resource != REPLICA_SETS:
             self._notice_declaration(change, deployment)
         # Nothing can be asked once others have destroyed both copies of the record.
