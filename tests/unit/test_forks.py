@@ -16,8 +16,8 @@ def test_a_command_is_forked_unless_its_start_may_depend_on_a_change(monkeypatch
     monkeypatch.setenv(variable, "0")
     reader, writer = os.pipe()
     with (
-        open(reader) as endless,
-        open(writer, "w"),
+        os.fdopen(reader) as endless,
+        os.fdopen(writer, "w"),
         running([*ROLLWRIGHT, "convert", "-f-"], endless) as process,
     ):
         assert (psutil.Process(process.pid).ppid() == os.getpid()) == is_fresh
