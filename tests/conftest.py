@@ -29,9 +29,7 @@ KINDS_UNDER_TEST = list(KINDS)
 
 
 def pytest_configure(config):
-    # Go programs then spend less CPU on collecting garbage, and on threads that look for work.
-    os.environ.setdefault("GOGC", "300")
-    os.environ.setdefault("GOMAXPROCS", "1")
+    os.environ.setdefault("GOGC", "300")  # The control plane then takes more memory, and less CPU.
     config.addinivalue_line("markers", "native_only: makes sense for apps/v1 Deployments alone")
     config.addinivalue_line("markers", "beyond_builtin: asks for more than the built-in controller does")
     config.addinivalue_line("markers", "mutating_policy: needs MutatingAdmissionPolicy, new in 1.32")

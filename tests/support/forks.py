@@ -17,7 +17,7 @@ from pathlib import Path
 
 from controller.sandbox.processes import Process
 
-_READ_LATER = ("KUBECONFIG", "PYTEST_", "GOGC", "GOMAXPROCS")
+_READ_LATER = ("KUBECONFIG", "PYTEST_", "GOGC")
 
 
 def _relevant(environment):

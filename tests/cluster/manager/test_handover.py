@@ -1,6 +1,6 @@
 """Changing places with the real built-in Deployment controller, and never working beside it."""
 
-import itertools
+import signal
 
 import pytest
 
@@ -195,10 +195,12 @@ def test_declared_off_there_is_no_probe_until_the_built_in_writes_and_then_we_st
     web = deploy().wait_complete()
     assert admin.find(NATIVE, web.namespace, PROBE) is None
 
+    # Whoever is first to report a new generation leaves the other nothing to write, so ours must wait.
+    ours.send_signal(signal.SIGSTOP)
     own_controllers.start_builtin()
-    # Whoever is first to report a new generation leaves the other nothing to write.
-    pokes = map(str, itertools.count())
-    wait_for(lambda: web.annotate({"poke": next(pokes)}) and ACTIVE in ours.log(), "us to stand down")
+    web.annotate({"poke": "1"}).wait_observed()
+    ours.send_signal(signal.SIGCONT)
+    wait_said(ours, ACTIVE)
     web.settle()
     audit.reset()
     web.roll("v2")
