@@ -10,12 +10,14 @@ MOST_FALSE_ALARMS = 0.05
 FEWEST_CAUGHT = 0.95  # in the first step
 
 PODS_DIFFER = Case("Pods differ: 1 new pod of 10 at first", spread=0.3)
+OUTAGE = Case("Both 1%, and a shared outage", outage=0.9)
 TRIPLED = Case("1% becomes 3%", new=0.03)
 
 CASES = (
     Case("Both 1%"),
     Case("Both 30%", stable=0.3, new=0.3),
-    Case("Both 1%, and a shared outage", outage=range(4, 8)),
+    OUTAGE,
+    OUTAGE._replace(title="Both 1%, and a shared outage: 1 of 2", replicas=2, weights=(50,)),
     Case("Both 1%, quiet", requests=300),
     Case("No errors, quiet", stable=0, new=0, requests=300),
     PODS_DIFFER,

@@ -14,6 +14,7 @@ from controller.model.steps import Step
 WINDOW = GATE.interval_seconds
 _WARM_UP = math.ceil(GATE.warm_up_seconds / WINDOW) + 1  # The first scrape after it is only a baseline.
 _TIMEOUT = math.ceil(GATE.timeout_seconds / WINDOW)
+_OUTAGE = 4  # windows until it begins, and that it lasts
 _DELAY = 1  # Prometheus is read one interval behind the present.
 
 
@@ -27,7 +28,7 @@ class Case(NamedTuple):
     weights: Sequence[int] = (10, 25, 50)
     hold: str = "5m"
     bad_from_step: int = 1  # until then, the new revision has the stable rate
-    outage: range = range(0)  # the windows in which 20% more of all requests are bad
+    outage: float = 0.0  # for two minutes of the first step, so many more of all requests are bad
 
     @property
     def is_bad(self) -> bool:
@@ -43,6 +44,8 @@ class Ending(NamedTuple):
 def play(case: Case, rule: Rule, seed: int) -> Ending:
     rng = default_rng(seed)
     new_pods, stable_pods = rng.lognormal(0, case.spread, (2, case.replicas)).tolist()
+    # Each pod is scraped at its own moment, so an outage falls into its windows in its own way.
+    new_lags, stable_lags = default_rng([seed, 1]).uniform(0, 1, (2, case.replicas)).tolist()
     windows: list[tuple[Counts, Counts]] = []
     warm = bad_windows = bad_requests = 0
     for number, weight in enumerate(case.weights, start=1):
@@ -54,7 +57,9 @@ def play(case: Case, rule: Rule, seed: int) -> Ending:
             warm = pods if age > _WARM_UP else warm
             groups = new_pods[:warm], new_pods[warm:pods], stable_pods[:kept]
             rates = (case.new if has_begun else case.stable,) * 2 + (case.stable,)
-            new, cold, stable = _serve(rng, case, groups, rates, len(windows) in case.outage)
+            lags = new_lags[:warm], new_lags[warm:pods], stable_lags[:kept]
+            surges = [case.outage and case.outage * _share_in_outage(len(windows), each) for each in lags]
+            new, cold, stable = _serve(rng, case, groups, rates, surges)
             windows.append((new, stable))
             bad_windows += has_begun
             bad_requests += has_begun * (new.bad + cold.bad)
@@ -68,13 +73,18 @@ def play(case: Case, rule: Rule, seed: int) -> Ending:
     return Ending(None, bad_windows * WINDOW, bad_requests)
 
 
+def _share_in_outage(window: int, lags: Sequence[float]) -> float:
+    overlaps = (min(window + 1 - lag, 2 * _OUTAGE) - max(window - lag, _OUTAGE) for lag in lags)
+    return sum(max(0, overlap) for overlap in overlaps) / (len(lags) or 1)
+
+
 def _serve(
-    rng: Generator, case: Case, groups: Sequence[list[float]], rates: Sequence[float], in_outage: bool
+    rng: Generator, case: Case, groups: Sequence[list[float]], rates: Sequence[float], surges: Sequence[float]
 ) -> list[Counts]:
     """Each request goes to a pod at random."""
     totals = rng.multinomial(case.requests, [len(pods) / case.replicas for pods in groups]).tolist()
     served = []
-    for pods, rate, total in zip(groups, rates, totals, strict=True):
-        chance = rate * sum(pods) / (len(pods) or 1) + 0.2 * in_outage
+    for pods, rate, surge, total in zip(groups, rates, surges, totals, strict=True):
+        chance = rate * sum(pods) / (len(pods) or 1) + surge
         served.append(Counts(rng.binomial(total, min(chance, 1)), total))
     return served

@@ -1,6 +1,7 @@
 """The `compare` gate: each window's requests, of the new revision and the stable one, go to the judge."""
 
 import asyncio
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -32,6 +33,9 @@ class Reading(NamedTuple):
     good: list[Series] | None = None
 
 
+_NOTHING = Reading([], [])
+
+
 async def read_counters(
     prometheus: Prometheus, check: Compare, variables: queries.Variables, start: float, end: float
 ) -> Reading:
@@ -58,17 +62,17 @@ class Tally:
         self.newest: float | None = None  # the last scrape that counted
 
     def count(self, reading: Reading, window_of: Callable[[float], int]) -> dict[int, Counts]:
-        total = self._total.increases(reading.total)
+        served = self._total.increases(reading.total)
         totals: defaultdict[int, float] = defaultdict(float)
         bad: defaultdict[int, float] = defaultdict(float)
         for sums, sign, increases in (
-            (totals, 1, total),
-            (bad, 1, self._bad.increases(reading.bad, total)),
-            (bad, -1, self._good.increases(reading.good or (), total)),
+            (totals, 1, served),
+            (bad, 1, self._bad.increases(reading.bad, served)),
+            (bad, -1, self._good.increases(reading.good or (), served)),
         ):
             for each in increases:
                 sums[window_of(each.time)] += sign * each.amount
-        self.newest = max((each.time for each in total), default=self.newest)
+        self.newest = max((each.time for each in served), default=self.newest)
         return {window: _counts(bad[window], total) for window, total in totals.items()}
 
 
@@ -81,8 +85,15 @@ class CompareMeter(MetricMeter):
     def __init__(self, reach: Reach, run: GateRun, check: Compare) -> None:
         super().__init__(reach, run, check.endpoint)
         self._check = check
+        # The stable pods of an earlier leader's comparison may be gone, and then it cannot be made again.
+        recorded = run.recorded
+        rate = (recorded.new or Counts()).rate or 0
+        by_comparison = recorded.toward_pass == 1 and rate >= check.negligible_share
         self._judge = Judge(
-            tolerance=check.tolerance, negligible=check.negligible_share, false_alarms=run.false_alarms
+            tolerance=check.tolerance,
+            negligible=check.negligible_share,
+            false_alarms=run.false_alarms,
+            passed_against=recorded.stable if by_comparison else None,
         )
         self._new, self._stable = Tally(self.new_pods), Tally(self.stable_pods)
         self._stride = 1
@@ -97,22 +108,24 @@ class CompareMeter(MetricMeter):
             readings.append(await read_counters(prometheus, self._check, variables, start, end))
         self._stride, self.windows_read = min(2 * stride, _MOST_WINDOWS), windows[-1]
 
-        no_new, no_stable = map(find_gap, (self._check,) * 2, readings, (run.new, run.stable))
-        if no_new:
-            if self.windows_read == last_window:
-                raise no_new
-            return
+        new, stable = readings
+        no_new, no_stable = find_gap(self._check, new, run.new), find_gap(self._check, stable, run.stable)
+        # Slow scrapes can leave one revision without a sample, and the other's still count.
+        usable = _NOTHING if no_new else new, _NOTHING if no_stable else stable
         # Many pods have many samples, and counting them must not hold up the event loop.
-        await asyncio.to_thread(self._weigh, run, windows, readings[0], None if no_stable else readings[1])
-        if no_stable and self._judge.verdict is Verdict.UNDECIDED and not self._judge.stable.total:
+        await asyncio.to_thread(self._weigh, run, windows, *usable)
+        verdict = self._judge.verdict
+        if no_new and self.windows_read == last_window and verdict is not Verdict.FAILED:
+            raise no_new
+        if no_stable and verdict is Verdict.UNDECIDED and not self._judge.stable.total:
             self.found = replace(self.found, trouble=str(no_stable))
 
-    def _weigh(self, run: GateRun, windows: Sequence[int], new: Reading, stable: Reading | None) -> None:
+    def _weigh(self, run: GateRun, windows: Sequence[int], new: Reading, stable: Reading) -> None:
         def window_of(time: float) -> int:
             return min(max(self.window_of(time), windows[0]), windows[-1])
 
         judge, rates = self._judge, []
-        stable_counts = self._stable.count(stable, window_of) if stable else {}
+        stable_counts = self._stable.count(stable, window_of)
         new_counts = self._new.count(new, window_of)
         for window in windows:
             counts = new_counts.get(window, Counts())
@@ -123,7 +136,7 @@ class CompareMeter(MetricMeter):
             summary=self._describe(run),
             until=Timestamp(self._new.newest) if self._new.newest else None,
             samples=self.found.samples + len(new_counts),
-            toward_pass=round(judge.toward_pass, 2),
+            toward_pass=math.floor(100 * judge.toward_pass) / 100,
             toward_fail=round(judge.toward_fail, 2),
             history=(*self.found.history, *rates)[-HISTORY:],
             new=judge.new,
@@ -132,15 +145,18 @@ class CompareMeter(MetricMeter):
 
     def _describe(self, run: GateRun) -> str:
         judge, check = self._judge, self._check
+        if not self._new.newest:
+            return f"waiting for a second scrape of {name_of(run.new)}"
+        if unexplained := judge.unexplained:
+            alone = f"no requests on {name_of(run.stable)} to compare with"
+            return f"lately {_share(unexplained, run.new)}, and {alone}"
         is_failed = judge.verdict is Verdict.FAILED
         new, stable = judge.suspect if is_failed else (judge.new, judge.stable)
         numbers = f"{_share(new, run.new)}, against {_share(stable, run.stable)}"
         if is_failed:
             lately = "" if new == judge.new else "lately "
             return f"{lately}{numbers}; that is over {check.tolerance:g} times the rate"
-        if judge.verdict is Verdict.PASSED and judge.is_negligible:
-            return f"{numbers}; under {check.negligible} is negligible"
-        return numbers
+        return f"{numbers}; under {check.negligible} is negligible" if judge.is_negligible else numbers
 
 
 def _share(counts: Counts, rs: ReplicaSet) -> str:

@@ -19,7 +19,7 @@ from controller.model.gates import Job
 from controller.model.measurement import GateRun, Measurement, Verdict
 from controller.model.meta import find_condition
 from controller.model.pod import Pod
-from controller.model.resources import CRON_JOBS, JOBS, REPLICA_SETS, Json, Resource
+from controller.model.resources import CRON_JOBS, JOBS, REPLICA_SETS, Json
 from controller.model.timestamp import Timestamp
 from controller.model.writes import Create
 
@@ -31,17 +31,14 @@ _REASONS = ("BackoffLimitExceeded", "DeadlineExceeded", "PodFailurePolicy")
 
 class JobMeter(Meter):
     def __init__(self, api: ApiClient, run: GateRun, check: Job) -> None:
-        self._api, self._cron_job, self._namespace = (
-            api,
-            check.from_cron_job,
-            run.deployment.metadata.namespace,
-        )
+        self._api, self._cron_job = api, check.from_cron_job
+        self._namespace = run.deployment.metadata.namespace
         self._name = f"{f'{run.deployment.name}-{run.gate.name}'[:46].rstrip('-.')}-{run.id}"
         self._found = run.recorded
 
     async def look(self, run: GateRun, now: float) -> Measurement:
         try:
-            job = await self._get(JOBS, self._name) or await self._create(run)
+            job = await self._api.find(JOBS, self._namespace, self._name) or await self._create(run)
         except Refused as refusal:
             way_out = (
                 "; grant that with `rollwright install --job-gates`" if _NO_RIGHT.search(str(refusal)) else ""
@@ -81,13 +78,6 @@ class JobMeter(Meter):
         with suppress(AlreadyExists):
             await send_as(msgspec.json.decode, self._api, Create(JOBS, self._namespace, body))
         return body
-
-    async def _get(self, resource: Resource, name: str) -> Json | None:
-        with suppress(NotFound):
-            return msgspec.json.decode(
-                await self._api.request("GET", resource.path(self._namespace, name)), type=Json
-            )
-        return None
 
 
 async def suspended_cron_job(api: ApiClient, namespace: str, name: str) -> Json:

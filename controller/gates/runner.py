@@ -132,7 +132,8 @@ class GateRunner:
         trouble = cut(str(failure), LONGEST_TROUBLE)
         misses = running.misses = [*running.misses, trouble][-_PATIENCE:]
         is_lasting = (misses.count(trouble) if last.trouble else len(misses)) == _PATIENCE
-        if not is_lasting and needs_mending <= last.needs_mending:
+        is_urgent = needs_mending and not last.needs_mending
+        if not (is_lasting or is_urgent):
             return last if last.trouble else None
         summary = last.summary if last.samples else ""
         return replace(

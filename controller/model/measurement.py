@@ -68,6 +68,7 @@ class GateStatus(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"
     dry_run: bool = False
     measurement: Measurement = Measurement()
     undecided_since: Timestamp | None = None  # set while its timeout runs
+    began: Timestamp | None = None  # of a metric gate that joined after the first step
     timed_out: bool = False  # it was undecided for too long, which counts as a failure
     step: int | None = None  # the step that a Job or a webhook ran for, counted from 1
 

@@ -50,7 +50,7 @@ def review(context: RolloutContext, intent: Intent) -> GateReview:
         runs=runs,
         undecided=tuple(gate.name for gate, last in of_step if last.verdict is not Verdict.PASSED),
         awaited=tuple(gate.name for gate, last in of_step if not _lets_step_end(gate, last, intent)),
-        failure=None if intent.frozen else next(_failures(context, binding), None),
+        failure=next(_failures(context, binding), None),
         obstacle=next(_obstacles(binding), None),
         timeouts=tuple(
             status.undecided_since + run.gate.timeout_seconds
@@ -79,13 +79,15 @@ def _run(
     context: RolloutContext, gate: Gate, new: ReplicaSet, stable: ReplicaSet, recorded: Sequence[GateStatus]
 ) -> GateRun:
     release, gates = context.release, context.deployment.policy.gates
-    step = release.steps_done + 1
     false_alarms = FALSE_ALARMS / max(1, sum(bool(each.compare) and not each.dry_run for each in gates))
-    method = (gate.interval, gate.warm_up, gate.compare and false_alarms) if gate.kind.is_metric else step
-    attempt = (new.metadata.uid, stable.metadata.uid, release.attempt, str(release.started))
-    identity = xxhash.xxh3_64_hexdigest(
-        msgspec.json.encode((attempt, gate.name, gate.check, method), order="sorted")
-    )
+    identity = _identify(context, gate, [new.metadata.uid, stable.metadata.uid], false_alarms)
+    earlier = next((each for each in recorded if each.id == identity), None)
+    if not gate.kind.is_metric:
+        began = release.held_since
+    elif context.steps[0].has_gate(gate.name):
+        began = release.started
+    else:
+        began = earlier.began if earlier else None
     return GateRun(
         id=identity,
         gate=gate,
@@ -93,11 +95,23 @@ def _run(
         new=new,
         stable=stable,
         attempt=release.attempt,
-        step=step,
-        began=(release.started if gate.kind.is_metric else release.held_since) or context.now,
+        step=release.steps_done + 1,
+        began=began or Timestamp(context.now),
         false_alarms=false_alarms,
-        recorded=next((each.measurement for each in recorded if each.id == identity), Measurement()),
+        recorded=earlier.measurement if earlier else Measurement(),
     )
+
+
+def _identify(context: RolloutContext, gate: Gate, uids: Sequence[str], false_alarms: float) -> str:
+    release = context.release
+    parts: list[object] = [uids, release.attempt, str(release.started), gate.name, gate.check]
+    if gate.kind.is_metric:
+        parts += [gate.interval, gate.warm_up, false_alarms if gate.compare else None]
+    else:
+        # The step goes by its share, since an edit of the list can give it another number.
+        shares = [(step.weight, step.partition) for step in context.steps[: release.steps_done + 1]]
+        parts += [shares[-1], shares.count(shares[-1])]
+    return xxhash.xxh3_64_hexdigest(msgspec.json.encode(parts, order="sorted"))
 
 
 def _status(
@@ -108,16 +122,19 @@ def _status(
     live = None if run.recorded.is_final(gate.kind) else context.snapshot.measurements.get(run.id)
     measurement = live or run.recorded
     status = GateStatus(gate.name, gate.kind, run.id, gate.dry_run, measurement)
-    status = status if gate.kind.is_metric else replace(status, step=run.step)
+    if not gate.kind.is_metric:
+        status = replace(status, step=run.step)
+    elif run.began != release.started:
+        status = replace(status, began=Timestamp(run.began))
     if release.outcome and release.outcome.gate == gate.name:
         return replace(status, timed_out=release.outcome.reason == INCONCLUSIVE)
     is_awaited = intent.step and intent.step.has_gate(gate.name) and not intent.frozen
-    if not (is_awaited and release.held_since and measurement.verdict is Verdict.UNDECIDED):
+    # The timeout starts with the step's clock. Unlike that, it goes on while a pod is added or replaced.
+    is_same_step = context.reported and context.reported.steps_done == release.steps_done
+    since = earlier.undecided_since if earlier and is_same_step else None
+    since = since or (Timestamp(context.now) if release.held_since else None)
+    if not (is_awaited and since and measurement.verdict is Verdict.UNDECIDED):
         return status
-
-    # The timeout runs from when this step first finds it undecided, so a gate that is edited gets all of it.
-    since = (earlier and earlier.undecided_since) or context.now
-    since = Timestamp(max(since, release.held_since))
     # A new leader looks for itself first. The verdict may have come while nobody was watching.
     has_looked = live is not None or bool(earlier and earlier.timed_out)
     timed_out = has_looked and context.now >= since + gate.timeout_seconds
@@ -157,13 +174,21 @@ def _obstacles(statuses: Sequence[GateStatus]) -> Iterator[Obstacle]:
 def _to_record(
     context: RolloutContext, found: dict[GateRun, GateStatus], recorded: Sequence[GateStatus]
 ) -> tuple[GateStatus, ...]:
-    """A sample alone is not worth a write. A gate that no longer runs keeps its last result."""
+    """A sample alone is not worth a write. A gate that no longer runs keeps its last result.
+
+    A Job that is broken off has none. It is deleted, and must be made again if its step goes on.
+    """
     earlier = {status.name: status for status in recorded}
     reported, release = context.reported, context.release
     has_moved = release.outcome or (reported and reported.steps_done != release.steps_done)
     is_due = has_moved or any(_is_news(run.gate, earlier.get(run.gate.name), found[run]) for run in found)
     running = {status.name: status if is_due else earlier[status.name] for status in found.values()}
-    statuses = {name: _at_rest(status) for name, status in earlier.items()} | running
+    kept = (
+        each
+        for each in recorded
+        if each.kind.is_metric or each.measurement.is_final(each.kind) or release.outcome
+    )
+    statuses = {status.name: _at_rest(status) for status in kept} | running
     return tuple(statuses[gate.name] for gate in context.deployment.policy.gates if gate.name in statuses)
 
 

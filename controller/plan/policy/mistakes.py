@@ -5,6 +5,8 @@ from itertools import pairwise
 
 from controller.model import names
 from controller.model.deployment import Deployment
+from controller.model.gates import IN_A_ROW, Gate
+from controller.model.text import duration
 
 
 def likely_mistakes(deployment: Deployment) -> Iterator[str]:
@@ -20,20 +22,27 @@ def likely_mistakes(deployment: Deployment) -> Iterator[str]:
                 )
             break
     for gate in deployment.policy.gates:
-        steps = [step for step in deployment.policy.steps if step.has_gate(gate.name)]
-        if not steps:
-            yield f"gate {gate.name} never runs, because no step names it"
-        elif (
-            gate.kind.is_metric
-            and deployment.replicas
-            and not all(deployment.split(step).new for step in steps)
-        ):
-            yield (
-                f"gate {gate.name} cannot pass in a step that has no new pod to measure; "
-                "name that step's gates, as in `gates: []`"
-            )
+        yield from _of_gate(deployment, gate)
     if misplaced := sorted(key for key in deployment.template.annotations if key.startswith(names.PREFIX)):
         yield (
             f"{', '.join(misplaced)} has no effect on the pod template; "
             "move it to the Deployment's own metadata.annotations"
         )
+
+
+def _of_gate(deployment: Deployment, gate: Gate) -> Iterator[str]:
+    steps = [step for step in deployment.policy.steps if step.has_gate(gate.name)]
+    splits = [(step, deployment.split(step)) for step in steps] if deployment.replicas else []
+    if not steps:
+        yield f"gate {gate.name} never runs, because no step names it"
+    # A Job or a webhook at weight 0 is a check before the first pod, and is meant.
+    if any(
+        not split.new and (gate.kind.is_metric or step.share(deployment.replicas)) for step, split in splits
+    ):
+        yield f"gate {gate.name} is in a step that has no new pod to measure; give it one, or `gates: []`"
+    if gate.compare and splits and not splits[0][1].kept:
+        yield f"gate {gate.name} has no stable pod to compare with; begin with a step that keeps some"
+    # It takes three looks, and one more interval to reach the first.
+    needed = gate.warm_up_seconds + (IN_A_ROW + 1) * gate.interval_seconds
+    if gate.kind.is_metric and gate.timeout_seconds <= needed:
+        yield f"gate {gate.name} may time out too soon; raise its timeout above {duration(needed)}"

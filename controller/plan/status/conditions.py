@@ -63,8 +63,11 @@ def describe_hold(context: RolloutContext, intent: Intent) -> str:
         return f"{pods} until the partition is lowered"
     ends_at = intent.hold_ends_at
     until = "`rollwright promote`" if ends_at is None else format_time(math.ceil(ends_at))
-    if ends_at is not None and (awaited := intent.gates.awaited):
-        passes = f"it passes {listed('gate', awaited)}"
+    undecided = intent.gates.undecided
+    if intent.awaits is Awaited.GATES and not undecided:
+        until = f"the data of {listed('gate', intent.gates.awaited)} reaches the end of the hold"
+    elif ends_at is not None and undecided:
+        passes = f"it passes {listed('gate', undecided)}"
         until = passes if intent.awaits is Awaited.GATES else f"{until}, and until {passes}"
     step = f"step {context.release.steps_done + 1} of {len(context.steps)}"
     return f"at {step}, {pods} until {until}{describe_troubles(intent)}"

@@ -20,10 +20,10 @@ def test_three_times_the_errors_are_stopped_in_the_first_step():
 
 
 def test_the_warm_up_and_the_delay_cost_time_and_requests():
-    # Two windows are left out and the third is read one late, so 4 windows of about 1,000 are served.
+    # Two windows are left out, the third waits for the fourth, and that is read one late.
     ending = play(Case("every request fails", new=1), RULES[OURS](), seed=0)
-    assert (ending.stopped_in_step, ending.seconds) == (1, 120)
-    assert 3800 < ending.bad_requests < 4200
+    assert (ending.stopped_in_step, ending.seconds) == (1, 150)
+    assert 4800 < ending.bad_requests < 5200
 
 
 def test_a_release_with_no_verdict_counts_as_stopped():

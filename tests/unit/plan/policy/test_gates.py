@@ -61,6 +61,7 @@ def message(web):
 def test_a_step_ends_when_its_hold_is_over_and_its_gates_have_passed(at, verdict, until, expected, awaits):
     web = measure(gated(), at, verdict, until=until)
     assert (pods(web), web.passes[-1].report.awaits) == (expected, awaits)
+    assert ("reaches the end of the hold" in message(web)) == (awaits == "gates" and verdict is PASSED)
 
 
 def test_nothing_is_decided_before_this_leader_has_looked():
@@ -188,11 +189,45 @@ def test_a_promotion_does_not_override_a_failure(verb):
     assert pods(measure(web, 10, BAD, "smoke")) == BACK
 
 
-def test_a_pause_puts_off_a_failure():
-    web = measure(gated().update(paused=True).settle(), 10, BAD)
+def test_a_pause_stops_the_timeout_but_not_a_failure():
+    web = measure(gated(), 10, UNDECIDED).update(paused=True).settle().settle(at=9000)
+    assert pods(web) == FIRST
+    assert pods(measure(web, 9010, BAD)) == BACK
+
+
+def test_the_timeout_goes_on_while_an_autoscaler_adds_pods():
+    web = measure(gated(), 10, UNDECIDED)
+    for at, replicas in ((600, 8), (1200, 12)):
+        web.update(replicas=replicas).settle(at=at)
+    assert pods(web.settle(at=TIMEOUT)) == {"v1": 12}
+
+
+def test_a_gate_that_is_added_late_gets_all_of_its_time():
+    web = (
+        measure(gated(steps=MANUAL), 10, PASSED).update(rollout={"gates": [compare(), job()]}).settle(at=9000)
+    )
+    assert pods(measure(web, 9000 + TIMEOUT - 1, UNDECIDED, "smoke")) == FIRST
+
+
+def test_a_metric_gate_counts_nothing_from_before_its_first_step():
+    web = steer(gated(steps=[{"weight": 25, "gates": []}, *MANUAL]).settle(at=500), Verb.PROMOTE)
+    assert runs(web.settle(at=900))["errors"].began == START + 500
+
+
+def test_a_job_belongs_to_its_step_when_the_list_is_edited():
+    web = gated(job(), steps=MANUAL)
+    (first,) = runs(web).values()
+    (second,) = runs(steer(web, Verb.PROMOTE)).values()
+    (renumbered,) = runs(web.update(rollout={"steps": MANUAL[1:]}).settle()).values()
+    assert first != second == renumbered
+    assert renumbered.step == first.step
+
+
+def test_a_job_that_scaling_to_zero_breaks_off_is_made_again():
+    web = measure(gated(job()), 10, UNDECIDED, "smoke", job="web-smoke")
+    assert runs(web.update(replicas=0).settle()) == {}
     web.measurements.clear()
-    assert pods(web.settle(at=9000)) == FIRST
-    assert pods(web.update(paused=False).settle()) == BACK
+    assert runs(web.update(replicas=4).settle())["smoke"].recorded.job is None
 
 
 def test_a_policy_that_cannot_be_read_leaves_its_gates_running():
@@ -224,10 +259,15 @@ def test_samples_are_written_ever_more_rarely():
     {
         "no step names it": ([{"weight": 25, "gates": []}], "gate errors never runs"),
         "no pod to measure": ([{"weight": 0}, {"weight": 25}], "no new pod to measure"),
+        "no pod to compare with": ([{"weight": 100}], "no stable pod to compare with"),
+        "too little time": (MANUAL, "raise its timeout above 40m01s"),
     },
 )
 def test_a_gate_that_cannot_pass_or_never_runs_is_warned_of(steps, words):
     events = (
-        event for done in gated(steps=steps).passes for action in done.actions for event in action.events
+        event
+        for done in gated(compare(interval="10m"), steps=steps).passes
+        for action in done.actions
+        for event in action.events
     )
     assert any(words in event.message for event in events if event.reason == "RolloutPolicyWarning")
