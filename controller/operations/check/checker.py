@@ -37,7 +37,8 @@ async def check_gates(api: ApiClient, reference: Reference, addresses: Addresses
         if addresses == (None, None):
             raise BadInput(
                 f"there is no Prometheus to ask for {listed('gate', measured)}; give the controller's "
-                "endpoints file with --endpoints FILE or ROLLWRIGHT_ENDPOINTS, or an address with --prometheus URL"
+                "endpoints file with --endpoints FILE or ROLLWRIGHT_ENDPOINTS, "
+                "or an address with --prometheus URL"
             )
         namespace, labels = deployment.metadata.namespace, str(deployment.selector)
         subjects = _subjects(context, await api.list_as(Pod.decode, PODS, namespace, labels=labels))
