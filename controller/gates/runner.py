@@ -88,7 +88,9 @@ class GateRunner:
 
     def _start(self, run: GateRun) -> _Running:
         running = _Running(run, self._new_meter(run))
-        if not run.recorded.is_final(run.gate.kind):
+        if run.recorded.is_final(run.gate.kind):
+            self._measurements[run.id] = run.recorded  # `kubectl replace` may yet remove the record.
+        else:
             running.task = self._spawn(self._keep_looking(running))
         return running
 

@@ -36,11 +36,13 @@ _ROUNDING = 0.001  # Stored times are in milliseconds.
 class Gating:
     """Follows the server's history: when attempts, steps and gates began, and what governs the release."""
 
-    BACKED_UP = ("began", "declared_under", "is_governed")
+    BACKED_UP = ("began", "first_held", "planned_in", "declared_under", "is_governed")
 
     def __init__(self, world):
         self._world = world
-        self.began = {}  # by a ReplicaSet's uid and attempt, and by those and the steps done
+        self.began = {}  # by a ReplicaSet's uid and attempt, and by those and a step's weight
+        self.first_held = {}  # by the first two and the steps done
+        self.planned_in = {}  # by the first two, the version of the Deployment for which the attempt began
         self.first_declared = {}  # by a gate's name and check
         self.judged = set()  # failures, which are copied on later
         # By name, the versions of the RolloutPolicies that have selected it ever since its template changed.
@@ -52,7 +54,13 @@ class Gating:
         if change.resource == REPLICA_SETS and change.new:
             record = read_record(change.new)
             self.began.setdefault((uid(change.new), record.attempt), world.loop.wall())
-            self.began.setdefault((uid(change.new), record.attempt, record.steps_done), world.loop.wall())
+            self.began.setdefault((uid(change.new), record.attempt, _weight(record)), world.loop.wall())
+            if record.held_since:
+                self.first_held.setdefault(
+                    (uid(change.new), record.attempt, record.steps_done), record.held_since
+                )
+            if change.actor == US:
+                self.planned_in.setdefault((uid(change.new), record.attempt), version(basis.deployment))
         if not (world.setup.gated and deployment):
             return
         if change.actor == US:
@@ -80,6 +88,11 @@ class Gating:
             self.declared_under, self.is_governed = present, False
         self.declared_under = {key: since for key, since in self.declared_under.items() if key in present}
         self.is_governed &= not has_own_policy(deployment)
+
+
+def _weight(record):
+    """It names the step, whose number an edit of the list may change."""
+    return (record.noted_step or {}).get("weight")
 
 
 def _identity(gate):
@@ -112,8 +125,10 @@ def a_step_ends_only_when_its_gates_have_passed(write):
     # A promotion overrides the gates, and an edit of the list may renumber the step.
     if (label(rs, "order") or "").startswith("promote.") or not step or step != before.noted_step:
         return
+    if "hold" not in step:  # No gate ends a manual hold, which `canary.py` checks.
+        return
     for gate in _binding(write.policy, step):
-        looks = _looks(write, rs, gate, before.attempt, before.steps_done)
+        looks = _looks(write, rs, gate, before.attempt, _weight(before))
         data_until = before.held_since + seconds(step["hold"]) - _ROUNDING if is_metric(gate) else 0
         if not any(look.says == PASS and look.began >= data_until for look in looks):
             raise Violation(9, f"{name(rs)} leaves a step that gate {gate['name']} has not passed")
@@ -127,7 +142,7 @@ def a_gate_fails_only_on_its_data_or_its_timeout(write):
     gating.judged.add(str(outcome))
     rs, before, what = write.old, read_record(write.old), f"gate {outcome['gate']} fails {name(write.new)}"
     gate = next((each for each in _binding(write.policy, {}) if each["name"] == outcome["gate"]), None)
-    if not (rs and gate) or write.paused:
+    if not (rs and gate):
         raise Violation(9, f"{what}, though it may only report")
     write.world.tally["gate", outcome["reason"]] += 1
     if outcome["reason"] == "GateFailed":
@@ -135,10 +150,11 @@ def a_gate_fails_only_on_its_data_or_its_timeout(write):
             raise Violation(9, f"{what} with no failure in this attempt")
         return
     now = write.basis.planned_at
-    since = max(before.held_since or now, gating.first_declared[_identity(gate)])
-    if now < since + seconds(gate["timeout"]) - _ROUNDING:
+    held = gating.first_held.get((uid(rs), before.attempt, before.steps_done), now)
+    since = max(held, gating.first_declared[_identity(gate)])
+    if write.paused or now < since + seconds(gate["timeout"]) - _ROUNDING:
         raise Violation(9, f"{what} before its timeout")
-    looks = _looks(write, rs, gate, before.attempt, before.steps_done)
+    looks = _looks(write, rs, gate, before.attempt, _weight(before))
     known = [look for look in looks if look.process is write.world.process and look.ended < now]
     if known and known[-1].says == PASS:
         raise Violation(9, f"{what} as inconclusive, though it has passed")
@@ -155,7 +171,9 @@ def no_release_goes_ungated(write):
     if succeeds and (step := step_at(write.policy, record)) and step == record.noted_step:
         raise Violation(9, f"{name(rs)} is marked as stable with a step to go")
     scales = write.total - write.growth < write.replicas or write.was_rescaled
-    is_this_release = version(write.deployment) >= write.world.oracles.stops.template_changed_in
+    # A template that is changed and changed back, unseen, goes on as the release that it was.
+    planned_in = gating.planned_in.get((uid(rs), read_record(rs).attempt), version(write.deployment))
+    is_this_release = planned_in >= write.world.oracles.stops.template_changed_in
     goes_on = succeeds or (write.growth > 0 and write.stable and not scales)
     if not (goes_on and is_this_release) or has_own_policy(write.deployment) or may_skip_the_steps(write):
         return
@@ -175,7 +193,7 @@ def no_gate_is_left_undecided(view):
         record = read_record(rs)
         step = record.held_since and step_at(view.policy, record)
         for gate in _binding(view.policy, step) if step else ():
-            looks = _looks(view, rs, gate, record.attempt, record.steps_done)
+            looks = _looks(view, rs, gate, record.attempt, _weight(record))
             if not any(look.says == PASS for look in (looks[-1:] if is_metric(gate) else looks)):
                 raise Violation(9, f"{name(rs)} is held for ever, though gate {gate['name']} does not pass")
 
