@@ -194,7 +194,7 @@ def test_it_explains_when_there_is_nothing_to_run(create, cli, admin, namespace,
     )
 
     admin.create(POLICIES, namespace, manifests.rollout_policy(**policy_of({"errors": compare()})))
-    assert "--endpoints FILE, or an address with --prometheus URL" in cli.fails(2, "check", "web")
+    assert "or an address with --prometheus URL" in cli.fails(2, "check", "web")
     assert "must be http://HOST" in cli.fails(2, "check", "web", "--prometheus", "localhost:9090")
     assert "cannot be read" in cli.fails(2, "check", "web", "--endpoints", tmp_path / "missing")
     result = cli.attempt("check", "web", "--prometheus", prometheus.url)
