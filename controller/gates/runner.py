@@ -62,29 +62,34 @@ class GateRunner:
         self._new_meter, self._measurements, self._wake, self._clock = new_meter, measurements, wake, clock
         self._running: dict[Key, dict[str, _Running]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._stopped = False
 
     def measure(self, key: Key, runs: Sequence[GateRun]) -> None:
         """From now on, measure these and no others for this Deployment."""
-        if self._stopped:
-            return
         before = self._running.pop(key, {})
         for run in runs:
             running = before.pop(run.id, None) or self._start(run)
             running.run = run
             self._running.setdefault(key, {})[run.id] = running
         for running in before.values():
-            self._measurements.pop(running.run.id, None)
-            if running.task:
-                running.task.cancel()
+            self._end(running)
             self._spawn(self._clean_up(running))
+
+    def forget(self, key: Key) -> None:
+        """It is no longer ours to serve. Its Jobs stay for whoever goes on, or go with its ReplicaSets."""
+        for running in self._running.pop(key, {}).values():
+            self._end(running)
 
     def stop(self) -> None:
         """Leave Jobs as they are, for the next leader."""
-        self._stopped = True
-        self._measurements.clear()
+        for key in list(self._running):
+            self.forget(key)
         for task in self._tasks:
             task.cancel()
+
+    def _end(self, running: _Running) -> None:
+        self._measurements.pop(running.run.id, None)
+        if running.task:
+            running.task.cancel()
 
     def _start(self, run: GateRun) -> _Running:
         running = _Running(run, self._new_meter(run))

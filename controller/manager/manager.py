@@ -78,14 +78,11 @@ class Manager:
         api.on_response = self._note_response
         api.on_warning = ServerWarnings(self._state.deployment).note
         self._elector: Elector | None = None
-        self._gates: GateRunner | None = None
         self._scope = Scope(frozenset(settings.namespaces), settings.native)
         if not settings.observe:
             self._connect_gauges(metrics, self._scope)
 
     def stop(self) -> None:
-        if self._gates:
-            self._gates.stop()  # first, or passes that find us stopping would end the gates for good
         self._stopping.set()
 
     def why_unhealthy(self) -> str | None:
@@ -158,13 +155,11 @@ class Manager:
         environment = Environment(self._api, self._state, events.emit, self._serves)
         new_executor = partial(InstrumentedExecutor, instruments)
         reach = Reach(self._api, self._endpoint_client, lambda: self._state.endpoints)
-        gates = self._gates = GateRunner(
+        gates = GateRunner(
             instruments.gates.observing(partial(meter_for, reach)), self._state.measurements, self._state.wake
         )
         notify = partial(self._notifier.send, events.emit)
-        reconciler = Reconciler(
-            environment, Clock(), new_executor, instruments.reported, gates.measure, notify=notify
-        )
+        reconciler = Reconciler(environment, Clock(), gates, new_executor, instruments.reported, notify)
         make_pass = partial(instruments.time_pass, with_warning_events(reconciler.reconcile, events.emit))
         workers = Workers(self._state.queue, make_pass, self._settings.workers)
         log.info("started")

@@ -2,15 +2,15 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from controller.errors import Failure
+from controller.gates.runner import GateRunner
 from controller.kube.retry import retrying
 from controller.model import release_codec
 from controller.model.actions import Event, Obstacle, Reason, Report, Severity
 from controller.model.deployment import Deployment, Key
-from controller.model.measurement import GateRun
 from controller.model.notice import Notice
 from controller.reconcile.driver import drive, obstacle_for
 from controller.reconcile.executor import (
@@ -50,9 +50,9 @@ class Reconciler:
         self,
         environment: Environment,
         clock: Clock,
+        gates: GateRunner,
         new_executor: Callable[[Environment, Deployment, Carryover], Executor] = Executor,
         on_report: Callable[[Deployment, Report], None] = lambda _deployment, _report: None,
-        measure: Callable[[Key, Sequence[GateRun]], None] = lambda _key, _runs: None,
         notify: Callable[[Deployment, Notice], None] = lambda _deployment, _notice: None,
     ) -> None:
         self._environment = environment
@@ -61,7 +61,7 @@ class Reconciler:
         self._new_executor = new_executor
         self._on_report = on_report
         self._notify = notify
-        self._measure = measure
+        self._gates = gates
         self._carryovers: dict[Key, Carryover] = {}
         self._warned_of_crd = False
 
@@ -102,7 +102,7 @@ class Reconciler:
     async def _make_pass(self, key: Key, carryover: Carryover) -> Requeue:
         deployment = self._state.deployment(key)
         if deployment is None:
-            self._measure(key, ())
+            self._gates.forget(key)
             return Requeue()
         executor = self._new_executor(self._environment, deployment, carryover)
         for _ in range(_MAX_REPORTS):
@@ -119,7 +119,7 @@ class Reconciler:
                 executor.answers.halt = self._obstacle_for(error, key)
                 continue
             if report is None:
-                self._measure(key, ())
+                self._gates.forget(key)
                 return Requeue()
             if requeue := await self._conclude(executor, report, carryover):
                 return requeue
@@ -150,7 +150,7 @@ class Reconciler:
             return None
         self._on_report(deployment, report)
         if report.gate_runs is not None:
-            self._measure(key, report.gate_runs)
+            self._gates.measure(key, report.gate_runs)
         refused = answers.refusals.get((Reason.STATUS, key.name))
         refusal = refused.words if refused else None
         if refusal and refusal != carryover.status_refusal:  # No condition can carry this one.

@@ -89,7 +89,7 @@ class Process:
         loop, state = self._world.loop, self.state
         environment = Environment(self, state, lambda deployment, event: None, lambda _: not self.stopping)
         reconciler = self._reconciler = Reconciler(
-            environment, Clock(loop.wall, loop.time), self._new_executor, measure=self._gates.measure
+            environment, Clock(loop.wall, loop.time), self._gates, self._new_executor
         )
         self._workers = Workers(state.queue, lambda turn: reconciler.reconcile(turn.key), 2)
         self._task = loop.create_task(self._workers.run())

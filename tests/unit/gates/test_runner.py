@@ -98,10 +98,10 @@ async def test_a_verdict_in_the_record_is_not_measured_again_but_is_cleaned_up(r
     assert meter.script == [PASSED]
 
 
-async def test_a_leader_that_stops_cleans_nothing_up(run):
+@table("leave", {"it stops": lambda runner, _: runner.stop(), "it stands by": GateRunner.forget})
+async def test_a_leader_that_leaves_cleans_nothing_up(run, leave):
     runner, measurements, _ = start(run, meter := Scripted(PASSED))
     await until(lambda: meter.hangs)
-    runner.stop()
-    runner.measure(run.deployment.key, [])
+    leave(runner, run.deployment.key)
     await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
     assert (measurements, meter.cleaned_up) == ({}, False)
