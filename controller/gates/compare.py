@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from controller.gates.counters import Counter
+from controller.gates.counters import CounterReader
 from controller.gates.judge import Judge
 from controller.gates.meter import NoData, Reach
 from controller.gates.metric import MetricMeter, gave_nothing, name_of, variables_for
@@ -58,7 +58,7 @@ class Tally:
     """Turns the readings of one revision into counts."""
 
     def __init__(self, pods: WarmPods) -> None:
-        self._total, self._bad, self._good = Counter(pods), Counter(pods), Counter(pods)
+        self._total, self._bad, self._good = CounterReader(pods), CounterReader(pods), CounterReader(pods)
         self.newest: float | None = None  # the last scrape that counted
 
     def count(self, reading: Reading, window_of: Callable[[float], int]) -> dict[int, Counts]:

@@ -14,7 +14,7 @@ class Increase(NamedTuple):
     amount: float
 
 
-class Counter:
+class CounterReader:
     """One selector, for one revision."""
 
     def __init__(self, pods: WarmPods) -> None:

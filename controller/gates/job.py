@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from controller.gates.meter import Meter, NoData
+from controller.gates.meter import GateMeter, NoData
 from controller.kube.client import ApiClient
 from controller.kube.errors import AlreadyExists, NotFound, Refused, Undecided
 from controller.kube.pods import read_pods
@@ -29,7 +29,7 @@ _NO_RIGHT = re.compile(r"cannot \w+ resource")
 _REASONS = ("BackoffLimitExceeded", "DeadlineExceeded", "PodFailurePolicy")
 
 
-class JobMeter(Meter):
+class JobMeter(GateMeter):
     def __init__(self, api: ApiClient, run: GateRun, check: Job) -> None:
         self._api, self._cron_job = api, check.from_cron_job
         self._namespace = run.deployment.metadata.namespace

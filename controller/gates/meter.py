@@ -27,7 +27,7 @@ class Reach(NamedTuple):
     endpoints: Callable[[], Endpoints]  # as the file is now
 
 
-class Meter(ABC):
+class GateMeter(ABC):
     """Measures one run, and keeps what it needs from one look to the next."""
 
     @abstractmethod

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from controller.gates.meter import Meter, NoData, Reach
+from controller.gates.meter import GateMeter, NoData, Reach
 from controller.gates.prometheus import Prometheus
 from controller.gates.warm_up import WarmPods
 from controller.kube.errors import brief_line
@@ -25,7 +25,7 @@ from controller.model.text import duration, revision_name
 _SHORTEST_DELAY, _LONGEST_DELAY = 2.0, 30.0
 
 
-class MetricMeter(Meter):
+class MetricMeter(GateMeter):
     def __init__(self, reach: Reach, run: GateRun, endpoint: str) -> None:
         self._reach, self._endpoint = reach, endpoint
         self._began, self._interval = run.began, run.gate.interval_seconds

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from controller.errors import Failure
 from controller.gates.compare import CompareMeter
 from controller.gates.job import JobMeter
-from controller.gates.meter import Meter, NoData, Reach
+from controller.gates.meter import GateMeter, NoData, Reach
 from controller.gates.threshold import ThresholdMeter
 from controller.gates.webhook import WebhookMeter
 from controller.model.deployment import Key
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 _PATIENCE = 3
 
 
-def meter_for(reach: Reach, run: GateRun) -> Meter:
+def meter_for(reach: Reach, run: GateRun) -> GateMeter:
     match check := run.gate.check:
         case Compare():
             return CompareMeter(reach, run, check)
@@ -44,7 +44,7 @@ def meter_for(reach: Reach, run: GateRun) -> Meter:
 @dataclass(slots=True)
 class _Running:
     run: GateRun  # as it was last planned
-    meter: Meter
+    meter: GateMeter
     task: asyncio.Task[None] | None = None
     misses: list[str] = field(default_factory=list)  # why the last looks in a row found nothing
 
@@ -54,7 +54,7 @@ class GateRunner:
 
     def __init__(
         self,
-        new_meter: Callable[[GateRun], Meter],
+        new_meter: Callable[[GateRun], GateMeter],
         measurements: MutableMapping[str, Measurement],
         wake: Callable[[Key], None],
         clock: Callable[[], float] = time.time,

@@ -1,6 +1,6 @@
 """The `webhook` gate. Only the status code decides, and the body of the reply is never read."""
 
-from controller.gates.meter import Meter, Reach
+from controller.gates.meter import GateMeter, Reach
 from controller.model.endpoints import EndpointType
 from controller.model.gates import Webhook
 from controller.model.measurement import GateRun, Measurement, Verdict
@@ -9,7 +9,7 @@ from controller.model.timestamp import Timestamp
 _VERDICTS = dict.fromkeys((200, 201, 202), Verdict.PASSED) | {422: Verdict.FAILED}
 
 
-class WebhookMeter(Meter):
+class WebhookMeter(GateMeter):
     def __init__(self, reach: Reach, check: Webhook) -> None:
         self._reach, self._check = reach, check
         self._calls = 0

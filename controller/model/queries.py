@@ -43,7 +43,7 @@ class Matcher(NamedTuple):
         return bool(variables_in(self.text) & OF_A_REVISION)
 
 
-class Selector(NamedTuple):
+class SeriesSelector(NamedTuple):
     metric: str
     matchers: Sequence[Matcher]
 
@@ -51,14 +51,14 @@ class Selector(NamedTuple):
         return f"{self.metric}{{{', '.join(each.text for each in self.matchers)}}}"
 
 
-def selectors(query: str) -> list[Selector]:
+def selectors(query: str) -> list[SeriesSelector]:
     """Those that have braces, taken apart."""
     query = _STRING_OR_COMMENT.sub(lambda token: token[0] if token["string"] else " ", query)
     outside, found = _without_strings(query), []
     for match in re.finditer(r"(?:([A-Za-z_:][\w:]*+)\s*+)?\{([^{}]*+)\}", outside):
         parts = re.compile("[^,]+").finditer(outside, *match.span(2))
         texts = (query[part.start() : part.end()].strip() for part in parts)
-        found.append(Selector(match[1] or "", [Matcher(text) for text in texts if text]))
+        found.append(SeriesSelector(match[1] or "", [Matcher(text) for text in texts if text]))
     return found
 
 

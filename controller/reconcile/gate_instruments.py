@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from controller.errors import Failure
-from controller.gates.meter import Meter
+from controller.gates.meter import GateMeter
 from controller.model.deployment import Key
 from controller.model.gates import GateKind
 from controller.model.measurement import GateRun, GateStatus, Measurement, Verdict
@@ -37,7 +37,7 @@ class GateInstruments:
         metrics.gate_looks.totals.update(dict.fromkeys(looks, 0))
         metrics.gate_verdicts.totals.update(dict.fromkeys(verdicts, 0))
 
-    def observing(self, new_meter: Callable[[GateRun], Meter]) -> Callable[[GateRun], Meter]:
+    def observing(self, new_meter: Callable[[GateRun], GateMeter]) -> Callable[[GateRun], GateMeter]:
         return lambda run: _ObservedMeter(new_meter(run), self._metrics, self._add_span)
 
     def recorded(self, key: Key, before: Sequence[GateStatus], after: Sequence[GateStatus]) -> None:
@@ -57,8 +57,8 @@ def verdict_of(status: GateStatus, found: Measurement) -> str:
     return INCONCLUSIVE if status.timed_out and found.verdict is Verdict.UNDECIDED else found.verdict.value
 
 
-class _ObservedMeter(Meter):
-    def __init__(self, meter: Meter, metrics: Metrics, add_span: AddSpan) -> None:
+class _ObservedMeter(GateMeter):
+    def __init__(self, meter: GateMeter, metrics: Metrics, add_span: AddSpan) -> None:
         self._meter, self._metrics, self._add_span = meter, metrics, add_span
         self._looks = 0
         self._last: tuple[str, Verdict | None] | None = None

@@ -39,7 +39,7 @@ _TIME_TO_ACT = 3.0
 _COMPARED = ("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
 
 
-class Verdict(StrEnum):
+class Agreement(StrEnum):
     AGREES = "agrees"
     DIFFERS = "differs"
     UNKNOWN = "unknown"
@@ -83,7 +83,7 @@ class Observer:
     def __init__(self, api: ApiClient, state: ClusterState) -> None:
         self._api = api
         self._state = state
-        self._logged: dict[Key, tuple[Verdict, str]] = {}
+        self._logged: dict[Key, tuple[Agreement, str]] = {}
         self._differs_since: dict[Key, float] = {}
         self._summarised = False
 
@@ -98,8 +98,8 @@ class Observer:
             verdict, detail = await self._judge(deployment)
         except Exception as error:
             cause = error if isinstance(error, Failure) else type(error).__name__
-            verdict, detail = Verdict.UNKNOWN, f"cannot tell: {cause}"
-        if verdict is Verdict.AGREES:
+            verdict, detail = Agreement.UNKNOWN, f"cannot tell: {cause}"
+        if verdict is Agreement.AGREES:
             self._differs_since.pop(key, None)
         elif self._summarised:  # The first round reports on every Deployment as it finds it.
             now = time.monotonic()
@@ -110,22 +110,22 @@ class Observer:
             del self._differs_since[key]
         if self._logged.get(key) != (verdict, detail):
             self._logged[key] = verdict, detail
-            level = logging.INFO if verdict is Verdict.AGREES else logging.WARNING
+            level = logging.INFO if verdict is Agreement.AGREES else logging.WARNING
             log.log(level, "%s: %s", verdict, detail, extra={"deployment": key, "verdict": verdict})
 
     def summarise(self) -> None:
         self._summarised = True
         tally = Counter(verdict for verdict, _ in self._logged.values())
         noun = "Deployment" if tally.total() == 1 else "Deployments"
-        log.info("observed %d %s: %s", tally.total(), noun, ", ".join(f"{v} {tally[v]}" for v in Verdict))
+        log.info("observed %d %s: %s", tally.total(), noun, ", ".join(f"{v} {tally[v]}" for v in Agreement))
 
-    async def _judge(self, deployment: Deployment) -> tuple[Verdict, str]:
+    async def _judge(self, deployment: Deployment) -> tuple[Agreement, str]:
         backend = _ReadOnlyBackend(self._api, self._state, deployment)
         # The clock stands still, because the deadline is the built-in controller's to keep.
         report = await drive(backend, lambda: 0.0)
         context = RolloutContext(backend.seen, now=0.0)
         if context.policies.obstacle:
-            return Verdict.UNKNOWN, f"cannot tell: it needs to list {POLICIES}"
+            return Agreement.UNKNOWN, f"cannot tell: it needs to list {POLICIES}"
         return _judge_report(context, report) if report else _judge_changes(context, backend.changes)
 
 
@@ -136,11 +136,11 @@ def _is_bookkeeping(action: Action) -> bool:
     )
 
 
-def _judge_changes(context: RolloutContext, changes: list[Action]) -> tuple[Verdict, str]:
+def _judge_changes(context: RolloutContext, changes: list[Action]) -> tuple[Agreement, str]:
     detail = "; ".join(_explain(context, action) for action in changes)
     if context.answers.admitted and not context.current:
-        return Verdict.UNKNOWN, f"{detail}, unless a dry run showed that admission explains the difference"
-    return Verdict.DIFFERS, detail
+        return Agreement.UNKNOWN, f"{detail}, unless a dry run showed that admission explains the difference"
+    return Agreement.DIFFERS, detail
 
 
 def _explain(context: RolloutContext, action: Action) -> str:
@@ -158,10 +158,10 @@ def _no_match(context: RolloutContext) -> str:
     )
 
 
-def _judge_report(context: RolloutContext, report: Report) -> tuple[Verdict, str]:
+def _judge_report(context: RolloutContext, report: Report) -> tuple[Agreement, str]:
     obstacle = report.obstacle
     if obstacle and obstacle.severity > Severity.ROUTINE:
-        return Verdict.DIFFERS, f"would report {obstacle.reason}: {obstacle.message}"
+        return Agreement.DIFFERS, f"would report {obstacle.reason}: {obstacle.message}"
     changes = report.status.write.changes if report.status and isinstance(report.status.write, Patch) else {}
     stored = context.deployment.status
     counts = [
@@ -170,6 +170,6 @@ def _judge_report(context: RolloutContext, report: Report) -> tuple[Verdict, str
         if ("status", name) in changes and changes["status", name] != stored.get(name, 0)
     ]
     if counts:
-        return Verdict.DIFFERS, f"would move no pod, but report {', '.join(counts)}"
+        return Agreement.DIFFERS, f"would move no pod, but report {', '.join(counts)}"
     current = f"{context.current.name} is current" if context.current else "no ReplicaSet is current"
-    return Verdict.AGREES, f"{current}, and no pod would be started or stopped"
+    return Agreement.AGREES, f"{current}, and no pod would be started or stopped"

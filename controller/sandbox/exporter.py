@@ -16,14 +16,14 @@ from controller.kube.options import ConnectionOptions
 from controller.kube.watch import Watch
 from controller.model.resources import PODS
 from controller.sandbox.pods import SimulatedPod
-from controller.sandbox.traffic import Meter, Traffic
+from controller.sandbox.traffic import PodMetrics, Traffic
 
 log = logging.getLogger(__name__)
 
 
 class _Run(NamedTuple):
     restarts: int
-    meter: Meter
+    meter: PodMetrics
 
 
 class Exporter:
@@ -46,7 +46,7 @@ class Exporter:
         now, restarts = time.monotonic(), sum(container.restart_count for container in pod.containers)
         run = self._runs.get(pod.metadata.uid)
         if run is None or run.restarts != restarts:
-            run = self._runs[pod.metadata.uid] = _Run(restarts, Meter(now, self._chance))
+            run = self._runs[pod.metadata.uid] = _Run(restarts, PodMetrics(now, self._chance))
         run.meter.change(now, Traffic.of(pod), ready=pod.ready)
 
     def remove(self, pod: SimulatedPod, /) -> None:

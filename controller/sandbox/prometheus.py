@@ -17,7 +17,7 @@ _LABELS = {
 }
 
 
-class Prometheus:
+class PrometheusServer:
     """Scrapes the pods that match a label selector, or all, every second. It ends with the sandbox.
 
     Prometheus takes up new targets every 5 s, so a pod's first sample can be that late. `endpoints` is a

@@ -38,7 +38,7 @@ class Traffic(NamedTuple):
         return cls(**numbers, silent=any(not name for name, _ in words))
 
 
-class Meter:
+class PodMetrics:
     """The metrics of one run of a container. Requests are drawn only when the time is advanced."""
 
     def __init__(self, now: float, chance: random.Random) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from controller.gates.meter import Meter, NoData
+from controller.gates.meter import GateMeter, NoData
 from controller.model.endpoints import Endpoint, Endpoints, EndpointType
 from controller.model.measurement import Measurement, Verdict
 from controller.model.timestamp import Timestamp
@@ -37,7 +37,7 @@ class Look(NamedTuple):
     says: str
 
 
-class ScriptedMeter(Meter):
+class ScriptedMeter(GateMeter):
     def __init__(self, world, process, _run):
         self._world, self._process, self._samples = world, process, 0
 

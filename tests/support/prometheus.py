@@ -24,7 +24,7 @@ from contextlib import contextmanager
 
 from controller.model.resources import PODS
 from controller.sandbox.pods import RESTARTS, TRAFFIC
-from controller.sandbox.prometheus import Prometheus
+from controller.sandbox.prometheus import PrometheusServer
 from tests.support.manifests import SCRAPED
 from tests.support.objects import Object
 from tests.support.sandbox import program
@@ -32,7 +32,7 @@ from tests.support.telemetry import fetch
 from tests.support.waiting import wait_for
 
 
-class PodPrometheus(Prometheus):
+class PodPrometheus(PrometheusServer):
     def __init__(self, sandbox, admin):
         super().__init__(sandbox, program("prometheus"), SCRAPED)
         self._admin = admin

@@ -19,7 +19,7 @@ from controller.sandbox.pods import Delay
 
 if TYPE_CHECKING:
     from controller.sandbox.cluster import Sandbox
-    from controller.sandbox.prometheus import Prometheus
+    from controller.sandbox.prometheus import PrometheusServer
 
 _delay_option = partial(click.option, type=Delay.parse, show_default=True, metavar="SECONDS")
 
@@ -111,7 +111,7 @@ def sandbox(controller: str, with_prometheus: bool, as_json: bool, **options: An
     web:2.0-errors3-latency200: 3% of the requests fail, and half take over 200 ms.
     """
     from controller.sandbox.cluster import Sandbox
-    from controller.sandbox.prometheus import Prometheus
+    from controller.sandbox.prometheus import PrometheusServer
 
     cluster = Sandbox(**options)
     program = cluster.binaries.prometheus() if with_prometheus else None
@@ -121,7 +121,7 @@ def sandbox(controller: str, with_prometheus: bool, as_json: bool, **options: An
             "add it, or name no folder to have everything downloaded"
         )
     with _started(cluster):
-        prometheus = Prometheus(cluster, program) if program else None
+        prometheus = PrometheusServer(cluster, program) if program else None
         cluster.start_deployment_controller(controller, prometheus.endpoints if prometheus else None)
         if prometheus:
             prometheus.wait_until_ready()
@@ -142,13 +142,13 @@ def demo(**options: Any) -> None:
     from controller.cli.render.demo import Screen
     from controller.operations.demo.scenes import play
     from controller.sandbox.cluster import Sandbox
-    from controller.sandbox.prometheus import Prometheus
+    from controller.sandbox.prometheus import PrometheusServer
 
     screen = Screen(console())
     cluster = Sandbox(**options)
     program = cluster.binaries.prometheus()
     with _started(cluster):
-        endpoints = Prometheus(cluster, program).endpoints if program else None
+        endpoints = PrometheusServer(cluster, program).endpoints if program else None
         cluster.start_deployment_controller("rollwright", endpoints)
         screen.introduce(*cluster.version)
         if not program:
@@ -157,14 +157,14 @@ def demo(**options: Any) -> None:
         screen.say("\nTo try your own manifests on such a cluster: rollwright sandbox")
 
 
-def _as_json(cluster: "Sandbox", controller: str, prometheus: "Prometheus | None") -> str:
+def _as_json(cluster: "Sandbox", controller: str, prometheus: "PrometheusServer | None") -> str:
     # One line, so that a script can read it while the command goes on.
     paths = {"kubeconfig": cluster.kubeconfig, "kubectl": cluster.kubectl, "logs": cluster.folder}
     metrics = {"prometheus": prometheus.url, "endpoints": prometheus.endpoints} if prometheus else {}
     return json.dumps({"server": cluster.server, "controller": controller, **paths, **metrics}, default=str)
 
 
-def _as_text(cluster: "Sandbox", controller: str, prometheus: "Prometheus | None") -> str:
+def _as_text(cluster: "Sandbox", controller: str, prometheus: "PrometheusServer | None") -> str:
     major, minor = cluster.version
     url = export = ""
     if prometheus:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from controller.gates.prometheus import Prometheus, QueryRefused
 from controller.model import queries
-from controller.model.queries import Matcher, Selector, Variables
+from controller.model.queries import Matcher, SeriesSelector, Variables
 
 _EXAMPLES = 20  # enough for the buckets of a histogram
 
@@ -33,33 +33,35 @@ class SelectorProbe(NamedTuple):
     async def has_any_series(self, query: str) -> bool:
         """Whether the query's way of picking the revision finds any metric at all."""
         own = [each for found in queries.selectors(query) for each in found.matchers if each.picks_revision]
-        return await self._exists(Selector("", own[:1]))
+        return await self._exists(SeriesSelector("", own[:1]))
 
     async def on_other_pods(self, counter: str) -> Elsewhere:
         """What the selector finds without the matchers that pick a revision."""
         (selector,) = queries.selectors(counter)
         rest = [each for each in selector.matchers if not each.picks_revision]
-        if not await self._exists(Selector(selector.metric, rest)):
+        if not await self._exists(SeriesSelector(selector.metric, rest)):
             return Elsewhere(exists=False)
         for matcher in selector.matchers:
-            if matcher.picks_revision and not await self._values(Selector(selector.metric, rest), matcher):
+            if matcher.picks_revision and not await self._values(
+                SeriesSelector(selector.metric, rest), matcher
+            ):
                 return Elsewhere(exists=True, missing_label=matcher.label)
         return Elsewhere(exists=True)
 
-    async def _find_fault(self, selector: Selector) -> str:
+    async def _find_fault(self, selector: SeriesSelector) -> str:
         """The revision's matcher is tried first, so that the others are judged by its own series."""
         kept = [each for each in selector.matchers if each.names_metric]
         others = sorted(set(selector.matchers) - set(kept), key=lambda each: (not each.picks_revision, each))
-        if (selector.metric or kept) and not await self._exists(Selector(selector.metric, kept)):
+        if (selector.metric or kept) and not await self._exists(SeriesSelector(selector.metric, kept)):
             name = selector.metric or ", ".join(each.text for each in kept)
             return f"Prometheus has no metric {name}{await self._similar(name, others)}"
         for matcher in others:
-            if not await self._exists(Selector(selector.metric, [*kept, matcher])):
-                return await self._blame(matcher, Selector(selector.metric, kept))
+            if not await self._exists(SeriesSelector(selector.metric, [*kept, matcher])):
+                return await self._blame(matcher, SeriesSelector(selector.metric, kept))
             kept.append(matcher)
         return f"{selector} has had series only for a moment"
 
-    async def _blame(self, matcher: Matcher, so_far: Selector) -> str:
+    async def _blame(self, matcher: Matcher, so_far: SeriesSelector) -> str:
         fault = f"{matcher.text} matches nothing"
         where = f"{so_far if so_far.matchers else so_far.metric}"
         if values := await self._values(so_far, matcher):
@@ -71,18 +73,18 @@ class SelectorProbe(NamedTuple):
         return fault
 
     async def _similar(self, name: str, matchers: Sequence[Matcher]) -> str:
-        own = Selector("", [each for each in matchers if each.picks_revision])
+        own = SeriesSelector("", [each for each in matchers if each.picks_revision])
         names = [each.get("__name__", "") for each in await self._ask(f"count by (__name__) ({own})")]
         near = get_close_matches(name, names, n=3)
         return f"; these pods have {', '.join(near)}" if near else ""
 
-    async def _values(self, selector: Selector, matcher: Matcher) -> list[str]:
+    async def _values(self, selector: SeriesSelector, matcher: Matcher) -> list[str]:
         """Some values that the matcher's label has."""
-        labelled = Selector(selector.metric, [*selector.matchers, Matcher(f'{matcher.label}!=""')])
+        labelled = SeriesSelector(selector.metric, [*selector.matchers, Matcher(f'{matcher.label}!=""')])
         found = await self._ask(f"topk({_EXAMPLES + 1}, count by ({matcher.label}) ({labelled}))")
         return sorted(f'"{value}"' for labels in found for value in labels.values())
 
-    async def _exists(self, selector: Selector) -> bool:
+    async def _exists(self, selector: SeriesSelector) -> bool:
         return bool(await self._ask(f"count({selector})"))
 
     async def _ask(self, query: str) -> list[dict[str, str]]:

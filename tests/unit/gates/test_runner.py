@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from controller.errors import Failure
-from controller.gates.meter import Meter, NoData
+from controller.gates.meter import GateMeter, NoData
 from controller.gates.runner import GateRunner
 from controller.model.measurement import Measurement, Verdict
 from controller.model.resources import CUSTOM
@@ -24,7 +24,7 @@ def run():
     return stable(CUSTOM, steps=[{"weight": 25}], gates=[compare()]).roll("v2").passes[-1].report.gate_runs[0]
 
 
-class Scripted(Meter):
+class Scripted(GateMeter):
     """It hangs when the script is over."""
 
     def __init__(self, *script):

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from controller.sandbox.pods import TRAFFIC, SimulatedPod
-from controller.sandbox.traffic import Meter, Traffic
+from controller.sandbox.traffic import PodMetrics, Traffic
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_words_of_the_tag_and_the_annotation_pick_the_traffic(image, annotation,
 
 
 def serving(**traffic):
-    meter = Meter(0, random.Random(1))
+    meter = PodMetrics(0, random.Random(1))
     meter.change(0, Traffic(**traffic), ready=True)
     return meter
 

@@ -8,7 +8,7 @@ from msgspec import convert
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 
-from controller.gates.meter import Meter, NoData
+from controller.gates.meter import GateMeter, NoData
 from controller.model.actions import Phase
 from controller.model.deployment import Key
 from controller.model.gates import Gate, GateKind
@@ -106,7 +106,7 @@ def test_a_verdict_is_counted_once():
     ]
 
 
-class Scripted(Meter):
+class Scripted(GateMeter):
     def __init__(self, answers):
         self._answers = iter(answers)
 
