@@ -31,7 +31,7 @@ def review(context: RolloutContext, intent: Intent) -> GateReview:
     release, reported = context.release, context.reported
     recorded = reported.gates if reported else ()
     if context.deployment.policy.problem and not release.outcome:
-        return GateReview(statuses=recorded, runs=None)
+        return GateReview(statuses=tuple(map(_at_rest, recorded)), runs=None)
     runs = () if reported and reported.outcome else tuple(_runs(context, recorded))
     found = {run: _status(context, run, intent, recorded) for run in runs}
     statuses = _to_record(context, found, recorded)

@@ -235,6 +235,12 @@ def test_a_policy_that_cannot_be_read_leaves_its_gates_running():
     assert (pods(web), web.passes[-1].report.gate_runs, list(recorded(web))) == (FIRST, None, ["errors"])
 
 
+def test_time_lost_to_a_malformed_policy_does_not_count_toward_a_timeout():
+    web = measure(gated(), 10, UNDECIDED).update(rollout={"notify": ["not a name"]}).settle()
+    assert pods(web.update(rollout={"notify": None}).settle(at=9000)) == FIRST
+    assert pods(web.settle(at=9000 + TIMEOUT)) == BACK
+
+
 def test_a_gate_that_needs_mending_gives_a_condition():
     web = measure(gated(job()), 10, UNDECIDED, "smoke", trouble="no CronJob", needs_mending=True)
     assert web.condition("ReplicaFailure") == ("True", "GateUnusable")
