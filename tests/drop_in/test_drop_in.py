@@ -15,7 +15,7 @@ _controllers = pytest.fixture(side_by_side, name="_controllers")
 @pytest.mark.beyond_builtin
 @pytest.mark.usefixtures("_controllers")
 def test_the_custom_kind_differs_only_as_documented_and_after_a_warning(sandbox, admin, namespace):
-    stories = play(sandbox, admin, namespace, [Chart(seed) for seed in range(10)])
+    stories = play(sandbox, admin, namespace, [Chart(seed) for seed in range(20)])
     verdict = judge(stories)
     assert not verdict.unexplained, "\n".join(verdict.unexplained)
     assert {story.tool for story in stories} == set(TOOLS)
