@@ -87,9 +87,8 @@ class EndpointClient:
 
     def _open(self) -> aiohttp.ClientSession:
         self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0
-            ),  # A common limit would let one endpoint hold up the rest.
+            # A common limit would let one endpoint hold up the rest.
+            connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": f"rollwright/{version('rollwright')}"},
         )

@@ -100,9 +100,8 @@ def job_for(run: GateRun, name: str, template: Json, pods: list[Pod]) -> Json:
     for container in (*pod_spec.get("initContainers", ()), *pod_spec["containers"]):
         # Ours come first, so that the container's own variables can refer to them.
         own = container.get("env", ())
-        container["env"] = [each for each in told if all(each["name"] != other["name"] for other in own)] + [
-            *own
-        ]
+        taken = {each["name"] for each in own}
+        container["env"] = [*(each for each in told if each["name"] not in taken), *own]
     owner = {"apiVersion": REPLICA_SETS.api_version, "kind": REPLICA_SETS.kind}
     return {
         "apiVersion": JOBS.api_version,
