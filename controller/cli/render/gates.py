@@ -38,13 +38,13 @@ class GatePicture:
         if gate.state is GateState.PENDING:
             return
         yield from self._rates()
-        if words := self._untold(self._finding()):
+        if words := untold(self._finding(), self._rollout):
             yield Text(words)
         if gate.value is not None:
             yield Text.assemble(("values  ", "dim"), self._trend())
         if gate.running and gate.history:
             yield self._nearness()
-        if words := self._untold(gate.trouble or ""):
+        if words := untold(gate.trouble or "", self._rollout):
             yield Text(words, "red")
 
     def _notes(self) -> Iterator[str]:
@@ -86,10 +86,6 @@ class GatePicture:
         has_rates = gate.new and ", against " in gate.message and gate.state is not GateState.FAILED
         return gate.message.partition("; ")[2] if has_rates else gate.message
 
-    def _untold(self, words: str) -> str:
-        """Nothing, if a cause has the same words."""
-        return "" if any(words in cause.message for cause in self._rollout.causes) else one_line(words)
-
     def _trend(self) -> Text:
         history = self._gate.history
         if len(history) < 2:
@@ -109,6 +105,11 @@ class GatePicture:
         full = min(max(int(share * _METER_WIDTH), 0), _METER_WIDTH)
         done, left = (cells.translate(self._glyphs) for cells in ("█" * full, "░" * (_METER_WIDTH - full)))
         return Text.assemble((f"{words} ", "dim"), (done, colour), (left, "dim"), f" {share:.0%}")
+
+
+def untold(words: str, rollout: RolloutSummary) -> str:
+    """Nothing, if a cause has the same words."""
+    return "" if any(words in cause.message for cause in rollout.causes) else one_line(words)
 
 
 def state_in_words(gate: GateSummary) -> str:

@@ -10,7 +10,7 @@ import click
 from rich.live import Live
 from rich.text import Text
 
-from controller.cli.render.gates import state_in_words
+from controller.cli.render.gates import state_in_words, untold
 from controller.cli.render.notices import showing_notices
 from controller.cli.render.status import StatusScreen
 from controller.cli.render.table import RowPrinter, fitted_table
@@ -127,10 +127,10 @@ def _plain_lines(status: RolloutSummary) -> list[str]:
     state = status.state_name if status.move else status.state + ",degraded" * status.degraded
     lines = [f"{state}: {revision}{counts}; {status.message}"]
     lines += [f"{cause.reason}: {cause.message}" for cause in status.causes]
-    lines += [_gate_line(gate) for gate in status.gates if gate.state is not GateState.PENDING]
+    lines += [_gate_line(gate, status) for gate in status.gates if gate.state is not GateState.PENDING]
     return [one_line(f"{status.title} {line}") for line in lines]
 
 
-def _gate_line(gate: GateSummary) -> str:
+def _gate_line(gate: GateSummary, status: RolloutSummary) -> str:
     heading = f"gate {gate.name}{' (dry run)' * gate.dry_run}: {state_in_words(gate)}"
-    return "; ".join(filter(None, (heading, gate.trouble or gate.message)))
+    return "; ".join(filter(None, (heading, untold(gate.trouble or gate.message, status))))

@@ -187,6 +187,13 @@ def test_a_piped_watch_prints_a_line_when_a_gate_has_news(release, capsys):
     assert lines == [f"rwd/web gate errors: {state}; {NUMBERS}" for state in ("undecided", "passed")]
 
 
+def test_a_piped_watch_gives_the_numbers_of_a_failure_once(release, capsys):
+    with watch_output(as_json=False) as output:
+        output.status(release(ERRORS).finds(30, errors=FAILED).view().status())
+    printed = capsys.readouterr().out
+    assert (printed.count(FAILED.summary), printed.count("rwd/web gate errors: failed\n")) == (1, 1)
+
+
 @table(
     "at, found, reason, state, words",
     {
