@@ -28,24 +28,27 @@ def command(
 
     It tells whether pods would be replaced and because of which fields, which ReplicaSet would get them,
     and the sizes step by step. The server's dry runs and the controller's own planner give the answer.
-    A RolloutPolicy in the file counts as applied. Other objects are neither sent nor shown.
+    A RolloutPolicy in the file counts as applied, and adds each Deployment whose policy it changes. Other
+    objects are neither sent nor shown.
     """
     from controller.cli.render.diff import preview_json, preview_lines
     from controller.files.reader import read_file
     from controller.operations.diff.dry_apply import ApplyOptions
-    from controller.operations.diff.preview import preview_file
+    from controller.operations.diff.preview import deployments_in, preview_file
 
     if not server_side and (field_manager or force_conflicts):
         raise click.UsageError("--field-manager and --force-conflicts need --server-side.")
     options = ApplyOptions(connection.namespace, server_side, field_manager or "kubectl", force_conflicts)
     file = read_file(filename)
-    file.deployments()  # A file without one is bad input, even if there is no cluster to connect to.
+    deployments_in(file)  # Bad input is reported even if there is no cluster to connect to.
     previews = with_client(connection, lambda api: preview_file(api, file, options))
     warn(*previews.warnings)
-    if previews.items and as_json:
+    if as_json and (previews.items or not previews.failures):
         print_json([preview_json(preview) for preview in previews.items])
     elif previews.items:
         click.echo("\n\n".join("\n".join(preview_lines(preview)) for preview in previews.items))
+    elif not previews.failures:
+        click.echo("No Deployment's policy would change.")
     if previews.failures:
         raise ExceptionGroup("some Deployments cannot be applied", previews.failures)
     if exit_code and any(preview.replaces_pods for preview in previews.items):

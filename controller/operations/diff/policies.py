@@ -6,14 +6,17 @@ from contextlib import suppress
 import msgspec
 
 from controller.errors import Failure
-from controller.files.reader import ManifestFile
+from controller.files.reader import Manifest, ManifestFile
 from controller.kube.client import ApiClient
 from controller.kube.discovery import is_served
 from controller.kube.errors import Refused
+from controller.model.policy import Policy
 from controller.model.resources import POLICIES
 from controller.model.rollout_policy import RolloutPolicy
 from controller.operations.diff.dry_apply import namespace_of
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.policy import with_policy_in_force
+from controller.views.lookup import LiveDeployment, in_charge, select_each
 from controller.views.policies import Listed, list_policies
 
 
@@ -24,15 +27,16 @@ class FilePolicies:
         self._api = api
         self._listed: dict[str, Listed] = {}
         self._in_file: dict[tuple[str, str], RolloutPolicy] = {}
-        for manifest in file.manifests:
-            if (manifest.body["apiVersion"], manifest.body["kind"]) == (POLICIES.api_version, POLICIES.kind):
-                name = manifest.require(str, "metadata", "name")
-                namespace = namespace_of(manifest, namespace_flag) or api.namespace
-                body = {
-                    "metadata": {"name": name, "namespace": namespace},
-                    "spec": manifest.require(dict, "spec"),
-                }
-                self._in_file[namespace, name] = RolloutPolicy.decode(msgspec.json.encode(body))
+        for manifest in policy_manifests(file):
+            name = manifest.require(str, "metadata", "name")
+            namespace = namespace_of(manifest, namespace_flag) or api.namespace
+            metadata, spec = {"name": name, "namespace": namespace}, manifest.require(dict, "spec")
+            body = msgspec.json.encode({"metadata": metadata, "spec": spec})
+            self._in_file[namespace, name] = RolloutPolicy.decode(body)
+
+    @property
+    def problems(self) -> list[str]:
+        return [each.policy.problem for each in self._in_file.values() if each.policy.problem]
 
     async def before(self, namespace: str) -> Listed:
         if namespace not in self._listed:
@@ -45,6 +49,32 @@ class FilePolicies:
     async def after(self, namespace: str) -> list[RolloutPolicy]:
         listed = {(namespace, each.metadata.name): each for each in await self.before(namespace) or ()}
         return [each for (where, _), each in (listed | self._in_file).items() if where == namespace]
+
+    async def affected(self) -> tuple[list[LiveDeployment], list[str]]:
+        """The cluster's Deployments whose policy the file changes, and a warning for what is left out."""
+        affected, warnings = [], []
+        for namespace in dict.fromkeys(namespace for namespace, _ in self._in_file):
+            try:
+                found, left_out = await select_each(self._api, namespace, None)
+            except Refused as refusal:
+                found, left_out = [], [f"Deployments that are not in the file are left out: {refusal}"]
+            warnings += left_out
+            before, after = await self.before(namespace) or (), await self.after(namespace)
+            for each in in_charge(found):
+                if isinstance(each, Failure):
+                    warnings.append(str(each))
+                elif _policy_of(each, before) != _policy_of(each, after):
+                    affected.append(each)
+        return affected, warnings
+
+
+def policy_manifests(file: ManifestFile) -> list[Manifest]:
+    kind = POLICIES.api_version, POLICIES.kind
+    return [each for each in file.manifests if (each.body["apiVersion"], each.body["kind"]) == kind]
+
+
+def _policy_of(live: LiveDeployment, found: Sequence[RolloutPolicy]) -> Policy:
+    return with_policy_in_force(live.deployment, found).policy
 
 
 def check_is_known(title: str, before: RolloutContext, applied: Sequence[RolloutPolicy]) -> None:

@@ -1,7 +1,7 @@
 """From manifests to a preview of what applying them would do."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 
 from controller.errors import Failure
 from controller.files.reader import Manifest, ManifestFile
@@ -16,7 +16,12 @@ from controller.model.resources import REPLICA_SETS, Json
 from controller.model.rollout_policy import Policies
 from controller.operations.diff.cluster_copy import ClusterCopy
 from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
-from controller.operations.diff.policies import FilePolicies, check_is_known, policy_warnings
+from controller.operations.diff.policies import (
+    FilePolicies,
+    check_is_known,
+    policy_manifests,
+    policy_warnings,
+)
 from controller.operations.diff.simulate import Hold, Scale, Simulation
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy.decision import decide
@@ -61,13 +66,25 @@ class PreviewList:
     warnings: tuple[str, ...]  # of the file, and of every item
 
 
+def deployments_in(file: ManifestFile) -> list[Manifest]:
+    """A file with neither a Deployment nor a RolloutPolicy is an error."""
+    has_deployment = any(manifest.body["kind"] == "Deployment" for manifest in file.manifests)
+    return [] if policy_manifests(file) and not has_deployment else file.deployments()
+
+
 async def preview_file(api: ApiClient, file: ManifestFile, options: ApplyOptions) -> PreviewList:
-    """A Deployment that cannot be applied stops no other."""
-    previews, failures, warnings = [], [], list(file.warnings)
-    policies = FilePolicies(api, file, options.namespace)
-    for manifest in file.deployments():
+    """The file's Deployments, and then others whose policy it changes. One that fails stops no other."""
+    previews, failures = [], []
+    manifests, policies = deployments_in(file), FilePolicies(api, file, options.namespace)
+    affected, left_out = await policies.affected()
+    warnings = [*file.warnings, *left_out]
+    targets: list[Manifest | LiveDeployment] = [*manifests, *affected]
+    for target in targets:
         try:
-            previews.append(await _preview(api, manifest, options, policies))
+            if isinstance(target, Manifest):
+                previews.append(await _preview_manifest(api, target, options, policies))
+            elif identity(target.deployment) not in {(p.api_version, p.namespace, p.name) for p in previews}:
+                previews.append(await _preview(api, target, target, policies))
         except Failure as failure:
             failures.append(failure)
             if isinstance(failure, Unanswered | Unauthorized):
@@ -77,13 +94,27 @@ async def preview_file(api: ApiClient, file: ManifestFile, options: ApplyOptions
         warnings += preview.warnings
         if titles.count(title) > 1:
             warnings.append(f"{title} is given more than once; each is compared with the cluster")
+    told = {cause.message for preview in previews for cause in preview.causes}
+    warnings += (problem for problem in policies.problems if not any(problem in each for each in told))
     return PreviewList(tuple(previews), tuple(failures), tuple(dict.fromkeys(warnings)))
 
 
-async def _preview(
+async def _preview_manifest(
     api: ApiClient, manifest: Manifest, options: ApplyOptions, policies: FilePolicies
 ) -> Preview:
     live, stored = await dry_apply(api, manifest, options)
+    preview = await _preview(api, live, stored, policies)
+    has_moved = manifest.deployment_kind != stored.deployment.resource
+    return replace(
+        preview,
+        converted_from=manifest.body["apiVersion"] if has_moved else None,
+        warnings=(*(_warnings(manifest, live, stored, options) if live else ()), *preview.warnings),
+    )
+
+
+async def _preview(
+    api: ApiClient, live: LiveDeployment | None, stored: LiveDeployment, policies: FilePolicies
+) -> Preview:
     deployment, template = stored.deployment, stored.deployment.template.decode()
     # List the whole namespace. Any ReplicaSet may hold the name of the new one.
     bodies = await retrying(lambda: api.list(REPLICA_SETS, deployment.metadata.namespace), attempts=3)
@@ -109,8 +140,7 @@ async def _preview(
         use = "created" if not known else "kept" if running and running.name == current.name else "reused"
         replica_set = PreviewReplicaSet(current.name, current.revision, use)
     admission = field_changes(template, current.template.decode()) if current else ()
-    warnings = list(_warnings(manifest, live, stored, options)) if live else []
-    warnings += (f"{stored}: {mistake}" for mistake in likely_mistakes(after.deployment))
+    warnings = [f"{stored}: {mistake}" for mistake in likely_mistakes(after.deployment)]
     warnings += policy_warnings(str(stored), after, are_hidden=listed is None)
     if before.served_by_builtin:
         warnings.append(f"the built-in controller serves {live}; its names and steps differ from these")
@@ -128,9 +158,7 @@ async def _preview(
         steps=tuple(simulation.steps),
         outcome=_outcome(after, report),
         causes=(Cause(obstacle.reason, obstacle.message),) if obstacle else (),
-        converted_from=None
-        if manifest.deployment_kind == deployment.resource
-        else manifest.body["apiVersion"],
+        converted_from=None,
         policy=after.deployment.policy.source,
         initial_sizes={rs.name: rs.size for rs in ours},
         initially_available=sum(rs.available for rs in ours),

@@ -107,6 +107,8 @@ def test_a_user_who_cannot_read_policies_is_told_the_truth_and_can_steer(
     assert found["causes"] == []
     (file := tmp_path / "web.json").write_text(json.dumps(manifests.deployment(image="v3", kind=kind)))
     assert "which you cannot read" in guest.fails(1, "diff", "-f", file)
+    file.write_text(json.dumps(manifests.rollout_policy(steps=STEPS)))
+    assert "one kind is left out" in guest.attempt("diff", "-f", file).stderr
 
     assert "past step 1 of 2" in guest("promote", "web")
     wait_held(web, v1=2, v2=2)
@@ -138,6 +140,36 @@ def test_diff_names_the_policy_and_the_gates_of_each_step(deploy, add_policy, cl
     assert "for 0s, and until it passes gate smoke (canary step 1 of 3)" in text
     assert "(other, standard)" in diff(manifests.rollout_policy("other")).stdout
     assert "RolloutPolicy standard does not apply" in diff(annotations={names.FAIL_FAST: "false"}).stderr
+
+
+def test_diff_of_a_policy_alone_shows_the_deployments_whose_policy_it_changes(
+    deploy, add_policy, cli, tmp_path
+):
+    def diff(*flags, **spec):
+        (file := tmp_path / "policy.json").write_text(json.dumps(manifests.rollout_policy(**spec)))
+        return cli.attempt("diff", "-f", file, *flags)
+
+    def told(**spec):
+        items = json.loads(diff("-o", "json", **spec).stdout)
+        return {
+            each["name"]: (each["policy"], each["replacesPods"], [c["reason"] for c in each["causes"]])
+            for each in items
+        }
+
+    web = relabel(deploy(replicas=4), "front").wait_complete()
+    deploy(name="back").wait_complete()
+    add_policy(selector=FRONT, steps=STEPS)
+    wait_held(web.update("v2"), v1=3, v2=1)
+
+    assert told(selector=FRONT, steps=STEPS) == {}
+    assert "No Deployment's policy would change." in diff(selector=FRONT, steps=STEPS).stdout
+    assert told(selector={}, steps=STEPS) == {"back": ("standard", False, [])}
+    assert told(selector=FRONT, steps=STEPS[1:]) == {"web": ("standard", True, [])}
+    assert told(selector=FRONT, stepz=STEPS) == {"web": ("standard", False, [conditions.INVALID_POLICY])}
+
+    nobody = {"matchLabels": {"tier": "none"}}
+    assert told(selector=nobody, steps=STEPS) == {"web": ("standard", False, [conditions.POLICY_MISSING])}
+    assert "spec.stepz" in diff(selector=nobody, stepz=STEPS).stderr
 
 
 @pytest.mark.native_only
