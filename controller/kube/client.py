@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 FIELD_MANAGER = "rollwright"
 
 JSON = "application/json"
+METADATA_ONLY = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 JSON_PATCH = "application/json-patch+json"
 MERGE_PATCH = "application/merge-patch+json"
 APPLY_PATCH = "application/apply-patch+yaml"
@@ -135,11 +136,11 @@ class ApiClient:
 
     @asynccontextmanager
     async def stream(
-        self, path: str, *, params: Params, timeout: float
+        self, path: str, *, params: Params, timeout: float, accept: str = JSON
     ) -> AsyncIterator[AsyncIterator[bytes]]:
         """A GET whose body arrives in chunks. It must end within `timeout`, or the link counts as dead."""
         deadline = asyncio.get_running_loop().time() + timeout
-        request = _Request("GET", path, params, [("Accept", JSON)])
+        request = _Request("GET", path, params, [("Accept", accept)])
         response, _ = await self._exchange(request, timeout, streaming=True)
 
         async def chunks() -> AsyncIterator[bytes]:

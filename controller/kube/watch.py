@@ -12,7 +12,7 @@ from typing import Generic, Protocol, TypeVar
 import msgspec
 
 from controller.errors import Failure
-from controller.kube.client import PAGE_TIMEOUT, ApiClient, Decode, Params
+from controller.kube.client import JSON, METADATA_ONLY, PAGE_TIMEOUT, ApiClient, Decode, Params
 from controller.kube.errors import Expired, NotFound, Refused, Unanswered, brief_line, from_answer
 from controller.kube.retry import pause_after
 from controller.kube.time_slice import TimeSlice
@@ -34,6 +34,7 @@ STUCK_AFTER = 150.0
 HEALTHY_AFTER = 1.0
 # An expired version is routine. Warn only after this many in a row.
 ROUTINE_EXPIRIES = 3
+_NOTHING = "metadata.name=none"
 
 
 class Sink(Protocol[T]):
@@ -74,12 +75,14 @@ class Watch(Generic[T]):
         *,
         labels: str | None = None,
         fields: str | None = None,
+        changes_only: bool = False,
         before_list: Callable[[], None] = lambda: None,
         on_break: Callable[[], None] = lambda: None,
     ) -> None:
         """`before_list` is called when the sink can no longer be trusted, and before each attempt at a list.
 
-        `on_break` is called when a watch that worked has failed.
+        `on_break` is called when a watch that worked has failed. With `changes_only`, nothing is listed,
+        and an event has only the metadata of its object.
         """
         self.synced = asyncio.Event()
         self.has_tried = asyncio.Event()  # its first list has ended, well or not
@@ -91,6 +94,7 @@ class Watch(Generic[T]):
         self._sink = sink
         self._labels = labels
         self._fields = fields
+        self._changes_only = changes_only
         self._before_list = before_list
         self._on_break = on_break
         self._must_list = True
@@ -134,7 +138,7 @@ class Watch(Generic[T]):
         """The server's present version. Raises Expired if that is behind ours, as after a restore."""
         # Any list tells, and the cheapest is that of one name.
         reached, path = int(self.resource_version or 0), self._resource.path(self._namespace or "default")
-        params: Params = {"limit": 1, "fieldSelector": self._fields or "metadata.name=none"}
+        params: Params = {"limit": 1, "fieldSelector": self._fields or _NOTHING}
         try:
             reply = await self._api.request("GET", path, params=params, timeout=GRACE)
             version = int(_decode_object(reply).metadata.resource_version)
@@ -164,8 +168,11 @@ class Watch(Generic[T]):
         self._must_list = False
         self._before_list()
         self._expect_progress(PAGE_TIMEOUT)
+        namespace, fields = self._namespace, self._fields
+        if self._changes_only:
+            namespace, fields = namespace or "default", _NOTHING
         objects, self.resource_version = await self._api.list_with_version(
-            self._read_listed, self._resource, self._namespace, self._labels, self._fields
+            self._read_listed, self._resource, namespace, self._labels, fields
         )
         self._sink.replace([obj for obj in objects if obj is not None], self.resource_version)
         self.synced.set()
@@ -186,8 +193,8 @@ class Watch(Generic[T]):
             "labelSelector": self._labels,
             "fieldSelector": self._fields,
         }
-        path = self._resource.path(self._namespace)
-        async with self._api.stream(path, params=params, timeout=window + GRACE) as chunks:
+        path, accept = self._resource.path(self._namespace), METADATA_ONLY if self._changes_only else JSON
+        async with self._api.stream(path, params=params, timeout=window + GRACE, accept=accept) as chunks:
             self._has_watched, opened, time_slice = True, time.monotonic(), TimeSlice()
             healthy = asyncio.get_running_loop().call_later(HEALTHY_AFTER, self._note_healthy)
             try:

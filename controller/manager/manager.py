@@ -55,6 +55,7 @@ class Manager:
         self._api = api
         self._settings = settings
         self._state = ClusterState(time.monotonic)
+        self._state.tracks_config = settings.track_config
         self._endpoints_file = EndpointsFile(settings.endpoints)
         self._state.endpoints = self._endpoints_file.current
         self._endpoint_client = EndpointClient()

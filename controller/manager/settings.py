@@ -17,4 +17,5 @@ class Settings:
     lease_duration: int = 15
     system_namespace: str | None = None  # None means the installed controller's
     workers: int = 16
+    track_config: bool = False
     endpoints: str | None = None  # the path of the endpoints file

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple
 
 from controller.errors import Failure
@@ -11,7 +12,9 @@ from controller.kube.client import ApiClient
 from controller.kube.discovery import is_served
 from controller.kube.errors import NotFound, Refused
 from controller.kube.watch import Watch
+from controller.model.nesting import decoder
 from controller.model.resources import CUSTOM, NATIVE, POLICIES, REPLICA_SETS, Resource
+from controller.reconcile.config_cache import Changed, ConfigFeed
 from controller.reconcile.state import ClusterState
 from controller.runtime.cache import Feed
 
@@ -19,6 +22,7 @@ log = logging.getLogger(__name__)
 
 # Discovery is open to everyone, whereas watching definitions would need a cluster-wide right.
 _LOOK_FOR_KINDS_EVERY = 2.0
+_ASK_FOR_CONFIG_EVERY = 15.0
 _NOTHING_TO_SERVE = (
     "nothing to serve yet: run `rollwright install --crds-only` to add the custom Deployment kind, or "
     "start with --native if the built-in Deployment controller is off; waiting for the custom kind"
@@ -43,6 +47,7 @@ class Watches:
         # The definitions of these kinds may come and go while we run.
         self._optional: dict[Resource, list[_Source]] = {CUSTOM: [], POLICIES: []}
         self._looked_for = {kind: asyncio.Event() for kind in self._optional}
+        self._of_config: set[Watch[Changed]] = set()
         self._started = False
         state.on_distrust = self._relist
 
@@ -54,6 +59,8 @@ class Watches:
                     tasks.create_task(source.watch.run())
                 for kind in self._optional:
                     tasks.create_task(self._follow(kind))
+                for kind, scope in product(self._state.config.is_needed, self._scopes):
+                    tasks.create_task(self._follow_config(kind, scope))
         except* Failure as failures:
             raise failures.exceptions[0] from None  # They fail together, for one cause.
 
@@ -92,8 +99,8 @@ class Watches:
         return self._permanent + [source for sources in self._optional.values() for source in sources]
 
     def _relist(self) -> None:
-        for source in self._sources:
-            source.watch.relist()
+        for watch in (*(source.watch for source in self._sources), *self._of_config):
+            watch.relist()
 
     def _sources_for(self, resource: Resource) -> list[_Source]:
         kind, sources = self._state.kinds[resource], []
@@ -134,6 +141,25 @@ class Watches:
                 log.warning("%s", warning)
             last_warning = warning
             await asyncio.sleep(_LOOK_FOR_KINDS_EVERY)
+
+    async def _follow_config(self, kind: Resource, scope: str | None) -> None:
+        """Without the right to watch, each new try has the tracked objects read again."""
+        await self._state.config.is_needed[kind].wait()
+        feed, has_warned = ConfigFeed(self._state.config, kind, scope), False
+        while True:
+            self._of_config.add(
+                watch := Watch(self._api, kind, scope, decoder(Changed), feed, changes_only=True)
+            )
+            try:
+                await watch.run()
+            except Failure as failure:
+                log.log(
+                    logging.DEBUG if has_warned else logging.WARNING, "cannot watch %s: %s", kind, failure
+                )
+            has_warned = True
+            self._of_config.remove(watch)
+            await asyncio.sleep(_ASK_FOR_CONFIG_EVERY)
+            feed.replace([], "")
 
     def _note_absent(self, kind: Resource) -> None:
         self._looked_for[kind].set()

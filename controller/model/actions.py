@@ -34,6 +34,7 @@ class Reason(StrEnum):
     RETRY = "retry"
     SWAP = "swap"
     PRUNE = "prune"
+    COPY = "copy"
     SERVICE = "service"
     ROUTE = "route"
     DRAIN = "drain"
@@ -93,13 +94,30 @@ class ReadNetwork:
 
 
 @dataclass(frozen=True, slots=True)
+class ReadConfig:
+    """Read these ConfigMaps and Secrets, and the Deployment's copies. Unless `live`, a cache may answer."""
+
+    objects: tuple[str, ...]
+    live: bool
+
+
+@dataclass(frozen=True, slots=True)
+class AwaitTurn:
+    """Ask how long the release of an effective template must wait."""
+
+    template: str  # its digest
+    objects: tuple[str, ...]  # those that have changed, if the declared template has not
+
+
+@dataclass(frozen=True, slots=True)
 class DryRun:
-    """Find out what the server would store for the declared template."""
+    """Find out what the server would store for the effective template."""
 
     write: Create
+    template: str  # its digest
 
 
-Question = ReadLive | ReadPods | ReadPolicies | ReadNetwork | DryRun
+Question = ReadLive | ReadPods | ReadPolicies | ReadNetwork | ReadConfig | AwaitTurn | DryRun
 
 
 class Severity(IntEnum):

@@ -21,6 +21,8 @@ ROUTE_NOT_ACCEPTED = "RouteNotAccepted"
 ROUTE_CONTESTED = "RouteContested"
 TRAFFIC_REFUSED = "TrafficRefused"
 TRAFFIC_PROBLEMS = SERVICE_UNUSABLE, ROUTE_UNUSABLE, ROUTE_NOT_ACCEPTED, ROUTE_CONTESTED, TRAFFIC_REFUSED
+CONFIG_MISSING = "ConfigMissing"
+CONFIG_UNREADABLE = "ConfigUnreadable"  # also of CONFIG_WARNING
 
-# A type of condition. It is for what holds up no release, so no deploy tool reads it.
-POLICY_WARNING = "PolicyWarning"
+# Types of condition. They are for what holds up no release, so no deploy tool reads them.
+WARNINGS = POLICY_WARNING, CONFIG_WARNING = "PolicyWarning", "ConfigWarning"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from controller.model import names
+from controller.model.config_template import Effective
 from controller.model.meta import LARGEST_INT32, Metadata, find_condition, whole_number
 from controller.model.nesting import decoder
 from controller.model.policy import NO_POLICY, Policy
@@ -66,7 +67,7 @@ class Deployment:
     metadata: Metadata
     replicas: int
     selector: Selector
-    template: Template
+    template: Template  # as declared; in a RolloutContext, the effective one
     recreates: bool
     max_surge: int
     max_unavailable: int
@@ -77,6 +78,7 @@ class Deployment:
     policy: Policy  # its own; in a RolloutContext, the one in force
     status: Json  # as stored, since a guard must repeat it exactly
     json_length: int
+    effective: Effective | None = None  # set in a RolloutContext, if configuration is tracked
 
     @staticmethod
     def decode(resource: Resource, raw: bytes | msgspec.Raw) -> "Deployment":
@@ -117,6 +119,10 @@ class Deployment:
     @property
     def key(self) -> Key:
         return Key(self.resource, self.metadata.namespace, self.metadata.name)
+
+    @property
+    def declared(self) -> Template:
+        return self.effective.declared if self.effective else self.template
 
     @property
     def has_own_policy(self) -> bool:

@@ -25,11 +25,18 @@ STATE_PREFIX = "state.rollwright.dev/"
 RELEASE = STATE_PREFIX + "release"
 REQUEST = STATE_PREFIX + "request"  # on a Deployment: the command that declared its template
 COMMAND_NOTE = STATE_PREFIX + "command"  # on a ReplicaSet: who gave the command that waits there, and why
+CONFIG = STATE_PREFIX + "config"  # on a ReplicaSet: the configuration that its pods were started with
 
 # These are never copied between a Deployment and its ReplicaSets.
 NOT_COPIED = frozenset(
     (REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS, ROLLBACK_TO, LAST_APPLIED)
-).union((RELEASE, REQUEST, COMMAND_NOTE))
+).union((RELEASE, REQUEST, COMMAND_NOTE, CONFIG))
+
+# Annotations of a ReplicaSet's template: the digest of each tracked object, and the name of its copy.
+CONFIG_MAPS_STAMP = STATE_PREFIX + "config-maps"
+SECRETS_STAMP = STATE_PREFIX + "secrets"
+COPY_FOR = PREFIX + "copy-for"  # a label of a ConfigMap's copy, whose value names its Deployment
+COPY_OF = STATE_PREFIX + "copy-of"  # an annotation of that copy, such as `configmap/app`
 
 GATE = PREFIX + "gate"  # a label of the Job that a gate has made
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from controller.model import names
+from controller.model.config_policy import Config
 from controller.model.gates import MAX_GATES, Gate, Name
 from controller.model.policy_forms import FORMS
 from controller.model.resources import Json, without_nulls
@@ -24,7 +25,7 @@ ANNOTATIONS = {
 """The annotation for each field of `spec.rollout` that has one."""
 
 MAX_RECEIVERS = 10
-_WITHOUT_ANNOTATION = ("gates", "notify", "traffic", "blueGreen")
+_WITHOUT_ANNOTATION = ("gates", "notify", "traffic", "blueGreen", "config")
 FIELDS = {*ANNOTATIONS, *_WITHOUT_ANNOTATION}
 _Receivers = Annotated[tuple[Name, ...], msgspec.Meta(max_length=MAX_RECEIVERS)]
 
@@ -40,6 +41,7 @@ class Policy:
     notify: tuple[str, ...] = ()  # names of endpoints
     traffic: Traffic | None = None
     blue_green: BlueGreen | None = None
+    config: Config | None = None
     problem: str | None = None  # why it cannot be followed; the other fields are then empty
     source: str | None = None  # the name of the RolloutPolicy; None for a Deployment's own
 
@@ -90,6 +92,7 @@ class Policy:
             "notify": self.notify or None,
             "traffic": self.traffic,
             "blueGreen": self.blue_green,
+            "config": self.config,
         }
         given = {key: value for key, value in fields.items() if value is not None}
         return msgspec.json.decode(msgspec.json.encode(given), type=Json)  # with lists in place of tuples
@@ -136,6 +139,7 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
         _receivers(rollout.get("notify")),
         _convert(rollout.get("traffic"), Traffic | None, "spec.rollout.traffic"),
         _convert(rollout.get("blueGreen"), BlueGreen | None, "spec.rollout.blueGreen"),
+        _convert(rollout.get("config"), Config | None, "spec.rollout.config"),
     )
     if policy.blue_green:
         policy, sources["steps"] = _with_blue_green(policy, policy.blue_green), "spec.rollout.blueGreen"

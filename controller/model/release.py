@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from controller.model import names
+from controller.model.config_template import Entries, Entry
 from controller.model.measurement import GateStatus
 from controller.model.pod import Cause
 from controller.model.steps import Position, Step
@@ -86,7 +87,7 @@ class Best(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
-    template: str  # the digest of the declared template
+    template: str  # the digest of the effective template
     attempt: Count  # counts all releases of the Deployment, so the highest is the latest
     started: Timestamp | None = None
     retries: Count = 0
@@ -197,7 +198,12 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     after_attempt: Count
     by: str | None = None
     skip_steps: bool | None = None  # None leaves that to the policy
+    config: dict[str, Entry] = {}  # for an undo, what it wants of each tracked ConfigMap
 
-    def is_about(self, release: Release) -> bool:
+    def is_about(self, release: Release, declared: str, entries: Entries) -> bool:
+        """`declared` is the digest of the declared template, and `entries` the release's configuration."""
+        has_its_config = all(
+            entries.get(name, each).digest == each.digest for name, each in self.config.items()
+        )
         # The controller may never have seen the release before it, and then gives this one its number.
-        return self.template == release.template and 0 <= release.attempt - self.after_attempt <= 1
+        return self.template == declared and has_its_config and 0 <= release.attempt - self.after_attempt <= 1

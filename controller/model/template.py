@@ -7,13 +7,17 @@ from weakref import WeakValueDictionary
 import msgspec
 
 import hashing
+from controller.model import names
 from controller.model.nesting import DEEPEST_TEMPLATE, no_deeper_than
 from controller.model.resources import Json, without_nulls
 from controller.model.sharing import SharedText, shared
 from hashing.names import digest_of_canonical, hash_of_canonical
 
-# kubectl, Argo CD, OpenShift and others all call their stamp restartedAt, each under its own prefix.
-_RESTART_STAMP = re.compile(r"(.*/)?restarted-?at|cattle\.io/timestamp", re.IGNORECASE)
+# kubectl, Argo CD, OpenShift and others all call their stamp restartedAt, each under its own prefix. The
+# rotation of a Secret is a restart too.
+_RESTART_STAMP = re.compile(
+    rf"(.*/)?restarted-?at|cattle\.io/timestamp|{re.escape(names.SECRETS_STAMP)}", re.IGNORECASE
+)
 
 
 class Template:

@@ -2,6 +2,7 @@
 
 from controller.model import conditions
 from controller.model.actions import Action, Obstacle, Plan, Proposals, ReadPolicies, Reason
+from controller.plan.config import changes, copies
 from controller.plan.identity import annotations, cleanup, creation, labels, ownership, revisions, undo
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import ending, endpoints, pod_reads, policy_reads, steps
@@ -55,16 +56,18 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
         return
     if policy_reads.is_needed(context):
         yield ReadPolicies()
+    yield from changes.prepare(context)
     yield from steer.read_if_needed(context)
-    repairs = revisions.repairs(context)
-    if not context.current and not answers.admitted and (idle or creation.needs_dry_run(context)):
+    repairs, obstacle = revisions.repairs(context), changes.reason_to_wait(context)
+    if not (obstacle or context.current or context.admitted) and (idle or creation.needs_dry_run(context)):
         if (refusal := answers.dry_run_refusal) is None:
             yield creation.dry_run(context)
             return
+        words = f"cannot create a ReplicaSet: {refusal.words}"
+        obstacle = Obstacle(conditions.CREATE_ERROR, words, refusal.severity)
+    if obstacle:
         # Any ReplicaSet may be the current one, so none may lose a pod.
-        yield Obstacle(
-            conditions.CREATE_ERROR, f"cannot create a ReplicaSet: {refusal.words}", refusal.severity
-        )
+        yield obstacle
         yield repairs.before_pods
         yield from _answer_undo(context)
         yield from scale_only.scale(context, intent, fallback=None, may_shrink=False)
@@ -93,6 +96,8 @@ def _proposals(context: RolloutContext, decision: Decision) -> Proposals:
     yield annotations.sync(context)
     if undo.requested(context) is None:
         yield from cleanup.clean_up(context, complete=decision.progress.complete)
+    yield from copies.keep(context)
+    yield from filter(None, [changes.what_is_missing(context)])
     yield from endpoints.obstacles(context)
 
 

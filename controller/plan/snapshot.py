@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from controller.model.actions import Action, Obstacle, Reason, Severity
+from controller.model.config_objects import ConfigObjects
 from controller.model.deployment import Deployment
 from controller.model.endpoints import Endpoints
 from controller.model.measurement import Measurement
@@ -25,13 +26,17 @@ class Answers:
 
     # The uids of the orphans that were known before the Deployment was read live; None if it was not.
     adoptable: frozenset[str] | None = None
-    admitted: str | None = None  # digest of what the server would store for the declared template
+    admitted: str | None = None  # digest of what the server would store for the effective template
+    admitted_for: str | None = None  # digest of that template, since configuration can change within a pass
     dry_run_refusal: Refusal | None = None
     pods: Sequence[Pod] | None = None
     pods_are_fresh: bool = False  # nothing was written since they were listed
     pods_obstacle: Obstacle | None = None  # why they cannot be listed
     policies: Policies | None = None  # these take the place of the snapshot's
     network: Network | None = None
+    config: ConfigObjects | None = None
+    config_is_live: bool = False  # once it is, every further read of this pass is too
+    turns: dict[str, float] = field(default_factory=dict)  # by template, when it may begin; 0 for now
     created: dict[str, str] = field(default_factory=dict)  # by uid, the digest of what a create stored
     taken_names: set[str] = field(default_factory=set)
     refusals: dict[tuple[Reason, str], Refusal] = field(default_factory=dict)  # by action
@@ -59,3 +64,4 @@ class Snapshot:
     endpoints: Endpoints | None = None  # None where they are not known, as in the command line
     measurements: Mapping[str, Measurement] = field(default_factory=dict)  # by the id of their run
     policies: Policies = NO_POLICIES
+    tracks_config: bool | None = None  # `--track-config`; None where that is not known

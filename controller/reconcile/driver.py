@@ -12,16 +12,20 @@ from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, 
 from controller.model import conditions
 from controller.model.actions import (
     Action,
+    AwaitTurn,
     DryRun,
     Obstacle,
     Plan,
+    ReadConfig,
     ReadLive,
     ReadNetwork,
     ReadPods,
     ReadPolicies,
+    Reason,
     Report,
     Severity,
 )
+from controller.model.config_objects import ConfigObjects
 from controller.model.network import Network
 from controller.model.pod import Pod
 from controller.model.resources import POLICIES
@@ -57,6 +61,11 @@ class Backend(Protocol):
 
     async def read_network(self, declared: Traffic | None) -> Network: ...
 
+    async def read_config(self, objects: Sequence[str], *, live: bool) -> ConfigObjects: ...
+
+    def wait_for_turn(self, template: str, objects: Sequence[str]) -> float:
+        """In seconds."""
+
     async def dry_run(self, write: Create) -> str | None:
         """The digest of the template that would be stored, or None if the name is taken."""
 
@@ -74,6 +83,8 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
                 for action in actions:
                     if action.steers_requests:
                         answers.network = None
+                    elif action.reason is Reason.COPY:
+                        answers.config, answers.config_is_live = None, True
                     if not await backend.perform(action) or answers.ends_plan(action):
                         break
             case ReadLive():
@@ -93,9 +104,14 @@ async def drive(backend: Backend, clock: Callable[[], float]) -> Report | None:
                     answers.network = await backend.read_network(declared)
                 except ApiError as error:  # The release is held, and scaling goes on.
                     answers.network = Network(obstacle=_network_unreadable(error, declared))
-            case DryRun(write):
+            case ReadConfig(objects, live):
+                answers.config, answers.config_is_live = await backend.read_config(objects, live=live), live
+            case AwaitTurn(template, objects):
+                wait = backend.wait_for_turn(template, objects)
+                answers.turns[template] = wait and now + wait
+            case DryRun(write, template):
                 try:
-                    answers.admitted = await backend.dry_run(write)
+                    answers.admitted, answers.admitted_for = await backend.dry_run(write), template
                 except (AlreadyExists, NotFound, Refused) as refusal:
                     answers.dry_run_refusal = refusal_for(refusal)
             case unknown:

@@ -11,6 +11,7 @@ from controller.kube.errors import AlreadyExists, ApiError, Conflict, NotFound, 
 from controller.kube.retry import retrying
 from controller.kube.writes import send, send_as
 from controller.model.actions import Action, Event, Obstacle, Reason, Severity
+from controller.model.config_objects import ConfigObjects
 from controller.model.deployment import Deployment
 from controller.model.network import Network
 from controller.model.pod import Pod
@@ -61,7 +62,7 @@ class Carryover:
     """Kept from one pass to the next. A new leader needs none of it: no earlier write can still land."""
 
     unconfirmed: UnconfirmedWrite | None = None
-    admitted: tuple[str, str] | None = None  # a declared digest, and what its dry run gave
+    admitted: tuple[str, str] | None = None  # the digest of a template, and what its dry run gave
     # Writes that were accepted and then undone. Each one wakes us, so they wait out the backoff.
     undone: list[Action] = field(default_factory=list)
     undone_until: float | None = None
@@ -80,16 +81,15 @@ class Executor:
         self._planned_at: int | None = None
         self._policies_read_at: int | None = None
         self._network_read_at: int | None = None
+        self._config_read_at: int | None = None
         self._planned_from: Snapshot
         self._start_generation(deployment)
 
     def _start_generation(self, deployment: Deployment) -> None:
         """The answers for one spec say nothing about the next."""
         self.deployment = deployment
-        declared, admitted = self._carryover.admitted or (None, None)
-        self.answers = Answers(
-            admitted=admitted if declared and declared == deployment.template.digest else None
-        )
+        template, admitted = self._carryover.admitted or (None, None)
+        self.answers = Answers(admitted=admitted, admitted_for=template)
         self._done: dict[tuple[Reason, str], list[Action]] = {}
         self._unexplained_conflicts = 0
 
@@ -113,6 +113,8 @@ class Executor:
             self.answers.policies = None
         if self._network_read_at != self._state.distrusts:
             self.answers.network = None
+        if self._config_read_at != self._state.distrusts:
+            self.answers.config = None
         self.answers.sizes_unconfirmed = bool(unconfirmed and unconfirmed.moves_pods)
         self._planned_at = self._state.distrusts if self._view_is_current() else None
         self._planned_from = self._state.snapshot(deployment, self.answers)
@@ -166,6 +168,13 @@ class Executor:
             within=RETRY_FOR,
             on_retry=self.note_no_answer,
         )
+
+    async def read_config(self, objects: Sequence[str], *, live: bool) -> ConfigObjects:
+        self._config_read_at = self._state.distrusts
+        return await self._state.config.read(self._api, self.deployment.key, objects, live=live)
+
+    def wait_for_turn(self, template: str, objects: Sequence[str]) -> float:
+        return self._state.turns.wait(self.deployment.key, template, objects, self._state.monotonic())
 
     async def dry_run(self, write: Create) -> str | None:
         try:
@@ -223,7 +232,7 @@ class Executor:
                     raise
             unconfirmed.may_land = False
         self.answers.adoptable = await self.read_live()
-        self._carryover.unconfirmed = None
+        self._carryover.unconfirmed = self.answers.config = None
 
     async def _fence_off(self, unconfirmed: UnconfirmedWrite) -> None:
         is_create = isinstance(unconfirmed.action.write, Create)
@@ -268,7 +277,9 @@ class Executor:
             try:
                 await send(self._api, write)
             except Unanswered as error:
-                if error.sent and action.reason not in (Reason.DRAIN, Reason.FENCE):
+                # A copy that is made late does no harm, whereas one that is deleted late may be in use again.
+                is_harmless = action.reason is Reason.COPY and not isinstance(write, Delete)
+                if error.sent and not is_harmless and action.reason not in (Reason.DRAIN, Reason.FENCE):
                     self._note_unconfirmed(action)
                 raise
             return

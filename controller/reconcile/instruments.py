@@ -13,6 +13,7 @@ from controller.model.actions import (
     Reason,
     Report,
 )
+from controller.model.config_objects import ConfigObjects
 from controller.model.deployment import Deployment, Key
 from controller.model.pod import Pod
 from controller.model.release import Release
@@ -133,6 +134,10 @@ class InstrumentedExecutor(Executor):
     async def read_policies(self) -> Sequence[RolloutPolicy]:
         with self._instruments.span(self, "read-policies"):
             return await super().read_policies()
+
+    async def read_config(self, objects: Sequence[str], *, live: bool) -> ConfigObjects:
+        with self._instruments.span(self, "read-config") if live else nullcontext():
+            return await super().read_config(objects, live=live)
 
     async def dry_run(self, write: Create) -> str | None:
         with self._instruments.span(self, "dry-run"):

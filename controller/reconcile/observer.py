@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
 
 from controller.errors import Failure
@@ -10,6 +11,7 @@ from controller.kube.client import ApiClient
 from controller.model import names
 from controller.model.actions import Action, Reason, Report, Severity
 from controller.model.builtin import is_probe
+from controller.model.config_objects import ConfigObjects
 from controller.model.deployment import Deployment, Key
 from controller.model.network import Network
 from controller.model.pod import Pod
@@ -23,7 +25,7 @@ from controller.reconcile.driver import drive
 from controller.reconcile.network import read_network
 from controller.reconcile.reader import list_pods, refresh_policies
 from controller.reconcile.state import ClusterState
-from hashing import differences, show_path
+from hashing import differences, show_path, template_digest
 
 log = logging.getLogger(__name__)
 
@@ -80,9 +82,15 @@ class _ReadOnlyBackend:
     async def read_network(self, declared: Traffic | None) -> Network:
         return await read_network(self._api, self.seen.deployment, declared)
 
+    async def read_config(self, objects: Sequence[str], *, live: bool) -> ConfigObjects:
+        return await self._state.config.read(self._api, self.seen.deployment.key, objects, live=live)
+
+    def wait_for_turn(self, template: str, objects: Sequence[str]) -> float:
+        return 0.0
+
     async def dry_run(self, write: Create) -> str:
         # A dry run needs the right to create. Suppose that admission changes nothing.
-        return self.seen.deployment.template.digest
+        return template_digest(write.body["spec"]["template"])
 
 
 class Observer:
@@ -97,6 +105,7 @@ class Observer:
         """Log the verdict, unless it is the same as last time."""
         deployment = self._state.deployment(key)
         if deployment is None or is_probe(deployment):
+            self._state.config.forget(key)
             self._logged.pop(key, None)
             self._differs_since.pop(key, None)
             return
@@ -144,7 +153,7 @@ def _is_bookkeeping(action: Action) -> bool:
 
 def _judge_changes(context: RolloutContext, changes: list[Action]) -> tuple[Agreement, str]:
     detail = "; ".join(_explain(context, action) for action in changes)
-    if context.answers.admitted and not context.current:
+    if context.admitted and not context.current:
         return Agreement.UNKNOWN, f"{detail}, unless a dry run showed that admission explains the difference"
     return Agreement.DIFFERS, detail
 

@@ -102,7 +102,7 @@ class Reconciler:
     async def _make_pass(self, key: Key, carryover: Carryover) -> Requeue:
         deployment = self._state.deployment(key)
         if deployment is None:
-            self._gates.forget(key)
+            self._forget(key)
             return Requeue()
         executor = self._new_executor(self._environment, deployment, carryover)
         for _ in range(_MAX_REPORTS):
@@ -119,11 +119,16 @@ class Reconciler:
                 executor.answers.halt = self._obstacle_for(error, key)
                 continue
             if report is None:
-                self._gates.forget(key)
+                self._forget(key)
                 return Requeue()
             if requeue := await self._conclude(executor, report, carryover):
                 return requeue
         return Requeue(after=SETTLE)
+
+    def _forget(self, key: Key) -> None:
+        self._gates.forget(key)
+        self._state.config.forget(key)
+        self._state.turns.forget(key)
 
     def _obstacle_for(self, error: Exception, key: Key) -> Obstacle:
         if isinstance(error, Failure):
@@ -139,7 +144,11 @@ class Reconciler:
         failed = bool(answers.halt or (report.obstacle and report.obstacle.severity > Severity.ROUTINE))
         # A dry run is reused only while waiting to act on it, as Recreate does.
         admitted = answers.admitted if report.obstacle and not failed else None
-        carryover.admitted = (deployment.template.digest, admitted) if admitted else None
+        carryover.admitted = (answers.admitted_for, admitted) if admitted and answers.admitted_for else None
+        if not (answers.halt or answers.turns):
+            self._state.turns.forget(key)
+        if not (answers.halt or answers.config):
+            self._state.config.forget(key)
         delays = [] if report.wake_at is None else [max(0.0, report.wake_at - self._clock.wall())]
         # A gate may make a Job, so it must not start from a stale cache either.
         if report.gate_runs and not await executor.may_write():

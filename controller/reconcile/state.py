@@ -19,7 +19,9 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import KINDS, POLICIES, REPLICA_SETS, Resource
 from controller.model.rollout_policy import Policies, RolloutPolicy
 from controller.plan.snapshot import Answers, Snapshot
+from controller.reconcile.config_cache import ConfigCache
 from controller.reconcile.pacing import Pacing
+from controller.reconcile.turns import Turns
 from controller.runtime.cache import Cache, Listener, Source, T
 from controller.runtime.queue import Priority, WorkQueue
 
@@ -60,6 +62,9 @@ class ClusterState:
         }
         self.deployment_listeners: list[Listener[Deployment]] = []
         self.endpoints = NO_ENDPOINTS
+        self.tracks_config = False
+        self.config = ConfigCache(self._wake_for_config)
+        self.turns = Turns()
         self.measurements: dict[str, Measurement] = {}  # by the id of their run
         self.monotonic = monotonic
         self._planning = TimeSlice()
@@ -109,6 +114,7 @@ class ClusterState:
             policies=policies,
             endpoints=self.endpoints,
             measurements=self.measurements,
+            tracks_config=self.tracks_config,
         )
 
     def set_endpoints(self, endpoints: Endpoints) -> None:
@@ -130,6 +136,10 @@ class ClusterState:
                 failure = deployment.condition("ReplicaFailure") or {}
                 if failure.get("reason") == conditions.POLICIES_UNREADABLE:
                     self._wake(deployment, Source.WATCH)
+
+    def _wake_for_config(self, key: Key) -> None:
+        """Last in line, since one object may wake hundreds, and each must settle anyway."""
+        self.queue.add(key, self.monotonic(), Priority.RECHECK)
 
     def _policy_changed(
         self, former: RolloutPolicy | None, new: RolloutPolicy | None, source: Source

@@ -147,7 +147,7 @@ class Sandbox:
             self._parts[name] = self.start_builtin()
         elif name == "rollwright":
             flags = [f"--endpoints={endpoints}"] if endpoints else []
-            self._parts[name] = self.start_rollwright(*ALONE, *flags)
+            self._parts[name] = self.start_rollwright(*ALONE, "--track-config", *flags)
 
     def start_api_server(self) -> None:
         gates, flags = dict(self._feature_gates), list(self._api_server_flags)

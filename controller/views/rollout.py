@@ -220,7 +220,7 @@ class RolloutView:
         if self.pods is None:
             yield NO_PODS
         yield from (f"{title}: {mistake}" for mistake in likely_mistakes(self.deployment))
-        if warning := self.deployment.condition(conditions.POLICY_WARNING):
+        for warning in filter(None, map(self.deployment.condition, conditions.WARNINGS)):
             yield f"{title}: {warning.get('message')}"
         if self._runs_beside_namesake():
             yield (

@@ -479,6 +479,32 @@ spec:
                       items:
                         type: string
                         pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                    # It keeps what is misspelt too, so that the controller can report it.
+                    config:
+                      description: The ConfigMaps and Secrets that are part of a revision. It needs a controller with --track-config.
+                      type: object
+                      nullable: true
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        configMaps:
+                          description: With pin, each revision gets a copy of its ConfigMaps, so a change can be rolled back. With restart, a change only starts a release.
+                          type: string
+                          nullable: true
+                          enum: [pin, restart, null]
+                        secrets:
+                          description: With restart, a change replaces the pods. Secrets are never copied.
+                          type: string
+                          nullable: true
+                          enum: [restart, null]
+                        ignore:
+                          description: The objects that pods reload in place, such as configmap/feature-flags or secret/tls.
+                          type: array
+                          nullable: true
+                          maxItems: 100
+                          x-kubernetes-list-type: atomic
+                          items:
+                            type: string
+                            pattern: ^(configmap|secret)/[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$
                     # Like a gate, these two keep what is misspelt. Dropping httpRoute would turn 1% of requests into a whole pod.
                     traffic:
                       description: The Service, and any route, through which requests reach the pods.

@@ -76,3 +76,10 @@ def replica_set(name, image="v1", replicas=2, *, app="web", **metadata):
             "template": template(app, image),
         },
     }
+
+
+def config_volumes(config_map="app", secret="db", **options):
+    return [
+        {"name": "config", "configMap": {"name": config_map, **options}},
+        {"name": "secret", "secret": {"secretName": secret, **options}},
+    ]

@@ -42,7 +42,7 @@ def may(admin, user, verb, resource, namespace="", name="", groups=()):
 def confine_rollwright(sandbox):
     """From now on the sandbox's users `rollwright` and `rollwright-2` are service accounts.
 
-    They have the verbs and resources of `install --native --job-gates --routes`. Tests choose their own
+    They have the verbs and resources of `install` with every right. Tests choose their own
     system namespace and scope, so what it grants in kube-system, for one Lease, they have for any, anywhere.
     """
     with closing(Api(sandbox)) as admin:

@@ -18,12 +18,21 @@ import msgspec
 import pytest
 
 from controller.model import names
-from controller.model.actions import DryRun, ReadLive, ReadNetwork, ReadPods, ReadPolicies, Report
+from controller.model.actions import (
+    AwaitTurn,
+    DryRun,
+    ReadConfig,
+    ReadLive,
+    ReadNetwork,
+    ReadPods,
+    ReadPolicies,
+    Report,
+)
 from controller.model.deployment import Deployment
 from controller.model.meta import format_time
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import KINDS, NATIVE, REPLICA_SETS
+from controller.model.resources import CONFIG_MAPS, KINDS, NATIVE, REPLICA_SETS
 from controller.model.rollout_policy import Policies, RolloutPolicy
 from controller.model.writes import Create, Delete
 from controller.plan.planner import plan
@@ -109,6 +118,7 @@ class Scene:
         self.cached_policies = None  # a `Policies`, if the controller's cache differs from the server
         self.policies_obstacle = None  # why a list of them fails
         self.network = None  # a `Gateway` of tests/support/gateway.py, if the policy has `traffic`
+        self.config = None  # a `Store` of tests/support/config_store.py, as under --track-config
         self.passes = []
         self.endpoints = None
         self.admit = lambda replica_set: None  # may change a ReplicaSet that is being written
@@ -137,6 +147,7 @@ class Scene:
             measurements=self.measurements,
             policies=policies,
             endpoints=self.endpoints,
+            tracks_config=self.config is not None,
         )
 
     def reconcile(self, at=None, **answers):
@@ -304,11 +315,15 @@ class Scene:
             case ReadNetwork(declared):
                 snapshot = self.snapshot()
                 known.network = self.network.read(snapshot.deployment, snapshot.candidates, declared)
+            case ReadConfig(objects, live):
+                known.config, known.config_is_live = self.config.read(objects, live=live), live
+            case AwaitTurn(template):
+                known.turns[template] = self.config.wait and START + self.now + self.config.wait
             case DryRun(write) if self.refuses(write):
                 known.dry_run_refusal = self.refusal
-            case DryRun(write):
+            case DryRun(write, template):
                 self.admit(body := Object(deepcopy(write.body)))
-                known.admitted = template_digest(body["spec"]["template"])
+                known.admitted, known.admitted_for = template_digest(body["spec"]["template"]), template
 
     def _listed_policies(self):
         if self.policies_obstacle:
@@ -323,6 +338,14 @@ class Scene:
             return
         if action.steers_requests:
             known.network = None
+        if write.resource == CONFIG_MAPS:
+            known.config, known.config_is_live = None, True
+            if isinstance(write, Create) and write.name in self.config.config_maps:
+                known.taken_names.add(write.name)
+            else:
+                done.actions.append(action)
+                self.config.write(write)
+            return
         if write.resource not in (REPLICA_SETS, self.kind):
             done.actions.append(action)
             self.network.write(write)

@@ -35,6 +35,14 @@ def _image(_context: click.Context, _parameter: click.Parameter, image: str | No
 @click.option(
     "--routes/--no-routes", default=None, help="Let the controller split routes. It implies --services."
 )
+@click.option(
+    "--track-config/--no-track-config", default=None, help="Let the controller read and copy ConfigMaps."
+)
+@click.option(
+    "--track-secrets/--no-track-secrets",
+    default=None,
+    help="Let the controller read Secrets. It implies --track-config.",
+)
 @system_namespace_option
 @click.option(
     "--crds-only", is_flag=True, help="Install no controller: only the two kinds, and any --guards."
@@ -53,9 +61,8 @@ def install_command(
 ) -> None:
     """Install or upgrade the controller and its two kinds: the custom Deployment, and RolloutPolicy.
 
-    It is safe to run again: --image, --native, --guards, --job-gates, --services, --routes and
-    --system-namespace stay as they were unless given. An object that something else installed is reported
-    and left alone.
+    It is safe to run again: each earlier choice stays as it was, unless it is given anew. An object that
+    something else installed is reported and left alone.
     """
     from controller.files.writer import to_yaml_stream
     from controller.operations.install.installation import install
@@ -69,8 +76,8 @@ def install_command(
         granted(given, {})  # Flags that contradict each other are refused before connecting.
     elif choices != Choices(guards=guards, crds_only=True):
         raise click.UsageError(
-            "--crds-only cannot be combined with --image, --native, --job-gates, --services, --routes "
-            "or --system-namespace."
+            "--crds-only cannot be combined with --image, --native, --job-gates, --services, --routes, "
+            "--track-config, --track-secrets or --system-namespace."
         )
     if dry_run:
         click.echo(to_yaml_stream(choices.objects()), nl=False)

@@ -62,6 +62,11 @@ def _address(text: str) -> "Address":
     help="The addresses that gates and notifications may name. It is read again when it changes.",
 )
 @click.option(
+    "--track-config",
+    is_flag=True,
+    help="Roll out the ConfigMaps and Secrets that a policy or Reloader names.",
+)
+@click.option(
     "--listen",
     type=_address,
     metavar="[HOST]:PORT",

@@ -13,6 +13,7 @@ from controller.kube.errors import AlreadyExists, NotFound, Refused
 from controller.kube.retry import retrying
 from controller.kube.writes import send
 from controller.model.actions import Action, Reason, Report
+from controller.model.config_objects import ConfigObjects
 from controller.model.meta import format_time
 from controller.model.network import Network
 from controller.model.pod import Pod
@@ -102,6 +103,12 @@ class Simulation:
     async def read_network(self, declared: Traffic | None) -> Network:
         context = self.context
         return self._network.read(context.deployment, context.owned, declared)
+
+    async def read_config(self, objects: Sequence[str], *, live: bool) -> ConfigObjects:
+        raise NotImplementedError
+
+    def wait_for_turn(self, template: str, objects: Sequence[str]) -> float:
+        return 0.0
 
     async def dry_run(self, write: Create) -> str | None:
         body = await self._as_stored(write)

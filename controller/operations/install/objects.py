@@ -7,7 +7,7 @@ from controller.errors import BadInput
 from controller.files.shipped import BASE, CRD, GUARDS, NATIVE_OVERLAY, find_object, shipped_objects
 from controller.model.installed import KUBE_SYSTEM, NAME, NAMESPACE, SYSTEM_NAMESPACE_FLAG, container_of
 from controller.model.resources import Json
-from controller.operations.install.rights import OPTIONAL_RIGHTS, granted
+from controller.operations.install.rights import OPTIONAL_RIGHTS, TRACK_CONFIG, granted
 
 
 class Choices(NamedTuple):
@@ -29,11 +29,14 @@ class Choices(NamedTuple):
         if self.crds_only:
             return shipped_objects(CRD) + guards
         objects = shipped_objects(NATIVE_OVERLAY if self.native else BASE) + guards
-        for name, wanted in granted(self.rights, {}).items():
+        rights = granted(self.rights, {})
+        for name, wanted in rights.items():
             objects += shipped_objects(name) if wanted else []
         deployment, place = find_object(objects, "Deployment", NAME), self.system_namespace or KUBE_SYSTEM
         if self.image:
             container_of(deployment)["image"] = self.image
+        if rights[TRACK_CONFIG]:
+            container_of(deployment)["args"].append(f"--{TRACK_CONFIG}")
         if place != KUBE_SYSTEM:
             container_of(deployment)["args"].append(f"{SYSTEM_NAMESPACE_FLAG}={place}")
         if place not in (KUBE_SYSTEM, NAMESPACE):

@@ -5,8 +5,15 @@ from collections.abc import Mapping
 from controller.errors import BadInput
 
 JOB_GATES, SERVICES, ROUTES = "job-gates", "services", "routes"
+TRACK_CONFIG, TRACK_SECRETS = "track-config", "track-secrets"
 
-OPTIONAL_RIGHTS: Mapping[str, str | None] = {JOB_GATES: None, SERVICES: None, ROUTES: SERVICES}
+OPTIONAL_RIGHTS: Mapping[str, str | None] = {
+    JOB_GATES: None,
+    SERVICES: None,
+    ROUTES: SERVICES,
+    TRACK_CONFIG: None,
+    TRACK_SECRETS: TRACK_CONFIG,
+}
 """Each names a flag of `install` and a folder of manifests. The value is another that it needs."""
 
 

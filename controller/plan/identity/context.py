@@ -11,7 +11,7 @@ from controller.model.network import Network
 from controller.model.policy import Policy
 from controller.model.release import Release, Result
 from controller.model.replica_set import ReplicaSet
-from controller.plan.identity import matching, new_release, policy, position, routing
+from controller.plan.identity import config, matching, new_release, policy, position, routing
 from controller.plan.identity.release import find_release, is_same_release
 from controller.plan.identity.stable import find_stable
 from controller.plan.snapshot import Snapshot
@@ -37,7 +37,13 @@ class RolloutContext:
             elif selected and not rs.metadata.deleting:
                 (self.namesakes if controller else self.orphans).append(rs)
 
-        current = self.current = matching.find_current(deployment, self.owned, self.answers.admitted)
+        self.config = config.resolve(deployment, self.owned, snapshot)
+        deployment = self.deployment = self.config.deployment if self.config else deployment
+        is_for_it = self.answers.admitted_for in (None, deployment.template.digest)
+        self.admitted = self.answers.admitted if is_for_it else None
+        self.awaits_config = self.config is not None and self.config.is_awaited
+        current = None if self.awaits_config else matching.find_current(deployment, self.owned, self.admitted)
+        self.current = current
         self.old = [rs for rs in self.owned if rs is not current]
         self.active = [rs for rs in self.owned if rs.size]
         self.total = sum(rs.size for rs in self.active)

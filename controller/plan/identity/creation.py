@@ -5,7 +5,7 @@ from itertools import count
 
 import msgspec
 
-from controller.model import names, release_codec
+from controller.model import config_record, names, release_codec
 from controller.model.actions import Action, DryRun, Event, Obstacle, Reason
 from controller.model.deployment import Deployment
 from controller.model.meta import LARGEST_INT32
@@ -49,7 +49,9 @@ def dry_run(context: RolloutContext) -> DryRun:
         for name in candidates
         if name not in context.snapshot.by_name and name not in context.answers.taken_names
     )
-    return DryRun(Create(write.resource, write.namespace, write.body, dry_run=True))
+    return DryRun(
+        Create(write.resource, write.namespace, write.body, dry_run=True), context.deployment.template.digest
+    )
 
 
 def reason_not_to_create(context: RolloutContext) -> Obstacle | None:
@@ -76,9 +78,12 @@ def reason_not_to_create(context: RolloutContext) -> Obstacle | None:
 def create_current(context: RolloutContext, size: int) -> list[Action] | Obstacle:
     deployment = context.deployment
     if _collides(context, deployment.template):
-        return _count_collision(context, deployment.template)
+        return count_collision(context, name_for(deployment, deployment.template))
     write = _create_declared(context, size)
-    events = [scaling_event(write.name, 0, size)] if size else []
+    events = [
+        *(context.config.events if context.config else ()),
+        *[scaling_event(write.name, 0, size)] * bool(size),
+    ]
     if cause := _describe_edits(context):
         events.append(Event("ReplicaSetEdited", f"Replacing with {write.name}: {cause}", warning=True))
     return [Action(Reason.CREATE, write, f"create ReplicaSet {write.name} with size {size}", tuple(events))]
@@ -88,7 +93,7 @@ def create_swap(context: RolloutContext, original: ReplicaSet) -> list[Action] |
     """An empty ReplicaSet with the template and revision of `original`, and a selector of its own."""
     template = original.template
     if _collides(context, template):
-        return _count_collision(context, template)
+        return count_collision(context, name_for(context.deployment, template))
     # The copy keeps no trace of an edit, so it must not claim the template from before the edit.
     was_edited = original.first_seen != template.digest and edits.others_wrote_template(original)
     made_for = None if was_edited and original is not context.current else original.made_for
@@ -107,17 +112,17 @@ def create_swap(context: RolloutContext, original: ReplicaSet) -> list[Action] |
     return [Action(Reason.SWAP, write, f"create ReplicaSet {write.name} to stand in for {original.name}")]
 
 
-def _count_collision(context: RolloutContext, template: Template) -> list[Action] | Obstacle:
+def count_collision(
+    context: RolloutContext, name: str, holder: str = "another ReplicaSet"
+) -> list[Action] | Obstacle:
     """Only store the new count. The next plan reads it back, so a crash cannot change the name."""
     deployment = context.deployment
-    name, next_count = name_for(deployment, template), deployment.collision_count + 1
+    next_count = deployment.collision_count + 1
     if next_count > LARGEST_INT32:
         return _out_of_names(name)
     patch = Patch(deployment.resource, deployment.metadata, subresource="status")
     patch.change(("status", "collisionCount"), deployment.status.get("collisionCount"), next_count)
-    message = (
-        f"The name or hash of {name} is taken by another ReplicaSet; collision count is now {next_count}"
-    )
+    message = f"The name or hash of {name} is taken by {holder}; collision count is now {next_count}"
     event = Event("ReplicaSetCollision", message, warning=True)
     return [Action(Reason.COLLISION, patch, f"count collision {next_count}: {name} is taken", (event,))]
 
@@ -181,13 +186,14 @@ def _create_declared(context: RolloutContext, size: int) -> Create:
     labels |= {
         names.TEMPLATE_DIGEST: declared.digest,
         # The best guess. If admission proves it wrong, the next plan corrects it.
-        names.FIRST_SEEN: context.answers.admitted or declared.digest,
+        names.FIRST_SEEN: context.admitted or declared.digest,
         names.ISSUED_REVISION: str(revision),
     }
     if replacements := _replacements(context):
         labels[names.REPLACEMENT] = str(replacements)
-    copies = annotations.that_fit(annotations.copyable(deployment.metadata.annotations), beside={})
-    own = {names.REVISION: str(revision), **record, **size_annotations(deployment)}
+    config = config_record.annotation(deployment)
+    copies = annotations.that_fit(annotations.copyable(deployment.metadata.annotations), beside=config)
+    own = {names.REVISION: str(revision), **record, **config, **size_annotations(deployment)}
     return _create(deployment, declared, size, labels, copies | own)
 
 

@@ -1,7 +1,8 @@
 """Keeping what we write on ReplicaSets up to date: digests, releases and the stable mark."""
 
-from controller.model import names, release_codec
+from controller.model import config_record, names, release_codec
 from controller.model.actions import Action, Event, Proposals, Reason
+from controller.model.meta import annotations_fit
 from controller.model.policy import NO_POLICY
 from controller.model.release import Result
 from controller.model.replica_set import ReplicaSet
@@ -58,11 +59,15 @@ def _record_current(context: RolloutContext, current: ReplicaSet, number: int | 
     patch.change(
         ("spec", "minReadySeconds"), current.min_ready_seconds or None, deployment.min_ready_seconds or None
     )
+    config = config_record.annotation(deployment)
+    if config and annotations_fit(current.metadata.annotations | config):
+        patch.annotate(config)
     # The step and a waiting command name the revision, so they move with it in the same write.
     revision = number or current.claimed_revision
     release_codec.write_replica_set(patch, deployment, context.release, revision, context.command)
     summary = f"record ReplicaSet {current.name} as revision {number or current.revision}"
     events = [completion_event(number or current.revision)] if _return_has_ended(context, current) else []
+    events += context.config.events if context.config else []
     return actions_for(current, patch, Reason.RECORD, summary, *events)
 
 

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from controller.model import release_codec
+from controller.model import config_record, release_codec
+from controller.model.config_policy import is_secret
+from controller.model.config_template import stamp_of, with_stamp
 from controller.model.deployment import Deployment
 from controller.model.release import Command, Release, Request, Verb
 from controller.model.release_codec import Copies
@@ -44,8 +46,18 @@ def with_request(deployment: Deployment, release: Release) -> Release:
 
 
 def is_declared_but_for_a_stamp(deployment: Deployment, rs: ReplicaSet, copies: Copies) -> bool:
-    """Whether it has the declared template, if restart stamps are left out."""
-    declared, release = deployment.template.unstamped_digest, copies.on_replica_sets.get(rs)
+    """Whether it has the declared template and the same ConfigMaps, if restart stamps are left out."""
+    template, release = deployment.template, copies.on_replica_sets.get(rs)
+    if effective := deployment.effective:
+        # Pinned or not, the data decides. If that is not known, assume what keeps the steps and the stop.
+        record, is_stopped = config_record.read(deployment, rs), bool(release and release.stopped)
+        for name, entry in effective.entries.items():
+            if not (
+                is_secret(name) or (record[name].digest == entry.digest if name in record else is_stopped)
+            ):
+                return False
+        template = with_stamp(effective.base, stamp_of(rs.template))
+    declared = template.unstamped_digest
     if release and declared == (release.unstamped or release.template):
         return True
     return declared == rs.template.unstamped_digest and rs.first_seen in (None, rs.template.digest)
@@ -53,7 +65,8 @@ def is_declared_but_for_a_stamp(deployment: Deployment, rs: ReplicaSet, copies: 
 
 def _request_for(deployment: Deployment, release: Release) -> Request | None:
     request = release_codec.read_request(deployment)
-    return request if request and request.is_about(release) else None
+    entries = deployment.effective.entries if deployment.effective else {}
+    return request if request and request.is_about(release, deployment.declared.digest, entries) else None
 
 
 def _before_the_restart(
@@ -76,7 +89,9 @@ def _before_the_restart(
     }
     aborts = {template: _waiting_abort(replica_sets) for template, replica_sets in its.items()}
     for copy in latest:
-        is_the_same = deployment.template.unstamped_digest == (copy.unstamped or copy.template)
+        # A release that was not pinned, and whose ReplicaSet is gone, has left no word of its data.
+        templates = [deployment.template, *[deployment.declared] * (copy.stopped and not its[copy.template])]
+        is_the_same = any(each.unstamped_digest == (copy.unstamped or copy.template) for each in templates)
         if is_the_same or is_declared[copy.template]:
             if stable and copy.template == (stable.made_for or stable.template.digest):
                 return None

@@ -19,7 +19,7 @@ _MAX_IDLE_BEFORE_PODS = 10
 
 def idle_orphans(context: RolloutContext) -> frozenset[ReplicaSet]:
     """No pod needs to wait for these: of another template, with no pod, revision or label of ours."""
-    deployment, admitted = context.deployment, context.answers.admitted
+    deployment, admitted = context.deployment, context.admitted
     idle = frozenset(
         rs
         for rs in context.orphans

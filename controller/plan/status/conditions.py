@@ -8,6 +8,7 @@ from controller.model.meta import format_time
 from controller.model.release import PAST_THE_DEADLINE
 from controller.model.resources import Json
 from controller.model.text import counted, listed
+from controller.plan.config.notes import config_notes
 from controller.plan.identity import creation, revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Awaited, Intent
@@ -40,6 +41,10 @@ def updated_conditions(
             words = endpoints.warning(context)
             warning = _condition("True", conditions.ENDPOINT_UNAVAILABLE, words) if words else None
             wanted[conditions.POLICY_WARNING] = warning
+        if context.config is None or context.answers.config or context.snapshot.tracks_config is False:
+            notes = list(config_notes(context))
+            words = ". ".join(each.message for each in notes)
+            wanted[conditions.CONFIG_WARNING] = _condition("True", notes[0].reason, words) if notes else None
     if deployment.has_extended_status:
         wanted |= _for_kstatus(decision, progressing, obstacle)
 

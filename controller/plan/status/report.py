@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from controller.model import names, release_codec
 from controller.model.actions import Action, Event, Obstacle, Phase, Reason, Report, Severity
-from controller.model.conditions import HELD, POLICY_WARNING, TIMED_OUT
+from controller.model.conditions import CONFIG_WARNING, HELD, POLICY_WARNING, TIMED_OUT
 from controller.model.meta import annotations_fit, find_condition
 from controller.model.release import Release
 from controller.model.resources import Json
 from controller.model.writes import Patch
+from controller.plan.config import changes
+from controller.plan.config.notes import config_notes
 from controller.plan.identity import revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.release import is_same_release
@@ -51,7 +53,9 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         gates=intent.gates.statuses,
         traffic=intent.traffic.status,
     )
-    if not deployment.metadata.deleting:
+    # Keep the record of a stopped release until the configuration is known. It may still be declared.
+    may_be_stopped = context.awaits_config and (stored := context.stored.on_deployment) and stored.stopped
+    if not (deployment.metadata.deleting or may_be_stopped):
         release_codec.write_deployment(patch, deployment, release, columns(context, decision))
     events = (*gate_events(context, intent), *_events(context, conditions, obstacle))
     to_send = notices(context, decision, release, obstacle) if patch.changes else ()
@@ -134,6 +138,10 @@ def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle 
         events.append(Event(obstacle.reason, obstacle.message, warning=True))
     if (warning := find_condition(conditions, POLICY_WARNING)) and not deployment.condition(POLICY_WARNING):
         events.append(Event(warning["reason"], warning["message"], warning=True))
+    told = (deployment.condition(CONFIG_WARNING) or {}).get("message") or ""
+    if config_warning := find_condition(conditions, CONFIG_WARNING):
+        notes = (each for each in config_notes(context) if each.message in config_warning["message"])
+        events += [Event(*each, warning=True) for each in notes if each.message not in told]
     before, after = deployment.condition("Progressing") or {}, find_condition(conditions, "Progressing") or {}
     reason, is_news = after.get("reason"), after.get("reason") != before.get("reason")
     # A stop, and a failure by `failFast`, had their event when they were stored.
@@ -149,7 +157,8 @@ def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle 
 
 def _wake_at(context: RolloutContext, decision: Decision, obstacles: Sequence[Obstacle]) -> float | None:
     (intent, progress), now = decision, context.now
-    times = [time for time in (progress.deadline_at, intent.traffic.wake_at) if time is not None]
+    due = progress.deadline_at, intent.traffic.wake_at, changes.turn_at(context)
+    times = [time for time in due if time is not None]
     if intent.awaits and intent.hold_ends_at is not None and intent.hold_ends_at > now:
         times.append(intent.hold_ends_at)
     times += [timeout for timeout in intent.gates.timeouts if timeout > now]

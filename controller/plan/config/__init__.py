@@ -1,0 +1,1 @@
+"""Tracked configuration: reading it, keeping its copies, and telling of it."""
