@@ -1,8 +1,8 @@
 """Stand-ins for the definitions of the Gateway API. They have no schema, so they fill in no defaults."""
 
-from controller.model.resources import CRDS, Json, Resource
+from controller.model.resources import CRDS, GRPC_ROUTES, HTTP_ROUTES, Json, Resource
 
-GROUP = "gateway.networking.k8s.io"
+GROUP = HTTP_ROUTES.group
 GATEWAY_CLASSES = Resource(GROUP, "v1", "gatewayclasses", "GatewayClass", namespaced=False)
 GATEWAYS = Resource(GROUP, "v1", "gateways", "Gateway")
 
@@ -10,8 +10,8 @@ GATEWAYS = Resource(GROUP, "v1", "gateways", "Gateway")
 _VERSIONS = {
     GATEWAY_CLASSES: ("v1",),
     GATEWAYS: ("v1",),
-    Resource(GROUP, "v1", "httproutes", "HTTPRoute"): ("v1",),
-    Resource(GROUP, "v1", "grpcroutes", "GRPCRoute"): ("v1",),
+    HTTP_ROUTES: ("v1",),
+    GRPC_ROUTES: ("v1",),
     Resource(GROUP, "v1", "tlsroutes", "TLSRoute"): ("v1",),
     Resource(GROUP, "v1", "backendtlspolicies", "BackendTLSPolicy"): ("v1",),
     Resource(GROUP, "v1", "referencegrants", "ReferenceGrant"): ("v1beta1", "v1"),

@@ -9,6 +9,7 @@ from aiohttp import web
 from controller.sandbox.network import POD_NETWORK
 from controller.sandbox.pods import HASH_HEADER, IMAGE_HEADER, POD_HEADER, SimulatedPod
 from controller.sandbox.traffic import PodTraffic
+from hashing import HASH_LABEL
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ class PodServer:
         await asyncio.sleep(traffic.draw_seconds(self._chance))
         if self._stopped:  # The connection was being accepted as the pod stopped.
             request.protocol.force_close()
-        image, template_hash = self.pod.spec.containers[0].image, meta.labels.get("pod-template-hash", "")
+        image, template_hash = self.pod.spec.containers[0].image, meta.labels.get(HASH_LABEL, "")
         return web.Response(
             status=500 if self._chance.uniform(0, 100) < traffic.errors else 200,
             headers={POD_HEADER: meta.name, IMAGE_HEADER: image, HASH_HEADER: template_hash},
