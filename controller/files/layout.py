@@ -10,8 +10,7 @@ import yaml
 
 from controller.files.scalars import json_key
 from controller.files.yaml_values import is_merge_key, parser_for, scalar_of
-
-FieldPath = tuple[str | int, ...]
+from controller.model.writes import Path
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[^\s,:{}\[\]]+')
 _UP_TO_DASH = re.compile(r"(?:\s|[&!]\S*|#.*)*+")
@@ -35,7 +34,7 @@ class Node:
     anchor: str | None = None
     quote: str = ""
 
-    def offset_of(self, path: FieldPath) -> int:
+    def offset_of(self, path: Path) -> int:
         """Where the field at this path is written, or else the nearest parent that is."""
         node, offset = self, self.start
         for step in path:

@@ -8,8 +8,8 @@ from typing import Any
 
 from controller.errors import BadInput
 from controller.files.documents import Document, read_documents
-from controller.files.layout import FieldPath
 from controller.files.source import Malformed, SourceText, load_source
+from controller.model import writes
 from controller.model.resources import KINDS, Json, Resource
 
 _MAX_WARNINGS = 10
@@ -23,7 +23,7 @@ class Manifest:
     body: Json
     source: SourceText
     document: Document
-    path: FieldPath  # Within the document: empty, but for an item of a List.
+    path: writes.Path  # Within the document: empty, but for an item of a List.
 
     @property
     def deployment_kind(self) -> Resource | None:
