@@ -71,7 +71,7 @@ def _runs(context: RolloutContext, recorded: Sequence[GateStatus]) -> Iterator[G
             continue
         run = _run(context, gate, new, stable, recorded)
         # A Job or a webhook waits for the step's pods, and then goes on even if one of them is lost.
-        if gate.kind.is_metric or release.held_since or any(each.id == run.id for each in recorded):
+        if gate.kind.is_metric or release.held_since or _with_id(recorded, run.id):
             yield run
 
 
@@ -81,7 +81,7 @@ def _run(
     release, gates = context.release, context.deployment.policy.gates
     false_alarms = FALSE_ALARMS / max(1, sum(bool(each.compare) and not each.dry_run for each in gates))
     identity = _identify(context, gate, [new.metadata.uid, stable.metadata.uid], false_alarms)
-    earlier = next((each for each in recorded if each.id == identity), None)
+    earlier = _with_id(recorded, identity)
     if not gate.kind.is_metric:
         began = release.held_since
     elif context.steps[0].has_gate(gate.name):
@@ -102,6 +102,10 @@ def _run(
     )
 
 
+def _with_id(recorded: Sequence[GateStatus], run_id: str) -> GateStatus | None:
+    return next((each for each in recorded if each.id == run_id), None)
+
+
 def _identify(context: RolloutContext, gate: Gate, uids: Sequence[str], false_alarms: float) -> str:
     release = context.release
     parts: list[object] = [uids, release.attempt, str(release.started), gate.name, gate.check]
@@ -118,7 +122,7 @@ def _status(
     context: RolloutContext, run: GateRun, intent: Intent, recorded: Sequence[GateStatus]
 ) -> GateStatus:
     gate, release = run.gate, context.release
-    earlier = next((each for each in recorded if each.id == run.id), None)
+    earlier = _with_id(recorded, run.id)
     live = None if run.recorded.is_final(gate.kind) else context.snapshot.measurements.get(run.id)
     measurement = live or run.recorded
     status = GateStatus(gate.name, gate.kind, run.id, gate.dry_run, measurement)
