@@ -34,6 +34,8 @@ SILENCE_IF_NEVER_SEEN = 3.0
 _ASK_EVERY = 5.0
 _LOOK_EVERY = 1.0
 
+_decode_probe = partial(Deployment.decode, NATIVE)
+
 
 class _NotOurProbe(Failure):
     """Someone else's Deployment has the name of the probe."""
@@ -114,13 +116,12 @@ class BuiltinDetector:
             await asyncio.sleep(_LOOK_EVERY)
 
     async def _probe_while_watching(self) -> None:
-        decode = partial(Deployment.decode, NATIVE)
         feed = self._probes.feed(self.namespace)
         watch = Watch(
             self._api,
             NATIVE,
             self.namespace,
-            decode,
+            _decode_probe,
             feed,
             fields=f"metadata.name={PROBE}",
             before_list=feed.begin_list,
@@ -198,7 +199,7 @@ class BuiltinDetector:
 
     async def _write(self, write: Create | Patch) -> None:
         with self._probes.request() as meanwhile:
-            stored = await send_as(partial(Deployment.decode, NATIVE), self._api, write)
+            stored = await send_as(_decode_probe, self._api, write)
             self._probes.remember(stored, Source.WRITE, meanwhile)
 
     def _verdict_is_valid(self, probe: Deployment) -> bool:

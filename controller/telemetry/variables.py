@@ -18,10 +18,10 @@ _DEFAULT_BATCH_SIZE = 512
 _DEFAULT_QUEUE_SIZE = 2048
 
 
-def _number(kind: Callable[[str], float], least: float, most: float = _MAX_NUMBER) -> Callable[[str], bool]:
+def _number(kind: Callable[[str], float], least: float) -> Callable[[str], bool]:
     def is_valid(value: str) -> bool:
         try:
-            return least <= kind(value) <= most
+            return least <= kind(value) <= _MAX_NUMBER
         except ValueError:
             return False
 
