@@ -1,4 +1,4 @@
-"""Finds the Lease of the installed controller."""
+"""Finds the namespace in which the installed controller keeps its Lease and its probe."""
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused

@@ -44,7 +44,10 @@ def may_be_standing_in(context: RolloutContext, intent: Intent) -> bool:
 
 
 def must_stay(context: RolloutContext, intent: Intent) -> bool:
-    """Otherwise pods would move back and forth with each crash, and no pod would reach a second restart."""
+    """Extra stable pods stay while a new pod is in a crash loop.
+
+    Otherwise pods would move back and forth with each crash, and no pod would reach a second restart.
+    """
     if not (context.current and may_be_standing_in(context, intent)):
         return False
     return any_crash_loop(context.current.own_pods(context.answers.pods), context.now)

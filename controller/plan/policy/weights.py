@@ -81,7 +81,8 @@ def _goal(
         serving = sum(rs.available for hash_, rs in routing.revisions.items() if routing.shares.get(hash_))
         may_switch = stable and stable.available >= min(context.deployment.min_available, serving)
         return {_hash(stable): 100} if routing.blue_green and may_switch else routing.shares
-    # With no steps too: two older revisions, each rounded up, may leave no room for a first new pod.
+    # Give the old share to one revision, even with no steps. Two older ones, each rounded up to whole
+    # pods, may leave no room for a first new pod.
     old = _hash(intent.stable if intent.splits else stable)
     new, weight = _hash(context.current), weight_of(context, intent)
     if intent.stable_stuck and weight:
