@@ -59,8 +59,8 @@ def what_is_missing(context: RolloutContext) -> Obstacle | None:
         for name, entry in entries.items():
             if entry.copy and not has_copy(found, name, entry):
                 message = (
-                    f"ConfigMap {entry.copy}, a copy of {name}, does not exist, and pods cannot start without "
-                    f"it; restore it, or change {name} to start a release with a new copy"
+                    f"ConfigMap {entry.copy}, a copy of {name}, does not exist, and new pods need it; "
+                    f"restore it, or change {name} to start a release with a new copy"
                 )
                 return Obstacle(conditions.CONFIG_MISSING, message, Severity.PASSING)
     return None
