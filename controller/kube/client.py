@@ -16,6 +16,7 @@ from controller.kube.errors import ApiError, Expired, NotFound, Unanswered, Unau
 from controller.kube.options import ConnectionOptions
 from controller.kube.time_slice import TimeSlice
 from controller.kube.warning_header import log_warning, warnings_in
+from controller.model import names
 from controller.model.nesting import decoder
 from controller.model.resources import Json, Resource
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
     from controller.kube.transport import Transport
 
-FIELD_MANAGER = "rollwright"
+FIELD_MANAGER = names.MANAGER
 
 JSON = "application/json"
 METADATA_ONLY = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"

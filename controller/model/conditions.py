@@ -24,5 +24,8 @@ TRAFFIC_PROBLEMS = SERVICE_UNUSABLE, ROUTE_UNUSABLE, ROUTE_NOT_ACCEPTED, ROUTE_C
 CONFIG_MISSING = "ConfigMissing"
 CONFIG_UNREADABLE = "ConfigUnreadable"  # also of CONFIG_WARNING
 
+# Of CONFIG_WARNING.
+CONFIG_NOT_TRACKED = "ConfigNotTracked"
+
 # Types of condition. They are for what holds up no release, so no deploy tool reads them.
 WARNINGS = POLICY_WARNING, CONFIG_WARNING = "PolicyWarning", "ConfigWarning"

@@ -1,1 +1,1 @@
-"""Snapshot, plan, execute, outcome; and the wiring of a running controller."""
+"""One pass over one Deployment, and the cached state of the cluster."""

@@ -33,7 +33,9 @@ class SharedController:
         if self._process is None or self._process.poll() is not None:
             sandbox = self._sandbox
             self._process = (
-                sandbox.start_builtin(tuned=True) if USE_BUILTIN else sandbox.start_rollwright(*ALONE)
+                sandbox.start_builtin(tuned=True)
+                if USE_BUILTIN
+                else sandbox.start_rollwright(*ALONE, "--track-config")
             )
         return self._process
 

@@ -3,7 +3,6 @@
 A message names fields and never their values, because a manifest may come from a Secret.
 """
 
-import time
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -22,9 +21,6 @@ from controller.operations.migrate.field_owners import applied_parts, is_applied
 from controller.operations.migrate.helm_manifest import Unreadable, rendered_manifest
 from controller.operations.migrate.paused_copy import copy_manifest
 from controller.operations.migrate.state import Migration
-from controller.plan.identity import creation
-from controller.plan.identity.context import RolloutContext
-from controller.plan.snapshot import Answers, Snapshot
 from controller.views.lookup import LiveDeployment
 from hashing import HASH_LABEL, Difference, differences, show_path
 from hashing.difference import LIST_KEYS
@@ -132,8 +128,7 @@ async def _changes(api: ApiClient, migration: Migration, target: Deployment, aft
     before = target.template.decode()
     if isinstance(after, dict) and not differences(before, after):
         return []
-    taken = Answers(taken_names={rs.name for rs in (*migration.unmoved, *migration.moved)})
-    write = creation.dry_run(RolloutContext(Snapshot(target, [], {}, taken), time.time())).write
+    write = migration.trial_replica_set(target)
     hashed = {"metadata": {"labels": {HASH_LABEL: target.template.hash(target.collision_count)}}}
 
     async def admitted(template: Json) -> Json:

@@ -1,7 +1,5 @@
 """Dry runs of a migration's writes, so that one that starts can finish, and restarts no pod."""
 
-import time
-
 import msgspec
 
 from controller.errors import Failure
@@ -22,10 +20,9 @@ from controller.operations.migrate.checks import Overrides, Review
 from controller.operations.migrate.declared import check_manifest
 from controller.operations.migrate.paused_copy import needs_copy, store_copy
 from controller.operations.migrate.state import Migration
-from controller.plan.identity import creation, matching
-from controller.plan.identity.context import RolloutContext
+from controller.operations.migrate.tracked_config import as_served_by
+from controller.plan.identity import matching
 from controller.plan.identity.policy import with_policy_in_force
-from controller.plan.snapshot import Answers, Snapshot
 from hashing import HASH_LABEL, differences, show_path
 
 _UNLESS = "if rollwright serves apps/v1 here, pass --builtin-is-off"
@@ -48,7 +45,9 @@ async def check_on_server(api: ApiClient, migration: Migration, overrides: Overr
 
     # A twin may declare another template, and so may either side after a change during the move.
     redeclared = not needs_copy(migration) and target.template.digest != source.deployment.template.digest
-    if role(source.deployment) and not matching.matches(source.deployment, serving, admitted.digest):
+    if role(source.deployment) and not matching.matches(
+        as_served_by(source.deployment, serving), serving, admitted.digest
+    ):
         redeclared = True
     if migration.to == NATIVE and not overrides.builtin_is_off:
         _check_builtin_settles(target, admitted)
@@ -61,7 +60,7 @@ async def check_on_server(api: ApiClient, migration: Migration, overrides: Overr
                 f"the built-in controller ignores its RolloutPolicy {name}, so its releases would have no "
                 f"steps and no gates"
             )
-    if not matching.matches(target, serving, admitted.digest):
+    if not matching.matches(as_served_by(target, serving), serving, admitted.digest):
         fields = _differing_fields(target.template, serving.template)
         if needs_copy(migration) and not redeclared:
             raise Failure(f"admission changes {fields} in the copy, which would restart the pods")
@@ -86,10 +85,8 @@ async def _target_as_stored(api: ApiClient, migration: Migration) -> Deployment:
 
 async def _admitted_template(api: ApiClient, target: Deployment, migration: Migration) -> Template:
     """What the server would store if the target's controller created a ReplicaSet."""
-    taken = Answers(taken_names={rs.name for rs in (*migration.unmoved, *migration.moved)})
-    write = creation.dry_run(RolloutContext(Snapshot(target, [], {}, taken), time.time())).write
     try:
-        return ReplicaSet.decode(await send(api, write)).template
+        return ReplicaSet.decode(await send(api, migration.trial_replica_set(target))).template
     except Refused as refusal:
         raise Failure(f"the server refuses a dry run of its ReplicaSet: {refusal}") from None
 

@@ -18,14 +18,15 @@ from controller.model.managed_fields import Ownership, entries
 from controller.model.migration import COPY, TWIN, role
 from controller.model.resources import CUSTOM, NATIVE
 from controller.operations.batch import try_each
+from controller.operations.migrate import tracked_config
 from controller.operations.migrate.changes import ChangeWouldBeLost, target_has_changed
 from controller.operations.migrate.checks import Overrides, Review, check_state
 from controller.operations.migrate.dry_runs import check_on_server
 from controller.operations.migrate.notes import (
     deployment_notes,
-    native_only_dependents,
     pruning_note,
     run_notes,
+    vertical_autoscalers,
 )
 from controller.operations.migrate.selection import Selection, find_sources
 from controller.operations.migrate.state import Migration, SourceDeleted, read_migration
@@ -108,8 +109,11 @@ async def _plan(api: ApiClient, source: Key, overrides: Overrides) -> MigrationP
 async def _review(api: ApiClient, migration: Migration, overrides: Overrides) -> Review:
     review, source = Review(), migration.source.deployment
     if migration.to == CUSTOM and not migration.pods_moved:
-        review.objections += await native_only_dependents(api, source)
+        review.objections += await vertical_autoscalers(api, source)
+        tracked_config.review_reloader(source, review)
     try:
+        if migration.to == NATIVE and not (overrides.builtin_is_off or migration.pods_moved):
+            tracked_config.check_builtin_keeps_pods(migration)
         check_state(migration)
         if not migration.pods_moved:
             await check_on_server(api, migration, overrides, review)
@@ -198,6 +202,9 @@ class Migrator:
             if not (lagging := _lagging_side(migration, step)):
                 if self.overrides.builtin_is_off:
                     _check_builtin_is_off(migration, step)
+                is_first_touch = step.type is StepType.PAUSE_SOURCE and not role(migration.source.deployment)
+                if is_first_touch and migration.target and not self.overrides.force:
+                    tracked_config.check_reloader_is_replaced(migration.target.deployment)
                 return migration, step
             if (waited := time.monotonic() - began) > self.timeout:
                 raise self._timed_out(migration, lagging)

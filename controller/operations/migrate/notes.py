@@ -34,24 +34,16 @@ GUARD_KINDS = tuple(
 )
 
 
-async def native_only_dependents(api: ApiClient, source: Deployment) -> list[str]:
-    """A warning for each controller that knows only apps/v1, and would stop working with no error."""
+async def vertical_autoscalers(api: ApiClient, source: Deployment) -> list[str]:
+    """A warning for each. They know only apps/v1, and would stop working with no error."""
     try:
-        warnings = [
+        return [
             f"VerticalPodAutoscaler {body['metadata']['name']} would stop finding it"
             for body in await list_if_installed(api, VERTICAL_AUTOSCALERS, source.metadata.namespace)
             if target_to_move(body.get("spec", {}).get("targetRef"), CUSTOM) == source.name
         ]
     except Refused as refusal:
-        warnings = [f"a VerticalPodAutoscaler may stop finding it ({refusal})"]
-    on_pods = (source.template.decode().get("metadata") or {}).get("annotations") or {}
-    return warnings + [
-        f"Reloader would stop restarting it ({key})"
-        for key, value in (on_pods | source.metadata.annotations).items()
-        if key.partition("/")[0].endswith("reloader.stakater.com")
-        and key.endswith(("/auto", "/reload", "/search"))
-        and value.lower() != "false"
-    ]
+        return [f"a VerticalPodAutoscaler may stop finding it ({refusal})"]
 
 
 async def deployment_notes(api: ApiClient, migration: Migration) -> list[str]:
@@ -89,11 +81,10 @@ async def _budget_notes(api: ApiClient, source: Deployment) -> list[str]:
             "PodDisruptionBudgets were not checked, since you may not list them. "
             f"If one has maxUnavailable or a percentage: {effect}"
         ]
-    labels = (source.template.decode().get("metadata") or {}).get("labels") or {}
     return [
         f"PodDisruptionBudget {body['metadata']['name']} has {limit}: {effect}"
         for body in budgets
-        if (limit := relative_limit(body.get("spec", {}), labels))
+        if (limit := relative_limit(body.get("spec", {}), source.template.labels))
     ]
 
 

@@ -1,5 +1,6 @@
 """How far one migration has come. All of it is read from the cluster, so an interrupted run loses nothing."""
 
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +14,10 @@ from controller.model.deployment import Deployment, Key
 from controller.model.migration import COPY, TWIN, role
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import NATIVE, Json, Resource, other_kind
+from controller.model.writes import Create
+from controller.plan.identity import creation
+from controller.plan.identity.context import RolloutContext
+from controller.plan.snapshot import Answers, Snapshot
 from controller.views.lookup import LiveDeployment, Reference, selected_replica_sets
 from controller.views.policies import Listed, read_policies
 
@@ -79,6 +84,11 @@ class Migration:
     def undo_command(self) -> str:
         _, namespace, name = self.source.deployment.key
         return f"rollwright migrate {name} -n {namespace}{'' if self.to == NATIVE else ' --to native'}"
+
+    def trial_replica_set(self, target: Deployment) -> Create:
+        """A dry run of the ReplicaSet that the target's controller would create."""
+        taken = Answers(taken_names={rs.name for rs in (*self.unmoved, *self.moved)})
+        return creation.dry_run(RolloutContext(Snapshot(target, [], {}, taken), time.time())).write
 
     @staticmethod
     def delete_command(side: LiveDeployment) -> str:

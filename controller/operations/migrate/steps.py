@@ -180,5 +180,6 @@ async def _ping(api: ApiClient, source: Deployment, target: Deployment) -> None:
 
 
 def _patch_at_generation(subject: Deployment | ReplicaSet) -> Patch:
-    metadata = subject.metadata
-    return Patch(subject.resource, metadata, relies_on={("metadata", "generation"): metadata.generation})
+    patch = Patch(subject.resource, subject.metadata)
+    patch.rely_on_spec()
+    return patch

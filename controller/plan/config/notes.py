@@ -8,10 +8,10 @@ from controller.model.config_objects import ConfigObjects
 from controller.model.config_policy import Tracking, is_secret
 from controller.model.text import listed
 from controller.plan.config.changes import unreadable
-from controller.plan.identity.config import Configuration, declared_copies
+from controller.plan.identity.config import Configuration, declared_copies, tracked_objects
 from controller.plan.identity.context import RolloutContext
 
-_NOT_TRACKED = "the policy's `config` has no effect; start the controller with --track-config"
+_NOT_TRACKED = "a change of its configuration starts no release; start the controller with --track-config"
 
 
 class Note(NamedTuple):
@@ -22,8 +22,8 @@ class Note(NamedTuple):
 def config_notes(context: RolloutContext) -> Iterator[Note]:
     """The most urgent comes first."""
     config, found = context.config, context.answers.config
-    if context.deployment.policy.config and context.snapshot.tracks_config is False:
-        yield Note("ConfigNotTracked", _NOT_TRACKED)
+    if context.snapshot.tracks_config is False and tracked_objects(context.deployment):
+        yield Note(conditions.CONFIG_NOT_TRACKED, _NOT_TRACKED)
     if config and found:
         for name in sorted(found.refused.keys() & config.tracked.keys() - set(config.missing)):
             yield Note(conditions.CONFIG_UNREADABLE, unreadable(name, found.refused[name]))

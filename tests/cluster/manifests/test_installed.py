@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from controller.cli.main import rollwright
 from controller.files.shipped import MANIFESTS
 from controller.model.builtin import PROBE
-from controller.model.installed import NAME, NAMESPACE
+from controller.model.installed import NAME, NAMESPACE, container_of
 from controller.model.names import TRAFFIC
 from controller.model.resources import (
     CRDS,
@@ -182,6 +182,22 @@ def test_the_rights_for_job_gates_are_given_on_request_and_last_until_taken_back
 
     cli("install", "--job-gates")
     assert "clusterrole/rollwright-job-gates deleted" in cli("uninstall", "--keep-crds").stdout
+
+
+def test_tracking_gives_the_flag_and_config_maps_and_secrets_are_a_further_choice(cli, admin):
+    def state():
+        rights = (may(admin, CONTROLLER, "get", each, "default") for each in ("configmaps", "secrets"))
+        return "--track-config" in container_of(admin.get(NATIVE, NAMESPACE, NAME))["args"], *rights
+
+    for flags, expected in (
+        ([], (False, False, False)),
+        (["--track-config"], (True, True, False)),
+        (["--track-secrets"], (True, True, True)),
+        ([], (True, True, True)),
+        (["--no-track-config"], (False, False, False)),
+    ):
+        cli("install", *flags)
+        eventually(state, expected)
 
 
 def test_the_rights_for_routes_bring_those_for_services_and_go_with_them(cli, admin):

@@ -105,7 +105,7 @@ def test_a_budget_that_counts_differently_in_a_rollout_is_named_and_the_advice_w
 def test_a_refused_deployment_gets_every_refusal_and_its_notes(migrate, web, admin, namespace):
     template = manifests.template("web")
     template["spec"]["containers"][0]["env"] = [{"name": "A", "value": value} for value in "12"]
-    web.create(template=template, annotations={"reloader.stakater.com/auto": "true"}).wait_complete()
+    web.create(template=template, annotations={"secret.reloader.stakater.com/reload": "a|b"}).wait_complete()
     budget(admin, namespace, "half", minAvailable="50%")
 
     result = migrate("web", "--dry-run")

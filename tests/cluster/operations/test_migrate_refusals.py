@@ -145,7 +145,7 @@ class TestWithRollwrightOnBothSides:
         assert "hands off" in web.refusal()
 
     def test_what_would_stop_working_in_silence_needs_force(self, web, admin, namespace):
-        annotations = {"reloader.stakater.com/auto": "false", "secret.reloader.stakater.com/reload": "tls"}
+        annotations = {"reloader.stakater.com/auto": "false", "secret.reloader.stakater.com/reload": "tls-.*"}
         web.create(annotations=annotations).wait_complete()
         target = {"apiVersion": NATIVE.api_version, "kind": NATIVE.kind, "name": "web"}
         with installed(admin, VERTICAL_AUTOSCALERS):
@@ -153,10 +153,16 @@ class TestWithRollwrightOnBothSides:
             admin.create(VERTICAL_AUTOSCALERS, namespace, sizer)
 
             assert web.refusal().endswith(
-                "VerticalPodAutoscaler sizer would stop finding it; Reloader would stop restarting it "
-                "(secret.reloader.stakater.com/reload); pass --force to move it all the same\n"
+                "VerticalPodAutoscaler sizer would stop finding it; Reloader would stop restarting it, and "
+                "rollwright takes names in place of patterns such as 'tls-.*'; "
+                "pass --force to move it all the same\n"
             )
             assert "note: VerticalPodAutoscaler sizer" in web.migrate(CUSTOM, "--force")
+
+    def test_reloaders_annotations_are_refused_if_the_controller_tracks_no_configuration(self, web):
+        web.create(annotations={"secret.reloader.stakater.com/reload": "tls"}).wait_complete()
+        assert "Reloader would stop restarting it for secret/tls; start the controller with" in web.refusal()
+        assert "--track-secrets" in web.migrate(CUSTOM, "--force")
 
     def test_admission_that_the_builtin_cannot_live_with_is_refused_only_for_the_builtin(self, web, webhook):
         webhook.mutate(inject)
