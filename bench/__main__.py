@@ -14,7 +14,7 @@ import psutil
 import uvloop
 from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
-from bench import chart, cold_start, latency, report, rollouts
+from bench import chart, cold_start, config, latency, report, rollouts
 from bench.arena import Arena, Note, open_arena
 from bench.bad_neighbour import bad_neighbour
 from bench.contenders import CONTENDERS, OURS_CUSTOM, SHIPPED, TUNED, Contender
@@ -36,6 +36,8 @@ ON_A_CLUSTER: dict[str, Callable[[Arena, Note], Awaitable[None]]] = {
     "crash-loop": crash_loop,
     "growth": growth,
     "bad-neighbour": bad_neighbour,
+    "shared-config": config.shared_config,
+    "unused-config": config.unused_config,
 }
 WORKLOADS = (*ON_A_CLUSTER, "hashes")
 OPTIONAL = {"shipped": SHIPPED, "tuned": TUNED, "custom": OURS_CUSTOM}

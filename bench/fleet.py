@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -23,7 +23,7 @@ _AT_ONCE = 16
 _versions = count(2)
 
 
-def template(app: str, version: int = 1, ready_after: str = "0") -> Json:
+def template(app: str, version: int = 1, ready_after: str = "0", **pod: Any) -> Json:
     probe = {"httpGet": {"path": "/healthz", "port": 8080}, "periodSeconds": 5}
     container = {
         "name": "app",
@@ -36,7 +36,7 @@ def template(app: str, version: int = 1, ready_after: str = "0") -> Json:
     }
     return {
         "metadata": {"labels": {"app": app}, "annotations": {READY_AFTER: ready_after}},
-        "spec": {"containers": [container]},
+        "spec": {"containers": [container], **pod},
     }
 
 
@@ -73,9 +73,19 @@ class _Seen(msgspec.Struct):
 
 
 class Fleet:
-    """Equal Deployments in a namespace of their own. It is also the sink of their watch."""
+    """Equal Deployments in one namespace. It is also the sink of their watch."""
 
-    def __init__(self, api: ApiClient, kind: Resource, namespace: str, replicas: int) -> None:
+    def __init__(
+        self,
+        api: ApiClient,
+        kind: Resource,
+        namespace: str,
+        replicas: int,
+        prefix: str = "web",
+        pod: Json | None = None,
+    ) -> None:
+        """`pod` has further fields of the pods' spec."""
+        self._prefix, self._pod = prefix, pod or {}
         self.api = api
         self.kind = kind
         self.namespace = namespace
@@ -87,14 +97,14 @@ class Fleet:
     async def grow_to(self, size: int, version: int = 1) -> list[Json]:
         if not await self.api.find(NAMESPACES, None, self.namespace):
             await self.api.create(NAMESPACES, None, {"metadata": {"name": self.namespace}})
-        added, created = [f"web-{number:05}" for number in range(len(self.names), size)], []
+        added, created = [f"{self._prefix}-{number:05}" for number in range(len(self.names), size)], []
         self.names += added
 
         async def create(name: str) -> None:
             spec = {
                 "replicas": self.replicas,
                 "selector": {"matchLabels": {"app": name}},
-                "template": template(name, version),
+                "template": template(name, version, **self._pod),
             }
             body = {
                 "apiVersion": self.kind.api_version,

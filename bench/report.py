@@ -71,7 +71,10 @@ ROWS = (
 def markdown(results: Results) -> str:
     tables = [
         _comparison(results),
-        *(_plain(results, workload) for workload in ("crash-loop", "hashes")),
+        *(
+            _plain(results, workload)
+            for workload in ("crash-loop", "shared-config", "unused-config", "hashes")
+        ),
     ]
     return "\n\n".join("\n".join(f"| {' | '.join(row)} |" for row in _ruled(list(table))) for table in tables)
 

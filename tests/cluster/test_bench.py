@@ -25,6 +25,8 @@ def test_the_tiny_profile_measures_every_row_for_every_contender(tmp_path):
     assert results["growth"][TUNED.name]["takeover_seconds_gave_up"] == [1]  # It lets its Lease expire.
     assert all(results["single"][each.name]["writes"][0] >= 4 for each in CONTENDERS)
     assert results["crash-loop"][OURS.name]["seconds"]
+    assert results["shared-config"][OURS.name]["writes_for_each"][0] >= 4
+    assert results["unused-config"][OURS.name]["MB_without"][0] > 10
     assert results["hashes"]["Adler-32"]["collisions"] > results["hashes"]["xxh3"]["collisions"]
     assert done.stdout.strip() == markdown(results).strip()
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
