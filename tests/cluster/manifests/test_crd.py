@@ -190,7 +190,7 @@ def test_the_examples_are_accepted_and_their_policies_can_be_followed(admin, nam
     kinds = {(kind.api_version, kind.kind): kind for kind in (NATIVE, CUSTOM, POLICIES)}
     for example in examples:
         for body in shipped_objects(f"examples/{example.name}"):
-            if body["kind"] in ("Service", "HTTPRoute"):  # tests/traffic sends requests through these.
+            if body["kind"] in ("Service", "HTTPRoute", "ConfigMap"):  # The tests of their guides use these.
                 continue
             kind = kinds[body["apiVersion"], body["kind"]]
             stored = json.dumps(admin.create(kind, namespace, body, dryRun="All", fieldValidation="Strict"))
