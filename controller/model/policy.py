@@ -113,9 +113,9 @@ def _combine(rollout: Json, annotations: dict[str, str], recreates: bool) -> Pol
 
     # A later CRD may have fields that this controller lacks. Ignoring one could skip a gate.
     for field in sorted(name for name in rollout.keys() - FIELDS if rollout[name] is not None):
-        raise _Malformed(
-            f"spec.rollout.{field} is unknown to this controller; remove it, or upgrade rollwright"
-        )
+        near = get_close_matches(field, FIELDS, n=1, cutoff=0.85)
+        way_out = f"did you mean {near[0]}?" if near else "remove it, or upgrade rollwright"
+        raise _Malformed(f"spec.rollout.{field} is unknown to this controller; {way_out}")
 
     values: dict[str, Any] = {}
     sources: dict[str, str] = {}

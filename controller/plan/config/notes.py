@@ -6,6 +6,7 @@ from typing import NamedTuple
 from controller.model import conditions, config_record
 from controller.model.config_objects import ConfigObjects
 from controller.model.config_policy import Tracking, is_secret
+from controller.model.replica_set import ReplicaSet
 from controller.model.text import listed
 from controller.plan.config.changes import unreadable
 from controller.plan.identity.config import Configuration, declared_copies, tracked_objects
@@ -33,6 +34,13 @@ def config_notes(context: RolloutContext) -> Iterator[Note]:
         yield from _of_pins(context, config)
 
 
+def changed_since(context: RolloutContext, rs: ReplicaSet) -> list[str]:
+    """The objects of which the effective template has other data than this ReplicaSet."""
+    entries = context.config.entries if context.config else {}
+    record = config_record.read(context.deployment, rs) if entries else {}
+    return [name for name, entry in entries.items() if record.get(name, entry).digest != entry.digest]
+
+
 def _of_secrets(context: RolloutContext, config: Configuration, found: ConfigObjects) -> Iterator[Note]:
     """Unless the release under way is about to replace those pods anyway."""
     has_steps = context.baseline and context.deployment.policy.splits and not context.release.fully_promoted
@@ -58,9 +66,8 @@ def _of_secrets(context: RolloutContext, config: Configuration, found: ConfigObj
 def _of_a_stop(context: RolloutContext, config: Configuration) -> Iterator[Note]:
     if not (context.stopped and context.baseline):
         return
-    stable = config_record.read(context.deployment, context.baseline)
-    for name, entry in config.entries.items():
-        if name in config.tracked and not is_secret(name) and stable.get(name, entry).digest != entry.digest:
+    for name in changed_since(context, context.baseline):
+        if name in config.tracked and not is_secret(name):
             way = ", or run `rollwright undo`" if config.tracked[name] is Tracking.PIN else ""
             yield Note(
                 "ConfigStillStopped",

@@ -16,6 +16,7 @@ from controller.model.notice import Milestone, Notice
 from controller.model.release import LONGEST_CAUSE, PAST_THE_DEADLINE, Outcome, Release, Result, cut
 from controller.model.replica_set import ReplicaSet
 from controller.model.text import listed
+from controller.plan.config.notes import changed_since
 from controller.plan.identity import revisions
 from controller.plan.identity.context import RolloutContext
 from controller.plan.intent import Awaited
@@ -107,6 +108,8 @@ def _started(context: RolloutContext) -> Notice:
     message = "is tried again" if release.retries else "is rolling out"
     if context.baseline:
         message += f", in place of revision {context.baseline.revision}"
+        if changed := changed_since(context, context.baseline):
+            message += f", with a change of {', '.join(changed)}"
     by = release.commands[0].by if release.commands else None
     commands = (_command(context, "status"),)
     return _notice(context, context.current, release, Milestone.STARTED, message, by=by, commands=commands)

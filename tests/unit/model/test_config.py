@@ -69,3 +69,7 @@ def test_a_secrets_digests_depend_on_its_uid_and_its_values_are_dropped():
 )
 def test_a_mistake_in_the_policy_is_named(config, words):
     assert words in Policy.read({"config": config}, {}, recreates=False).problem
+
+
+def test_a_misspelt_field_of_the_policy_gets_the_right_name():
+    assert Policy.read({"configs": {}}, {}, recreates=False).problem.endswith("did you mean config?")

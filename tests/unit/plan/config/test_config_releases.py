@@ -364,3 +364,9 @@ def test_on_apps_v1_reloader_does_its_own_work():
     web = Scene(kind=NATIVE, annotations={AUTO: "true"})
     web.config = Store()
     assert ReadConfig not in web.reconcile().questions
+
+
+def test_the_notice_of_a_start_names_what_has_changed():
+    web = change(configured(notify=["chat"]), mode="b")
+    messages = [notice.message for done in web.passes for notice in done.report.notices]
+    assert "Revision 2 is rolling out, in place of revision 1, with a change of configmap/app" in messages
