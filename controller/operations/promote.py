@@ -15,9 +15,9 @@ from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import commands
 from controller.plan.policy.decision import decide
 from controller.plan.policy.ending import describe_stop, explain_stop
-from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
 from controller.views.policies import with_recorded_gates
+from controller.views.rollout import read_context
 
 _PATIENCE = 5.0
 _PROMOTIONS = (Verb.PROMOTE, Verb.PROMOTE_FULLY)

@@ -10,9 +10,8 @@ from controller.model.timestamp import Timestamp
 from controller.operations.author import sign
 from controller.operations.update import TEMPLATE, Update, UpdateResult, template_patch, update
 from controller.plan.policy.commands import how_it_stopped, is_stopped
-from controller.views.history import read_context
 from controller.views.lookup import LiveDeployment, Reference
-from controller.views.rollout import context_of
+from controller.views.rollout import context_of, read_context
 
 
 async def restart(api: ApiClient, reference: Reference, *, dry_run: bool) -> UpdateResult:

@@ -16,8 +16,9 @@ from controller.plan.identity.new_release import is_declared_but_for_a_stamp
 from controller.plan.identity.successes import failure_of, may_have_succeeded
 from controller.plan.identity.undo import is_declared, last_that_worked, restore
 from controller.plan.policy.commands import how_it_stopped, is_stopped
-from controller.views.history import find_revision, read_context
+from controller.views.history import find_revision
 from controller.views.lookup import LiveDeployment, Reference
+from controller.views.rollout import read_context
 from controller.views.templates import field_changes
 
 _MAX_FIELDS_NAMED = 5

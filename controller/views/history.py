@@ -10,12 +10,11 @@ from controller.model import names
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import undo
 from controller.plan.identity.context import RolloutContext
-from controller.views.lookup import LiveDeployment, Reference, resolve, selected_replica_sets
+from controller.views.lookup import LiveDeployment, Reference, resolve
 from controller.views.moves import follow
 from controller.views.outcomes import commands_of, outcome_of
-from controller.views.policies import read_policies
 from controller.views.results import CommandSummary, DeploymentResult, FieldChange, ReleaseOutcome, identity
-from controller.views.rollout import context_of, created
+from controller.views.rollout import created, read_context
 from controller.views.templates import declared_template, field_changes, images
 
 
@@ -66,11 +65,6 @@ async def compare(api: ApiClient, reference: Reference, first: int, second: int 
     return Comparison(
         *identity(context.deployment), before.revision, after.revision, changes, warnings=warnings
     )
-
-
-async def read_context(api: ApiClient, target: LiveDeployment) -> RolloutContext:
-    replica_sets = await selected_replica_sets(api, target.deployment)
-    return context_of(target.deployment, replica_sets, await read_policies(api, target.deployment))
 
 
 def find_revision(target: LiveDeployment, context: RolloutContext, revision: int) -> ReplicaSet:

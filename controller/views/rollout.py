@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from controller.kube.client import ApiClient
 from controller.model import conditions
 from controller.model.actions import Phase
 from controller.model.deployment import Deployment
@@ -27,9 +28,15 @@ from controller.plan.status.columns import has_lost_pods, is_finished
 from controller.plan.status.conditions import describe_hold, describe_probation, ways_on
 from controller.views import diagnosis, results
 from controller.views.gates import gates_of, lack_of_data
-from controller.views.lookup import Reference, namesake_key
+from controller.views.lookup import LiveDeployment, Reference, namesake_key, selected_replica_sets
 from controller.views.outcomes import commands_of, moment, outcome_of, recorded_cause
-from controller.views.policies import Listed, as_the_controller_sees, from_record, with_recorded_gates
+from controller.views.policies import (
+    Listed,
+    as_the_controller_sees,
+    from_record,
+    read_policies,
+    with_recorded_gates,
+)
 from controller.views.results import State
 from controller.views.templates import declared_template, field_changes, images
 from controller.views.traffic import traffic_of
@@ -53,6 +60,11 @@ def context_of(
     if policies is None:
         return RolloutContext(replace(snapshot, policies=from_record(context)), now)
     return context
+
+
+async def read_context(api: ApiClient, target: LiveDeployment) -> RolloutContext:
+    replica_sets = await selected_replica_sets(api, target.deployment)
+    return context_of(target.deployment, replica_sets, await read_policies(api, target.deployment))
 
 
 class RolloutView:
