@@ -9,9 +9,11 @@ from controller.operations.diff.preview import Preview, PreviewList
 from controller.operations.update import UpdateResult
 from controller.views.history import Comparison, History, Revision
 from controller.views.results import (
+    ConfigChange,
     FieldChange,
     GateState,
     GateSummary,
+    KeyChange,
     Move,
     RolloutList,
     RolloutStatus,
@@ -27,6 +29,7 @@ __all__ = [
     "CheckResult",
     "Client",
     "Comparison",
+    "ConfigChange",
     "Conflict",
     "DeploymentDeleted",
     "Failure",
@@ -35,6 +38,7 @@ __all__ = [
     "GateState",
     "GateSummary",
     "History",
+    "KeyChange",
     "Move",
     "NotFound",
     "Preview",

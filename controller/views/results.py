@@ -36,7 +36,7 @@ def identity(deployment: Deployment) -> tuple[str, str, str]:
 
 
 class State(StrEnum):
-    PENDING = "pending"  # no controller has seen this generation, or carried out the last command
+    PENDING = "pending"  # no controller has acted on this generation, its ConfigMaps or the last command
     PROGRESSING = "progressing"
     HOLDING = "holding"
     PAUSED = "paused"
@@ -51,6 +51,19 @@ class FieldChange:
     before: Any  # None if the field is absent
     after: Any
     reordered: bool
+
+
+@dataclass(frozen=True)
+class KeyChange:
+    key: str
+    change: Literal["added", "removed", "changed"]
+    lines: tuple[str, ...] | None  # as in a unified diff; None if they are not known, and for a Secret
+
+
+@dataclass(frozen=True)
+class ConfigChange:
+    object: str  # such as `configmap/app`
+    keys: tuple[KeyChange, ...] | None  # None if they were too many to record
 
 
 @dataclass(frozen=True)
@@ -238,6 +251,7 @@ class RolloutStatus(RolloutSummary):
     _: KW_ONLY
     canary: bool  # a step or a partition limits the new pods
     changes: tuple[FieldChange, ...]  # from the template that is being replaced
+    config_changes: tuple[ConfigChange, ...]  # the same, with no lines
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,16 @@ runs, so a field that no manager lists is one that admission added.
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+import msgspec
+
 from controller.files.editor import same
+from controller.model.config_template import without_stamp
 from controller.model.deployment import Deployment
 from controller.model.managed_fields import ownerships
 from controller.model.nulls import with_null_items
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import Json
+from controller.model.template import Template
 from controller.plan.identity import edits
 from controller.views.results import FieldChange
 from hashing import FieldPath, Item, differences, show_path, template_digest
@@ -27,12 +31,18 @@ class DeclaredTemplate(NamedTuple):
 def declared_template(deployment: Deployment, rs: ReplicaSet) -> DeclaredTemplate:
     template, owners = rs.template.decode(), ownerships(rs.metadata)
     if rs.made_for == rs.template.digest:
-        return DeclaredTemplate(template, exact=True)
+        return DeclaredTemplate(plain(rs.template), exact=True)
     if rs.made_for == deployment.template.digest and not edits.others_wrote_template(rs):
         template = deployment.template.decode()
     elif edits.creator(rs):
         template = pruned(template, ("spec", "template"), lambda path: any(o.lists(path) for o in owners))
-    return DeclaredTemplate(template, exact=rs.made_for in (None, template_digest(template)))
+    exact = rs.made_for in (None, template_digest(template))
+    return DeclaredTemplate(plain(Template.of(msgspec.json.encode(template))), exact)
+
+
+def plain(template: Template) -> Json:
+    """Without the stamp and the copies' names. Those are changes of configuration, and shown as such."""
+    return without_stamp(template).decode()
 
 
 def field_changes(before: Json, after: Json, *, skip: int = 0) -> tuple[FieldChange, ...]:

@@ -23,6 +23,8 @@ def command(
 ) -> None:
     """Show each revision: the template fields that changed, its cause, and what admission added.
 
+    Where configuration is tracked, it shows the keys that changed, and the lines of a pinned ConfigMap.
+
     With --from, show the whole difference between two revisions' templates as they are stored, which
     includes the work of admission.
     """

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from controller.cli.render.changes import change_line
+from controller.cli.render.config import config_lines
 from controller.cli.render.terminal import age, one_line, printable
 from controller.model.text import counted, listed, revision_name
 from controller.views.history import Comparison, History, Revision
@@ -21,8 +22,10 @@ def history_text(history: History) -> str:
 
 def comparison_text(comparison: Comparison) -> str:
     revisions = f"From revision {comparison.from_ or '?'} to revision {comparison.to or '?'}"
-    heading = f"{revisions} of {comparison.title}: {counted(len(comparison.changes), 'difference')}"
-    return "\n  ".join([heading, *(change_line(change, whole=True) for change in comparison.changes)])
+    count = len(comparison.changes) + sum(len(each.keys or ()) or 1 for each in comparison.config_changes)
+    heading = f"{revisions} of {comparison.title}: {counted(count, 'difference')}"
+    fields = (change_line(change, whole=True) for change in comparison.changes)
+    return "\n  ".join([heading, *fields, *config_lines(comparison.config_changes)])
 
 
 def command_line(given: CommandSummary) -> str:
@@ -48,9 +51,10 @@ def _revision_lines(previous: Revision | None, this: Revision) -> Iterator[str]:
         yield printable(f"  Cause: {this.cause}")
     if previous is None:
         yield printable(f"  The oldest that is kept. Images: {', '.join(this.images)}")
-    elif this.changes:
+    elif this.changes or this.config_changes:
         since = revision_name(previous.revision, previous.replica_set)
         yield from _section(f"Changed since {since}", this.changes)
+        yield from (f"    {line}" for line in config_lines(this.config_changes, "--from or -o json"))
     else:
         yield "  No declared field is known to differ from the previous revision."
     if this.admission:
