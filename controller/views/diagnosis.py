@@ -16,6 +16,7 @@ from controller.model.resources import LEASES, NATIVE
 from controller.model.text import duration
 from controller.plan.identity.context import RolloutContext
 
+BEHIND = "ControllerBehind"
 CONTROLLER_PATIENCE = 3.0  # seconds for which a write may be due before `from_leases` is asked
 
 
@@ -56,7 +57,7 @@ async def from_leases(api: ApiClient, deployment: Deployment, system_namespace: 
             return _no_controller(f"{lease.holder} last renewed its Lease {duration(idle)} ago; {start}")
         if native and not lease.scope.native:
             return _no_controller(f"{lease.holder} runs without --native, and the built-in has not acted")
-        return Cause("ControllerBehind", f"{lease.holder} holds the Lease, but has not acted; see its log")
+        return Cause(BEHIND, f"{lease.holder} holds the Lease, but has not acted; see its log")
     return _no_controller(f"no Lease in {system_namespace} covers this namespace; {start}")
 
 

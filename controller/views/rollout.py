@@ -10,8 +10,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from controller.kube.client import ApiClient
-from controller.model import conditions
+from controller.model import conditions, config_record
 from controller.model.actions import Phase
+from controller.model.config_template import Entries
 from controller.model.deployment import Deployment
 from controller.model.meta import Metadata, parse_time
 from controller.model.pod import Cause, Pod
@@ -27,6 +28,8 @@ from controller.plan.snapshot import Snapshot
 from controller.plan.status.columns import has_lost_pods, is_finished
 from controller.plan.status.conditions import describe_hold, describe_probation, ways_on
 from controller.views import diagnosis, results
+from controller.views.config import with_live_config
+from controller.views.config_changes import config_changes, in_brief
 from controller.views.gates import gates_of, lack_of_data
 from controller.views.lookup import LiveDeployment, Reference, namesake_key, selected_replica_sets
 from controller.views.outcomes import commands_of, moment, outcome_of, recorded_cause
@@ -38,7 +41,7 @@ from controller.views.policies import (
     with_recorded_gates,
 )
 from controller.views.results import State
-from controller.views.templates import declared_template, field_changes, images
+from controller.views.templates import declared_template, field_changes, images, plain
 from controller.views.traffic import traffic_of
 
 NO_PODS = "you may not read pods, so they and their troubles are left out"
@@ -91,6 +94,15 @@ class RolloutView:
         self._gates = () if self.move else gates_of(context, self._intent.gates)
         self._traffic = None if self.move else traffic_of(context)
         self.state = self._state()
+        # The configuration that the pods are to get, while the controller has yet to begin that release.
+        self.awaited_config: Entries | None = None
+
+    async def check_config(self, api: ApiClient) -> None:
+        """A change of a ConfigMap raises no generation, so only a live read shows that a release is due."""
+        if self.state in (State.COMPLETE, State.FAILED, State.HOLDING) and not self.move:
+            config = (await with_live_config(api, self._context)).config
+            if config and config.change:
+                self.state, self.awaited_config = State.PENDING, config.entries
 
     def _state(self) -> State:
         context, deployment = self._context, self.deployment
@@ -136,6 +148,10 @@ class RolloutView:
             or (self.deployment.status.get("availableReplicas") or 0) != available
         )
 
+    def is_explained_by(self, cause: Cause) -> bool:
+        """`cause` is from the Leases. A controller that lets a change wait for its turn is not behind."""
+        return self.awaited_config is None or cause.reason != diagnosis.BEHIND
+
     @property
     def lacks_pods(self) -> bool:
         return self._available < max(self._context.total, 0 if self.move else self.deployment.replicas)
@@ -175,14 +191,22 @@ class RolloutView:
         context, intent = self._context, self._intent
         serving = [rs for rs in context.old if rs.size]
         replaced = context.baseline or max(serving, key=lambda rs: rs.size, default=None)
-        template = self.deployment.template.decode()
+        template = plain(self.deployment.template)
         before = declared_template(self.deployment, replaced).template if replaced else template
         return results.RolloutStatus(
             **vars(self.summary()),
             replica_sets=tuple(map(self._replica_set_summary, self._replica_sets)),
             canary=bool(intent.kept or intent.step),
             changes=field_changes(before, template),
+            config_changes=self._config_changes(replaced or context.current),
         )
+
+    def _config_changes(self, since: ReplicaSet | None) -> tuple[results.ConfigChange, ...]:
+        config = self._context.config
+        if not (config and since):
+            return ()
+        before = config_record.read(self.deployment, since)
+        return config_changes(before, self.awaited_config or config.entries)
 
     def _pods_of(self, rs: ReplicaSet) -> list[Pod]:
         return sorted(rs.own_pods(self.pods), key=lambda pod: (pod.created, pod.metadata.name))
@@ -279,6 +303,9 @@ class RolloutView:
         match self.state:
             case State.DELETING:
                 return "it is being deleted"
+            case State.PENDING if self.awaited_config is not None:
+                changed = ", ".join(map(in_brief, self._config_changes(context.current)))
+                return f"waiting for a controller to roll out a change of {changed or 'its configuration'}"
             case State.PENDING if context.command:
                 return f"waiting for a controller to carry out the command to {context.command.verb}"
             case State.PENDING:

@@ -27,11 +27,12 @@ async def read_status(api: ApiClient, reference: Reference, system_namespace: st
     replica_sets, pods = await selected_replica_sets(api, deployment), await _pods(api, deployment)
     policies = await read_policies(api, deployment)
     view = RolloutView(deployment, replica_sets, pods, await read_move(api, deployment), policies)
+    await view.check_config(api)
     give_up_at = time.monotonic() + CONTROLLER_PATIENCE
     while view.awaits_controller and view.deployment.metadata.resource_version == version:
         if time.monotonic() >= give_up_at:
             status, cause = view.status(), await from_leases(api, deployment, system_namespace)
-            return replace(status, causes=(cause, *status.causes))
+            return replace(status, causes=(cause, *status.causes)) if view.is_explained_by(cause) else status
         await asyncio.sleep(0.5)
         if (latest := await read_again(api, deployment)) is None:
             raise NotFound(f"{target} was deleted")
@@ -47,9 +48,11 @@ async def read_again(api: ApiClient, deployment: Deployment) -> RolloutView | No
     if body is None or body["metadata"]["uid"] != deployment.metadata.uid:
         return None
     latest = LiveDeployment.of(deployment.resource, body).deployment
-    return RolloutView(
+    view = RolloutView(
         latest, replica_sets, pods, await read_move(api, latest), await read_policies(api, latest)
     )
+    await view.check_config(api)
+    return view
 
 
 async def list_rollouts(api: ApiClient, *, all_namespaces: bool, labels: str | None) -> RolloutList:

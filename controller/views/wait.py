@@ -255,8 +255,8 @@ class _Waiter:
         if time.monotonic() < self._overdue_at:
             self._why_overdue = ()
         status = view.status()
-        causes, warnings = (*self._why_overdue, *status.causes), (*self._warnings, *status.warnings)
-        return replace(status, causes=causes, warnings=warnings)
+        causes = (*filter(view.is_explained_by, self._why_overdue), *status.causes)
+        return replace(status, causes=causes, warnings=(*self._warnings, *status.warnings))
 
     async def check_leases(self, changed: asyncio.Event, turns: asyncio.Semaphore) -> None:
         """A task of its own, so that a slow answer delays no status."""

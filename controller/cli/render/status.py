@@ -9,10 +9,11 @@ from rich.text import Text
 from controller.cli.render.changes import change_line
 from controller.cli.render.gates import GatePicture
 from controller.cli.render.history import command_line
-from controller.cli.render.terminal import one_line
+from controller.cli.render.terminal import one_line, printable
 from controller.cli.render.traffic import traffic_line
 from controller.cli.render.tree import RevisionTree
 from controller.model.text import counted, duration, listed
+from controller.views.config_changes import in_brief
 from controller.views.results import RolloutStatus, RolloutSummary, StepStatus
 
 _COLOURS = {"progressing": "cyan", "complete": "green", "failed": "red", "degraded": "red", "deleting": "red"}
@@ -113,8 +114,9 @@ class StatusScreen:
             yield Text.assemble((one_line(cause.reason), "bold red"), f": {message}")
 
     def _changes(self) -> Iterator[Text]:
-        changes = self._status.changes
-        yield from (Text(change_line(change)) for change in changes[:_MAX_CHANGES])
+        changes = [printable(f"~ {in_brief(each)}") for each in self._status.config_changes]
+        changes += map(change_line, self._status.changes)
+        yield from map(Text, changes[:_MAX_CHANGES])
         if len(changes) > _MAX_CHANGES:
             yield Text(f"and {len(changes) - _MAX_CHANGES} more; see `rollwright history`", "dim")
 

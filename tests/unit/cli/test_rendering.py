@@ -28,7 +28,11 @@ def status(**fields):
 
 
 def listed(status):
-    fields = {k: v for k, v in vars(status).items() if k not in ("replica_sets", "canary", "changes")}
+    fields = {
+        k: v
+        for k, v in vars(status).items()
+        if k not in ("replica_sets", "canary", "changes", "config_changes")
+    }
     return ListedRollout(**fields, gone=None)
 
 
