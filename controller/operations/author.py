@@ -3,6 +3,7 @@
 from controller.kube.client import ApiClient
 from controller.kube.errors import ApiError
 from controller.model import release_codec
+from controller.model.config_template import Entries
 from controller.model.release import Request
 from controller.model.resources import Json, Resource
 from controller.model.writes import Patch
@@ -32,8 +33,20 @@ async def sign(
     template: Json,
     *,
     skip_steps: bool | None = None,
+    config: Entries | None = None,
 ) -> None:
     """Add the command and its author to the patch that declares `template`."""
     uid, attempt = context.deployment.metadata.uid, context.release.attempt
-    request = Request(command, uid, template_digest(template), attempt, await user_name(api), skip_steps)
+    by, entries = await user_name(api), dict(_waiting_choice(context) if config is None else config)
+    request = Request(command, uid, template_digest(template), attempt, by, skip_steps, entries)
     release_codec.write_request(patch, request)
+
+
+def _waiting_choice(context: RolloutContext) -> Entries:
+    """That of an undo which no controller has carried out. It would be lost with the request it is in."""
+    earlier, reported = release_codec.read_request(context.deployment), context.stored.on_deployment
+    if earlier is None or earlier.template != context.deployment.declared.digest:
+        return {}
+    if reported and reported.begun and reported.attempt > earlier.after_attempt:
+        return {}
+    return {name: entry for name, entry in earlier.config.items() if entry.instead_of}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from controller.kube.client import ApiClient
 from controller.kube.errors import Conflict, Refused, Unanswered
+from controller.model.release_codec import read_request
 from controller.model.writes import Patch, Path, stored_at
 from controller.operations.patcher import Patcher
 from controller.views.lookup import LiveDeployment, Reference, resolve
@@ -39,7 +40,7 @@ async def update(
     *,
     dry_run: bool,
 ) -> UpdateResult:
-    """After a lost race, prepare the patch again, unless the template or the uid has changed."""
+    """After a lost race, prepare the patch again, unless it would now be about another revision."""
     target = await resolve(api, reference)
     patcher = Patcher(api, dry_run=dry_run)
     for _ in range(_MAX_TRIES):
@@ -75,6 +76,8 @@ async def _read_again(api: ApiClient, seen: LiveDeployment) -> LiveDeployment:
         cause = f"{seen} was deleted and created again"
     elif target.deployment.template.digest != seen.deployment.template.digest:
         cause = f"the template of {seen} changed"
+    elif read_request(target.deployment) != read_request(seen.deployment):
+        cause = f"another `undo` changed the configuration of {seen}"
     else:
         return target
     raise Conflict(f"{cause} while this command ran. Nothing was written. See `rollwright history`.")
