@@ -32,10 +32,10 @@ from controller.views.status import list_rollouts, read_status
 from controller.views.wait import Until, wait
 
 if TYPE_CHECKING:
-    from kubernetes.client import Configuration, V1Deployment
+    from kubernetes.client import Configuration, V1ConfigMap, V1Deployment
 
 T = TypeVar("T", bound=DeploymentResult | RolloutList | PreviewList)
-_Manifest: TypeAlias = "Mapping[str, Any] | V1Deployment"
+_Manifest: TypeAlias = "Mapping[str, Any] | V1Deployment | V1ConfigMap"
 
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
@@ -117,7 +117,7 @@ class Client:
     def compare(
         self, name: str, from_revision: int, to_revision: int | None = None, *, namespace: str | None = None
     ) -> Comparison:
-        """How two revisions' templates differ. `to_revision` defaults to the latest."""
+        """How two revisions' templates and configuration differ. `to_revision` defaults to the latest."""
         first = _revision("from_revision", from_revision)
         second = None if to_revision is None else _revision("to_revision", to_revision)
         return self._run(namespace, lambda api: compare(api, _reference(name), first, second))
@@ -131,7 +131,7 @@ class Client:
         field_manager: str | None = None,
         force_conflicts: bool = False,
     ) -> PreviewList:
-        """What `kubectl apply` would do to each Deployment's pods. Stores nothing, and skips other kinds."""
+        """What `kubectl apply` would do to each Deployment's pods. Stores nothing."""
         _check_flags(server_side=server_side, force_conflicts=force_conflicts)
         _check_text(field_manager=field_manager)
         if not server_side and (field_manager or force_conflicts):
@@ -173,7 +173,7 @@ class Client:
         with_steps: bool = False,
         dry_run: bool = False,
     ) -> UpdateResult:
-        """Return to the template of a revision, by default the last that succeeded."""
+        """Return to a revision's template and pinned ConfigMaps, by default the last that succeeded."""
         _check_flags(with_steps=with_steps)
         revision = 0 if to_revision is None else _revision("to_revision", to_revision)
         return self._update(partial(undo, revision=revision, with_steps=with_steps), name, namespace, dry_run)

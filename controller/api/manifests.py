@@ -6,7 +6,7 @@ from datetime import date
 
 from controller.errors import BadInput
 from controller.files.reader import ManifestFile, read_bytes
-from controller.model.resources import NATIVE
+from controller.model.resources import CONFIG_MAPS, NATIVE
 
 
 def read_manifests(manifests: object) -> ManifestFile:
@@ -31,13 +31,15 @@ def _plain(value: object) -> object:
         return value.isoformat()
     if not _is_model(value):
         raise TypeError(f"found {type(value).__name__}")
-    from kubernetes.client import ApiClient, V1Deployment
+    from kubernetes.client import ApiClient, V1ConfigMap, V1Deployment
 
     with ApiClient() as serializer:
         body = serializer.sanitize_for_serialization(value)
     # A model that was built in code, or taken from a list, has no apiVersion or kind.
-    implied = {"apiVersion": NATIVE.api_version, "kind": NATIVE.kind}
-    return implied | body if isinstance(value, V1Deployment) else body
+    kind = (
+        NATIVE if isinstance(value, V1Deployment) else CONFIG_MAPS if isinstance(value, V1ConfigMap) else None
+    )
+    return {"apiVersion": kind.api_version, "kind": kind.kind} | body if kind else body
 
 
 def _is_model(value: object) -> bool:

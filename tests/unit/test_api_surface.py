@@ -10,7 +10,9 @@ from controller import api
 def test_the_reference_shows_every_export_and_method(pytestconfig):
     page = (pytestconfig.rootpath / "docs/reference/python-api.md").read_text(encoding="utf-8")
     shown = set(re.findall(r"`(\w+)", page))
-    assert {name for name in shown if name[0].isupper()} - {"None", "V1Deployment"} == set(api.__all__)
+    assert {name for name in shown if name[0].isupper()} - {"None", "V1ConfigMap", "V1Deployment"} == set(
+        api.__all__
+    )
     assert {name for name in vars(api.Client) if not name.startswith("_")} <= shown
 
 

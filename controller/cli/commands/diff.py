@@ -28,8 +28,8 @@ def command(
 
     It tells whether pods would be replaced and because of which fields, which ReplicaSet would get them,
     and the sizes step by step. The server's dry runs and the controller's own planner give the answer.
-    A RolloutPolicy in the file counts as applied, and adds each Deployment whose policy it changes. Other
-    objects are neither sent nor shown.
+    A RolloutPolicy in the file counts as applied, and adds each Deployment whose policy it changes. So does
+    a ConfigMap, which adds each Deployment that tracks it. Other objects are neither sent nor shown.
     """
     from controller.cli.render.diff import preview_json, preview_lines
     from controller.files.reader import read_file
@@ -48,7 +48,7 @@ def command(
     elif previews.items:
         click.echo("\n\n".join("\n".join(preview_lines(preview)) for preview in previews.items))
     elif not previews.failures:
-        click.echo("No Deployment's policy would change.")
+        click.echo("No Deployment's policy would change. None tracks a ConfigMap in the file.")
     if previews.failures:
         raise ExceptionGroup("some Deployments cannot be applied", previews.failures)
     if exit_code and any(preview.replaces_pods for preview in previews.items):

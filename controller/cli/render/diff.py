@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from controller.cli.render.changes import change_line
+from controller.cli.render.config import config_lines
 from controller.cli.render.terminal import aligned, one_line, to_json
 from controller.model.resources import NATIVE, Json
 from controller.model.text import counted, listed
@@ -35,6 +36,9 @@ def preview_lines(preview: Preview) -> Iterator[str]:
         if changes:
             yield f"  {heading}:"
             yield from (f"    {change_line(change)}" for change in changes)
+    if preview.config_changes:
+        yield "  Configuration:"
+        yield from (f"    {line}" for line in config_lines(preview.config_changes, "-o json"))
     if rs:
         collisions = f", after {counted(preview.collisions, 'name collision')}" if preview.collisions else ""
         yield f"  ReplicaSet {rs.name} is {rs.use}, as revision {rs.revision}{collisions}."

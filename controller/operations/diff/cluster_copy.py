@@ -1,15 +1,17 @@
-"""A copy in memory of a Deployment and its namespace's ReplicaSets, on which writes can be tried."""
+"""A copy in memory of a Deployment and of what it rolls out with, on which writes can be tried."""
 
 from copy import deepcopy
+from dataclasses import replace
 
 import jsonpatch
 import msgspec
 
 from controller.kube.writes import json_patch
+from controller.model.config_objects import ConfigObjects, Copy
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import REPLICA_SETS, Json
 from controller.model.rollout_policy import Policies
-from controller.model.writes import Patch
+from controller.model.writes import Create, Patch, Write
 from controller.plan.snapshot import Answers, Snapshot
 from controller.views.lookup import LiveDeployment
 
@@ -17,6 +19,7 @@ from controller.views.lookup import LiveDeployment
 class ClusterCopy:
     def __init__(self, target: LiveDeployment, replica_sets: list[Json], policies: Policies) -> None:
         self.policies = policies
+        self.config: ConfigObjects | None = None  # None if the controller tracks no configuration
         self.by_name: dict[str, ReplicaSet] = {}
         self._target = LiveDeployment(deepcopy(target.body), target.deployment)
         self._bodies: dict[str, Json] = {}
@@ -33,6 +36,7 @@ class ClusterCopy:
             self.by_name,
             answers,
             policies=self.policies,
+            tracks_config=self.config is not None,
         )
 
     def put(self, body: Json) -> None:
@@ -55,6 +59,22 @@ class ClusterCopy:
             self.put(body)
         else:
             self._target = LiveDeployment.of(patch.resource, body)
+
+    def write_copy(self, write: Write) -> None:
+        """Create, adopt or delete the copy of a ConfigMap."""
+        assert self.config
+        copies = {each.name: each for each in self.config.copies or ()}
+        match write:
+            case Create():
+                created = Copy.decode(msgspec.json.encode(write.body))
+                copies[write.name] = replace(created, content=self.config.sources[created.of])
+            case Patch():
+                owners = write.changes["metadata", "ownerReferences"]
+                metadata = msgspec.structs.replace(write.seen, owner_references=owners)
+                copies[write.name] = replace(copies[write.name], metadata=metadata)
+            case _:
+                del copies[write.name]
+        self.config = self.config._replace(copies=list(copies.values()))
 
     def start_and_stop_pods(self, owned: list[ReplicaSet]) -> bool:
         """What the ReplicaSet controller does at once. Returns whether there was anything to do."""

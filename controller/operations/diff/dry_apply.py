@@ -25,7 +25,7 @@ from controller.views.templates import pruned
 from hashing import FieldPath
 
 _STRATEGIC_PATCH = "application/strategic-merge-patch+json"
-_CLIENT_SIDE = "kubectl-client-side-apply"
+CLIENT_SIDE = "kubectl-client-side-apply"
 _LONGEST_REFUSAL = 600
 _Send = Callable[..., Awaitable[LiveDeployment]]
 
@@ -82,10 +82,10 @@ async def _client_side(send: _Send, wanted: Json, live: LiveDeployment | None) -
         metadata = {key: value for key, value in wanted["metadata"].items() if key != "resourceVersion"}
         # Since 1.31, kubectl leaves the nulls out of what it creates.
         created = without_nulls(_with_last_applied(wanted | {"metadata": metadata}))
-        return await send(created, JSON, _CLIENT_SIDE)
+        return await send(created, JSON, CLIENT_SIDE)
     strategic = live.deployment.resource == NATIVE
     patch = three_way_patch(_last_applied(live), _with_last_applied(wanted), live.body, strategic=strategic)
-    return await send(patch, _STRATEGIC_PATCH if strategic else MERGE_PATCH, _CLIENT_SIDE)
+    return await send(patch, _STRATEGIC_PATCH if strategic else MERGE_PATCH, CLIENT_SIDE)
 
 
 async def _server_side(
@@ -93,7 +93,7 @@ async def _server_side(
 ) -> LiveDeployment:
     stored = await send(wanted, APPLY_PATCH, options.field_manager, force=options.force_conflicts)
     owners = ownerships(stored.deployment.metadata)
-    former = [owner for owner in owners if owner.manager == _CLIENT_SIDE]
+    former = [owner for owner in owners if owner.manager == CLIENT_SIDE]
     if live is None or not former or options.field_manager != "kubectl":
         return stored
 

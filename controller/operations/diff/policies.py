@@ -16,8 +16,10 @@ from controller.model.rollout_policy import RolloutPolicy
 from controller.operations.diff.dry_apply import namespace_of
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.policy import with_policy_in_force
-from controller.views.lookup import LiveDeployment, in_charge, select_each
+from controller.views.lookup import LiveDeployment
 from controller.views.policies import Listed, list_policies
+
+HIDDEN = "you cannot read RolloutPolicies, so any that is not in the file is left out"
 
 
 class FilePolicies:
@@ -35,6 +37,10 @@ class FilePolicies:
             self._in_file[namespace, name] = RolloutPolicy.decode(body)
 
     @property
+    def namespaces(self) -> list[str]:
+        return [namespace for namespace, _ in self._in_file]
+
+    @property
     def problems(self) -> list[str]:
         return [each.policy.problem for each in self._in_file.values() if each.policy.problem]
 
@@ -50,22 +56,10 @@ class FilePolicies:
         listed = {(namespace, each.metadata.name): each for each in await self.before(namespace) or ()}
         return [each for (where, _), each in (listed | self._in_file).items() if where == namespace]
 
-    async def affected(self) -> tuple[list[LiveDeployment], list[str]]:
-        """The cluster's Deployments whose policy the file changes, and a warning for what is left out."""
-        affected, warnings = [], []
-        for namespace in dict.fromkeys(namespace for namespace, _ in self._in_file):
-            try:
-                found, left_out = await select_each(self._api, namespace, None)
-            except Refused as refusal:
-                found, left_out = [], [f"Deployments that are not in the file are left out: {refusal}"]
-            warnings += left_out
-            before, after = await self.before(namespace) or (), await self.after(namespace)
-            for each in in_charge(found):
-                if isinstance(each, Failure):
-                    warnings.append(str(each))
-                elif _policy_of(each, before) != _policy_of(each, after):
-                    affected.append(each)
-        return affected, warnings
+    async def changes_that_of(self, live: LiveDeployment) -> bool:
+        namespace = live.deployment.metadata.namespace
+        before, after = await self.before(namespace) or (), await self.after(namespace)
+        return _policy_of(live, before) != _policy_of(live, after)
 
 
 def policy_manifests(file: ManifestFile) -> list[Manifest]:
@@ -94,4 +88,4 @@ def policy_warnings(title: str, after: RolloutContext, *, are_hidden: bool) -> I
             if each.selects(declared.metadata.labels):
                 yield f"{title} has a policy of its own, so RolloutPolicy {each.metadata.name} does not apply"
     elif are_hidden:
-        yield "you cannot read RolloutPolicies, so any that is not in the file is left out"
+        yield HIDDEN

@@ -6,30 +6,34 @@ from dataclasses import KW_ONLY, dataclass, replace
 from controller.errors import Failure
 from controller.files.reader import Manifest, ManifestFile
 from controller.kube.client import ApiClient
-from controller.kube.errors import Unanswered, Unauthorized
+from controller.kube.errors import Refused, Unanswered, Unauthorized
 from controller.kube.retry import retrying
-from controller.model import names
+from controller.model import config_record, names
 from controller.model.actions import Reason, Report
 from controller.model.deploy_tool import HELM, deploy_tool
 from controller.model.pod import Cause
 from controller.model.resources import REPLICA_SETS, Json
 from controller.model.rollout_policy import Policies
 from controller.operations.diff.cluster_copy import ClusterCopy
+from controller.operations.diff.config import FileConfig, controller_tracks, is_config_map
 from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
 from controller.operations.diff.policies import (
+    HIDDEN,
     FilePolicies,
     check_is_known,
     policy_manifests,
     policy_warnings,
 )
 from controller.operations.diff.simulate import Hold, Scale, Shift, Simulation
+from controller.plan.identity.config import tracked_objects
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.policy import with_policy_in_force
 from controller.plan.policy.decision import decide
 from controller.plan.policy.mistakes import likely_mistakes
-from controller.views.lookup import LiveDeployment
-from controller.views.results import DeploymentResult, FieldChange, identity
+from controller.views.lookup import LiveDeployment, in_charge, select_each
+from controller.views.results import ConfigChange, DeploymentResult, FieldChange, identity
 from controller.views.rollout import context_of
-from controller.views.templates import declared_template, field_changes
+from controller.views.templates import declared_template, field_changes, plain
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class Preview(DeploymentResult):
     causes: tuple[Cause, ...]
     converted_from: str | None  # the file's apiVersion, if the Deployment has moved to the other kind
     policy: str | None  # the name of the RolloutPolicy that it would follow
+    config_changes: tuple[ConfigChange, ...]
     _: KW_ONLY
     initial_sizes: dict[str, int]
     initially_available: int
@@ -68,24 +73,26 @@ class PreviewList:
 
 
 def deployments_in(file: ManifestFile) -> list[Manifest]:
-    """A file with neither a Deployment nor a RolloutPolicy is an error."""
+    """A file with no Deployment, RolloutPolicy or ConfigMap is an error."""
     has_deployment = any(manifest.body["kind"] == "Deployment" for manifest in file.manifests)
-    return [] if policy_manifests(file) and not has_deployment else file.deployments()
+    has_other = policy_manifests(file) or any(map(is_config_map, file.manifests))
+    return [] if has_other and not has_deployment else file.deployments()
 
 
 async def preview_file(api: ApiClient, file: ManifestFile, options: ApplyOptions) -> PreviewList:
-    """The file's Deployments, and then others whose policy it changes. One that fails stops no other."""
+    """The file's Deployments, and then others that it affects. One that fails stops no other."""
     previews, failures = [], []
     manifests, policies = deployments_in(file), FilePolicies(api, file, options.namespace)
-    affected, left_out = await policies.affected()
+    config = FileConfig(api, file, options)
+    affected, left_out = await _affected(api, policies, config)
     warnings = [*file.warnings, *left_out]
     targets: list[Manifest | LiveDeployment] = [*manifests, *affected]
     for target in targets:
         try:
             if isinstance(target, Manifest):
-                previews.append(await _preview_manifest(api, target, options, policies))
+                previews.append(await _preview_manifest(api, target, options, policies, config))
             elif identity(target.deployment) not in {(p.api_version, p.namespace, p.name) for p in previews}:
-                previews.append(await _preview(api, target, target, policies))
+                previews.append(await _preview(api, target, target, policies, config))
         except Failure as failure:
             failures.append(failure)
             if isinstance(failure, Unanswered | Unauthorized):
@@ -100,11 +107,35 @@ async def preview_file(api: ApiClient, file: ManifestFile, options: ApplyOptions
     return PreviewList(tuple(previews), tuple(failures), tuple(dict.fromkeys(warnings)))
 
 
+async def _affected(
+    api: ApiClient, policies: FilePolicies, config: FileConfig
+) -> tuple[list[LiveDeployment], list[str]]:
+    """Those that would get another policy, or track an object in the file; and what is left out."""
+    affected, warnings = [], []
+    for namespace in dict.fromkeys([*policies.namespaces, *config.namespaces]):
+        try:
+            found, left_out = await select_each(api, namespace, None)
+        except Refused as refusal:
+            found, left_out = [], [f"Deployments that are not in the file are left out: {refusal}"]
+        warnings += left_out
+        applied = await policies.after(namespace)
+        if namespace in config.namespaces and await policies.before(namespace) is None:
+            warnings.append(HIDDEN)
+        for each in in_charge(found):
+            if isinstance(each, Failure):
+                warnings.append(str(each))
+            elif await policies.changes_that_of(each) or config.has_any(
+                namespace, tracked_objects(with_policy_in_force(each.deployment, applied))
+            ):
+                affected.append(each)
+    return affected, warnings
+
+
 async def _preview_manifest(
-    api: ApiClient, manifest: Manifest, options: ApplyOptions, policies: FilePolicies
+    api: ApiClient, manifest: Manifest, options: ApplyOptions, policies: FilePolicies, config: FileConfig
 ) -> Preview:
     live, stored = await dry_apply(api, manifest, options)
-    preview = await _preview(api, live, stored, policies)
+    preview = await _preview(api, live, stored, policies, config)
     has_moved = manifest.deployment_kind != stored.deployment.resource
     return replace(
         preview,
@@ -114,9 +145,13 @@ async def _preview_manifest(
 
 
 async def _preview(
-    api: ApiClient, live: LiveDeployment | None, stored: LiveDeployment, policies: FilePolicies
+    api: ApiClient,
+    live: LiveDeployment | None,
+    stored: LiveDeployment,
+    policies: FilePolicies,
+    file_config: FileConfig,
 ) -> Preview:
-    deployment, template = stored.deployment, stored.deployment.template.decode()
+    deployment, template = stored.deployment, plain(stored.deployment.template)
     # List the whole namespace. Any ReplicaSet may hold the name of the new one.
     bodies = await retrying(lambda: api.list(REPLICA_SETS, deployment.metadata.namespace), attempts=3)
     listed = await policies.before(deployment.metadata.namespace)
@@ -126,13 +161,19 @@ async def _preview(
     before = context_of((live or stored).deployment, existing, listed)
     if listed is None and not deployment.has_own_policy:
         check_is_known(str(stored), before, applied)
+    tracked, is_tracking = (
+        tracked_objects(with_policy_in_force(deployment, applied)),
+        controller_tracks(before),
+    )
+    config = await file_config.read(before, tracked if is_tracking else ())
+    cluster.config = config.objects(before) if is_tracking else None
     simulation = Simulation(api, cluster)
     report = await simulation.run()
     after, obstacle = simulation.context, report.obstacle if report else None
 
     current, ours = after.current, [*before.owned, *before.orphans]
     running = before.current or max(ours, key=lambda rs: (rs.size, rs.revision or 0), default=None)
-    previous = before.deployment.template.decode()
+    previous = plain(before.deployment.template)
     if running and not before.current:  # The declared template does not run yet, as during a pause.
         previous = declared_template(before.deployment, running).template
     replica_set = None
@@ -140,9 +181,16 @@ async def _preview(
         known = current.metadata.uid in {rs.metadata.uid for rs in existing}
         use = "created" if not known else "kept" if running and running.name == current.name else "reused"
         replica_set = PreviewReplicaSet(current.name, current.revision, use)
-    admission = field_changes(template, current.template.decode()) if current else ()
+    admission = field_changes(template, plain(current.template)) if current else ()
     warnings = [f"{stored}: {mistake}" for mistake in likely_mistakes(after.deployment)]
     warnings += policy_warnings(str(stored), after, are_hidden=listed is None)
+    warnings += config.warnings(
+        str(stored), creates_replica_set=bool(replica_set and replica_set.use == "created")
+    )
+    if tracked and not is_tracking:
+        warnings.append(
+            f"the controller runs without --track-config, so no ConfigMap starts a release of {stored}"
+        )
     if before.served_by_builtin:
         warnings.append(f"the built-in controller serves {live}; its names and steps differ from these")
     if not simulation.admission_checked:
@@ -161,6 +209,7 @@ async def _preview(
         causes=(Cause(obstacle.reason, obstacle.message),) if obstacle else (),
         converted_from=None,
         policy=after.deployment.policy.source,
+        config_changes=config.changes(config_record.read(deployment, running) if running else {}, after),
         initial_sizes={rs.name: rs.size for rs in ours},
         initially_available=sum(rs.available for rs in ours),
         holds=tuple(step.hold for step in after.deployment.policy.steps),

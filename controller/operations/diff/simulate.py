@@ -105,7 +105,7 @@ class Simulation:
         return self._network.read(context.deployment, context.owned, declared)
 
     async def read_config(self, objects: Sequence[str], *, live: bool) -> ConfigObjects:
-        raise NotImplementedError
+        return self._cluster.config or ConfigObjects()
 
     def wait_for_turn(self, template: str, objects: Sequence[str]) -> float:
         return 0.0
@@ -120,6 +120,8 @@ class Simulation:
         match write:
             case _ if action.steers_requests and action.reason is not Reason.FINALIZER:
                 self._network.write(write)
+            case _ if action.reason is Reason.COPY:
+                cluster.write_copy(write)
             case Create():
                 try:
                     if not (body := await self._as_stored(write)):
