@@ -1,13 +1,20 @@
 """The ReplicaSet name for each Deployment in a file. Needs no cluster."""
 
 import re
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import msgspec
+
 from controller.files.reader import Manifest, ManifestFile
+from controller.model.deployment import Deployment
 from controller.model.image import default_pull_policy
 from controller.model.meta import LARGEST_INT32
-from controller.model.resources import NATIVE, Json
+from controller.model.resources import NATIVE, POLICIES, Json, without_nulls
+from controller.model.rollout_policy import RolloutPolicy
+from controller.plan.identity.config import tracked_objects
+from controller.plan.identity.policy import with_policy_in_force
 from hashing import name_with_hash, template_hash
 
 _DNS_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
@@ -34,10 +41,27 @@ class TemplateHash:
 
 def hash_deployments(file: ManifestFile, collision_count: int | None) -> list[TemplateHash]:
     """With no `collision_count`, each Deployment's own status gives it."""
-    return [_hash(deployment, collision_count) for deployment in file.deployments()]
+    return [_hash(each, collision_count, _tracked(each, file)) for each in file.deployments()]
 
 
-def _hash(deployment: Manifest, count: int | None) -> TemplateHash:
+def _tracked(manifest: Manifest, file: ManifestFile) -> list[str]:
+    """As far as the file tells. A template of the wrong shape is hashed anyway, and tracks nothing."""
+    assert manifest.deployment_kind
+    namespace = manifest.get("metadata", "namespace")
+    with suppress(msgspec.DecodeError, AttributeError, TypeError, ValueError):
+        policies = [
+            RolloutPolicy.decode(msgspec.json.encode(each.body))
+            for each in file.manifests
+            if each.body["kind"] == POLICIES.kind and each.get("metadata", "namespace") == namespace
+        ]
+        deployment = Deployment.decode(
+            manifest.deployment_kind, msgspec.json.encode(without_nulls(manifest.body))
+        )
+        return list(tracked_objects(with_policy_in_force(deployment, policies)))
+    return []
+
+
+def _hash(deployment: Manifest, count: int | None, tracked: list[str]) -> TemplateHash:
     name = deployment.require(str, "metadata", "name")
     if not _DNS_NAME.fullmatch(name):
         rule = "up to 253 lower-case letters, digits, - and ., with a letter or digit at each end"
@@ -54,6 +78,9 @@ def _hash(deployment: Manifest, count: int | None) -> TemplateHash:
         template = template | {"spec": _with_pull_policies(pod)}
         if fields := ", ".join(_missing_volume_defaults(pod)):
             warnings = (f"{name} may get another name: the server fills in {fields}; set that in the file",)
+    if tracked:
+        cause = f"that also depends on {', '.join(tracked)}; `rollwright diff` shows it"
+        warnings += (f"{name} will get another name: {cause}",)
     hash_ = template_hash(template, count)
     return TemplateHash(name, count, hash_, name_with_hash(name, hash_), warnings=warnings)
 

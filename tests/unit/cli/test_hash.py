@@ -7,7 +7,8 @@ from controller.cli.main import rollwright
 from controller.files.writer import to_yaml, to_yaml_stream
 from controller.model.resources import CUSTOM
 from hashing import replica_set_name, template_hash
-from tests.support.manifests import deployment
+from tests.support.config_store import PIN
+from tests.support.manifests import config_volumes, deployment, rollout_policy, template
 
 WEB = deployment()
 TEMPLATE = WEB["spec"]["template"]
@@ -72,3 +73,11 @@ def test_a_default_that_may_change_the_name_is_warned_of_beside_the_json():
 def test_a_pod_of_the_wrong_shape_is_hashed_as_it_is(odd):
     for pod in odd, {"containers": odd, "initContainers": odd, "volumes": odd}:
         assert hashed(with_pod(pod)).stdout.startswith("web-")
+
+
+@pytest.mark.parametrize("by", ["spec", "RolloutPolicy", None])
+def test_tracked_configuration_is_warned_of(by):
+    own = {"rollout": {"config": PIN}} if by == "spec" else {}
+    web = deployment(kind=CUSTOM, template=template("web", volumes=config_volumes()), **own)
+    result = hashed(to_yaml_stream([web, *[rollout_policy(config=PIN)] * (by == "RolloutPolicy")]))
+    assert ("also depends on configmap/app, secret/db" in result.stderr) == bool(by)
