@@ -21,7 +21,7 @@ from controller.model.meta import Metadata
 from controller.model.resources import CONFIG_MAPS, SECRETS, Json
 from controller.operations.diff.dry_apply import CLIENT_SIDE, ApplyOptions, namespace_of
 from controller.plan.identity.context import RolloutContext
-from controller.views.config import is_not_tracked, read_config
+from controller.views.config import read_config
 from controller.views.config_changes import config_changes
 from controller.views.results import ConfigChange
 
@@ -115,14 +115,6 @@ class FileConfig:
 
 def is_config_map(manifest: Manifest) -> bool:
     return (manifest.body["apiVersion"], manifest.body["kind"]) == (CONFIG_MAPS.api_version, CONFIG_MAPS.kind)
-
-
-def controller_tracks(before: RolloutContext) -> bool:
-    """For Reloader's annotations no condition tells, but a controller that follows them leaves a record."""
-    deployment, config = before.deployment, before.config
-    if config and config.tracked and not deployment.policy.config and before.current:
-        return config_record.exists(before.current)
-    return not is_not_tracked(deployment)
 
 
 def as_applied(manifest: Manifest, live: Json, options: ApplyOptions) -> Source:

@@ -15,7 +15,7 @@ from controller.model.pod import Cause
 from controller.model.resources import REPLICA_SETS, Json
 from controller.model.rollout_policy import Policies
 from controller.operations.diff.cluster_copy import ClusterCopy
-from controller.operations.diff.config import FileConfig, controller_tracks, is_config_map
+from controller.operations.diff.config import FileConfig, is_config_map
 from controller.operations.diff.dry_apply import ApplyOptions, dry_apply
 from controller.operations.diff.policies import (
     HIDDEN,
@@ -30,6 +30,7 @@ from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.policy import with_policy_in_force
 from controller.plan.policy.decision import decide
 from controller.plan.policy.mistakes import likely_mistakes
+from controller.views.config import is_not_tracked
 from controller.views.lookup import LiveDeployment, in_charge, select_each
 from controller.views.results import ConfigChange, DeploymentResult, FieldChange, identity
 from controller.views.rollout import context_of
@@ -163,7 +164,7 @@ async def _preview(
         check_is_known(str(stored), before, applied)
     tracked, is_tracking = (
         tracked_objects(with_policy_in_force(deployment, applied)),
-        controller_tracks(before),
+        not is_not_tracked(before.deployment),
     )
     config = await file_config.read(before, tracked if is_tracking else ())
     cluster.config = config.objects(before) if is_tracking else None
