@@ -219,7 +219,9 @@ def _is_reported_without_record(context: RolloutContext, since: float) -> bool:
     if reported is None and context.release_is_recorded and int(release.started or 0) <= since:
         return True
     has_its_revision = context.current is not None and context.current.revision == deployment.revision
-    return not release.retries and (deployment.observed or has_its_revision)
+    # A change of configuration raises no generation, so that says nothing about which release was reported.
+    is_observed = deployment.observed and not (reported and context.config)
+    return not release.retries and (is_observed or has_its_revision)
 
 
 def _gained_pods(context: RolloutContext) -> bool:

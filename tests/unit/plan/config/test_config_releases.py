@@ -370,3 +370,11 @@ def test_the_notice_of_a_start_names_what_has_changed():
     web = change(configured(notify=["chat"]), mode="b")
     messages = [notice.message for done in web.passes for notice in done.report.notices]
     assert "Revision 2 is rolling out, in place of revision 1, with a change of configmap/app" in messages
+
+
+def test_a_change_after_a_failure_has_a_deadline_of_its_own():
+    web = configured(autoRollback=True)
+    web.cannot_start("v1#2", "v1#3")
+    assert change(web, mode="b").settle(at=700).condition("Progressing") == FAILED
+    change(web, mode="c").settle(at=800)
+    assert (web.sizes()["v1#3"] > 0, web.condition("Progressing")[0]) == (True, "True")
