@@ -13,6 +13,7 @@ from controller.api.manifests import read_manifests
 from controller.errors import BadInput, Failure
 from controller.kube.client import ApiClient
 from controller.kube.options import ConnectionOptions
+from controller.model.name_rules import DNS_LABEL
 from controller.model.release import Verb
 from controller.operations.check.addresses import Addresses
 from controller.operations.check.checker import check_gates
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 T = TypeVar("T", bound=DeploymentResult | RolloutList | PreviewList)
 _Manifest: TypeAlias = "Mapping[str, Any] | V1Deployment | V1ConfigMap"
 
-_NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+_NAMESPACE = re.compile(DNS_LABEL)
 
 
 class Client:

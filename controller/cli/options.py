@@ -10,6 +10,7 @@ from click.core import ParameterSource
 
 from controller.errors import BadInput, Failure
 from controller.kube.options import ConnectionOptions
+from controller.model.name_rules import DNS_LABEL
 
 if TYPE_CHECKING:
     from controller.kube.client import ApiClient
@@ -41,7 +42,7 @@ filename_option = click.option(
 
 
 def namespace_name(name: str) -> str:
-    if not re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", name):
+    if not re.fullmatch(DNS_LABEL, name):
         raise click.BadParameter(f"{name!r} is no namespace name: use a-z, 0-9 and '-'")
     return name
 

@@ -10,13 +10,14 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from controller.model.name_rules import OBJECT_NAME
 from controller.model.resources import CONFIG_MAPS, SECRETS, Resource
 
 CONFIG_MAP, SECRET = "configmap", "secret"
 MAX_IGNORED = 100
 RELOADER = "reloader.stakater.com/"
 
-_NAME = re.compile(r"[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?")
+_NAME = re.compile(OBJECT_NAME)
 _RESOURCES = {CONFIG_MAP: CONFIG_MAPS, SECRET: SECRETS}
 
 

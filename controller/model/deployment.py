@@ -130,6 +130,11 @@ class Deployment:
         return self.policy is not NO_POLICY and self.policy.source is None
 
     @property
+    def has_split_route(self) -> bool:
+        """By our finalizer, which says that a route must be put back."""
+        return names.TRAFFIC in self.metadata.finalizers
+
+    @property
     def max_pods(self) -> int:
         """The most pods that all ReplicaSets together may ask for."""
         surge = self.replicas if self.policy.blue_green else self.max_surge
@@ -197,6 +202,9 @@ class Deployment:
 
     def condition(self, type_: str) -> Json | None:
         return find_condition(self.status.get("conditions"), type_)
+
+    def reason_of(self, type_: str) -> str | None:
+        return (self.condition(type_) or {}).get("reason")
 
 
 def _resolve_limits(replicas: int, max_surge: int | str, max_unavailable: int | str) -> tuple[int, int]:

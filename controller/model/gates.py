@@ -10,14 +10,15 @@ import msgspec
 
 from controller.model import queries
 from controller.model.duration import parse_duration
+from controller.model.name_rules import DNS_LABEL, OBJECT_NAME
 
 MAX_GATES = 10
 IN_A_ROW = 3  # the measurements that decide a `threshold` gate
 FALSE_ALARMS = 0.05  # the share of good releases that all the `compare` gates of a policy may fail
 
 # Names go into messages, labels and URLs.
-Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?\Z")]
-ObjectName = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?\Z")]
+Name = Annotated[str, msgspec.Meta(pattern=rf"^{DNS_LABEL}\Z")]
+ObjectName = Annotated[str, msgspec.Meta(pattern=rf"^{OBJECT_NAME}\Z")]
 _Query = Annotated[str, msgspec.Meta(min_length=1, max_length=4096)]
 
 

@@ -2,7 +2,8 @@
 
 from controller.model import names
 from controller.model.conditions import AWAITING_MIGRATION
-from controller.model.deployment import Deployment
+from controller.model.deployment import Deployment, Key
+from controller.model.resources import NATIVE
 
 # These tell a second run what the first did. They are labels, because controllers copy a Deployment's
 # annotations to its ReplicaSets.
@@ -24,7 +25,7 @@ def role(deployment: Deployment) -> str | None:
 
 def standing_role(deployment: Deployment) -> str | None:
     """Its role, which a source that was resumed by hand keeps for as long as rollwright holds it back."""
-    held_back = (deployment.condition("ReplicaFailure") or {}).get("reason") == AWAITING_MIGRATION
+    held_back = deployment.reason_of("ReplicaFailure") == AWAITING_MIGRATION
     return SOURCE if held_back and deployment.metadata.labels.get(ROLE) == SOURCE else role(deployment)
 
 
@@ -42,3 +43,8 @@ def paused_by_user(deployment: Deployment) -> bool:
 
 def labels_for_role(new_role: str, deployment: Deployment) -> dict[str, str | None]:
     return {ROLE: new_role, COPY_OF: None, STAYS_PAUSED: "true" if paused_by_user(deployment) else None}
+
+
+def migrate_command(to: Key) -> str:
+    """The command that gives the pods to this Deployment."""
+    return f"rollwright migrate {to.name} -n {to.namespace}{' --to native' if to.resource == NATIVE else ''}"

@@ -107,6 +107,11 @@ class ReplicaSet:
         return _decode_selector(self.selector_text)
 
     @property
+    def pod_prefix(self) -> str:
+        """What the names of its pods begin with. The server cuts it at 58 characters."""
+        return f"{self.name}-"[:58]
+
+    @property
     def age_order(self) -> tuple[str, str]:
         return self.metadata.creation_timestamp or "", self.metadata.name
 

@@ -53,7 +53,7 @@ async def read_network(api: ApiClient, deployment: Deployment, declared: Traffic
     if settings.route:
         decode = partial(Route.decode, settings.route_kind)
         route = await find(decode, settings.route_kind, settings.route)
-        if settings.header or names.TRAFFIC in deployment.metadata.finalizers:
+        if settings.header or deployment.has_split_route:
             header_route = await find(decode, settings.route_kind, settings.preview_service)
     is_taken = header_route is not None and not _is_ours(deployment, header_route.metadata)
     return Network(
@@ -79,7 +79,7 @@ def _settings_in_force(
 ) -> Traffic:
     """The recorded Service and route stay in force until what we did to them is undone."""
     former = record.settings
-    if names.TRAFFIC not in deployment.metadata.finalizers and not any(map(former.revision_of, generated)):
+    if not deployment.has_split_route and not any(map(former.revision_of, generated)):
         former = former.without_route()
     if declared and declared.service == former.service and former.route_title in (None, declared.route_title):
         return declared

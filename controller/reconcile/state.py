@@ -133,8 +133,7 @@ class ClusterState:
         """Call it when policies can be read again, or their kind is gone. No policy need have changed."""
         for cache in self.deployments.values():
             for deployment in cache.everything():
-                failure = deployment.condition("ReplicaFailure") or {}
-                if failure.get("reason") == conditions.POLICIES_UNREADABLE:
+                if deployment.reason_of("ReplicaFailure") == conditions.POLICIES_UNREADABLE:
                     self._wake(deployment, Source.WATCH)
 
     def _wake_for_config(self, key: Key) -> None:

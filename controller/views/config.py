@@ -15,9 +15,7 @@ from controller.plan.identity.context import RolloutContext
 
 def is_not_tracked(deployment: Deployment) -> bool:
     """The controller has reported that it runs without --track-config."""
-    return (deployment.condition(conditions.CONFIG_WARNING) or {}).get(
-        "reason"
-    ) == conditions.CONFIG_NOT_TRACKED
+    return deployment.reason_of(conditions.CONFIG_WARNING) == conditions.CONFIG_NOT_TRACKED
 
 
 def tracks_config_maps(context: RolloutContext) -> bool:

@@ -14,6 +14,7 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound, Refused
 from controller.model.deployment import Deployment, Key
 from controller.model.migration import COPY, TWIN, has_moved_to, role
+from controller.model.name_rules import OBJECT_NAME
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Json, Resource, other_kind
 
@@ -29,7 +30,7 @@ KIND_SPELLINGS = {"deployment": NATIVE, "deployments": NATIVE} | {
     for suffix in ("", f".{kind.group}", f".{kind.version}.{kind.group}")
     if suffix or word == short
 }
-_VALID_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?")
+_VALID_NAME = re.compile(OBJECT_NAME)
 _MAX_SUGGESTIONS = 5
 
 

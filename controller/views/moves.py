@@ -12,8 +12,7 @@ from controller.kube.errors import Refused
 from controller.kube.retry import retrying
 from controller.model.deploy_tool import deploy_tool
 from controller.model.deployment import Deployment, Key
-from controller.model.migration import SOURCE, has_moved_to, role, standing_role
-from controller.model.resources import NATIVE
+from controller.model.migration import SOURCE, has_moved_to, migrate_command, role, standing_role
 from controller.views.lookup import LiveDeployment, Reference, decoded, namesake_key
 from controller.views.results import Move
 
@@ -99,7 +98,7 @@ def _finished(source: Deployment) -> Move:
         delete = f"kubectl delete {Reference.to(own)} -n {own.namespace}"
         end = f"{tool} prunes this one once the manifests have the new kind, or `{delete}` does"
     else:  # That also points the autoscalers at the new one, if the first run did not get so far.
-        end = f"`{_migrate(to)}` deletes this one"
+        end = f"`{migrate_command(to)}` deletes this one"
     message = f"its pods belong to {title}; {end}"
     return Move(to.resource.api_version, True, tool, title=str(title), message=message)
 
@@ -118,9 +117,7 @@ def _unconfirmed(deployment: Deployment) -> Move:
 def _unfinished(deployment: Deployment) -> Move:
     to = namesake_key(deployment.key) if role(deployment) == SOURCE else deployment.key
     title = Reference.to(to)
-    message = f"the move to {title} is unfinished; unless it is still running, run `{_migrate(to)}` again"
+    message = (
+        f"the move to {title} is unfinished; unless it is still running, run `{migrate_command(to)}` again"
+    )
     return Move(to.resource.api_version, False, None, title=str(title), message=message)
-
-
-def _migrate(to: Key) -> str:
-    return f"rollwright migrate {to.name} -n {to.namespace}{' --to native' if to.resource == NATIVE else ''}"

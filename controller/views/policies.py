@@ -52,7 +52,7 @@ def from_record(context: RolloutContext) -> Policies:
     elif context.baseline and release.policy and not _reported(deployment, conditions.POLICY_MISSING):
         at, reported = release.position, context.reported
         traffic = reported.traffic if reported else None
-        is_held = (deployment.condition("Progressing") or {}).get("reason") == conditions.HELD
+        is_held = deployment.reason_of("Progressing") == conditions.HELD
         policy = Policy(
             partition=context.baseline.size if is_held and not (at or release.steps_done) else None,
             steps=(at.step,) * min(max(at.of, at.index + 1), MAX_STEPS) if at else (),

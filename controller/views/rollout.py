@@ -110,7 +110,7 @@ class RolloutView:
             return State.DELETING
         if not deployment.observed or context.command:
             return State.PENDING
-        reason = (deployment.condition("Progressing") or {}).get("reason")
+        reason = deployment.reason_of("Progressing")
         counts = {deployment.status.get(n) or 0 for n in ("replicas", "updatedReplicas", "availableReplicas")}
         if self._progress.complete and counts == {deployment.replicas}:
             return State.COMPLETE
@@ -245,7 +245,7 @@ class RolloutView:
     def _is_degraded(self, found: tuple[Cause, ...]) -> bool:
         context = self._context
         # The built-in controller marks no revision as stable, so there only its condition tells.
-        reason = (self.deployment.condition("Progressing") or {}).get("reason")
+        reason = self.deployment.reason_of("Progressing")
         has_finished = reason == conditions.FINISHED if context.served_by_builtin else is_finished(context)
         if self.move or self.state not in (State.PROGRESSING, State.PAUSED) or not has_finished:
             return False

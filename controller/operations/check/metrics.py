@@ -26,7 +26,6 @@ from controller.views.results import Requests
 
 MINUTES = 3  # of samples; enough for three scrapes at Prometheus's default interval
 _FIRST_SCRAPE = 90.0  # seconds in which Prometheus may not yet have found a new pod
-_POD_PREFIX = 58  # characters of a ReplicaSet's name that its pods keep
 _JITTER = 1.05  # of the time between two scrapes
 
 
@@ -172,7 +171,7 @@ class _Trial:
             )
 
     def _judge_pods(self, total: Sequence[Series], answer: QueryCheck) -> None:
-        prefix = f"{self._subject.rs.name}-"[:_POD_PREFIX]  # A pod that has gone still has samples.
+        prefix = self._subject.rs.pod_prefix  # A pod that has gone still has samples.
         unnamed = sum(not any(value.startswith(prefix) for value in each.metric.values()) for each in total)
         missing = self._result.ready_pods - (answer.pods or 0)
         if unnamed and "service" in self._gate.variables:

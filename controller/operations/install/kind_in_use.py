@@ -27,20 +27,20 @@ async def check_kinds_unused(api: ApiClient) -> None:
     failures = []
     if in_use:
         failures.append(
-            f"removing the custom kind would delete the pods of {listed(in_use)}; "
+            f"removing the custom kind would delete the pods of {names_of(in_use)}; "
             "first run `rollwright migrate -A --to native`, or pass --keep-crds"
         )
     if moved:
         # Helm cannot upgrade a release once a kind in it is gone, and the others would fail to apply it.
         delete = f"kubectl delete {CUSTOM} {moved[0]['name']} -n {moved[0]['namespace']}"
         failures.append(
-            f"the pods of {listed(moved)} have moved to apps/v1, but {' or '.join(sorted(tools))} has not "
+            f"the pods of {names_of(moved)} have moved to apps/v1, but {' or '.join(sorted(tools))} has not "
             "pruned the old Deployment; deploy the manifests as apps/v1 (in Helm, upgrade without the "
             f"post-renderer), and then delete each that is left, as in `{delete}`"
         )
     if policies := [body["metadata"] for body in await list_all(api, POLICIES)]:
         failures.append(
-            f"removing the kind {POLICIES.kind} would delete {listed(policies)}; "
+            f"removing the kind {POLICIES.kind} would delete {names_of(policies)}; "
             f"first run `kubectl delete {POLICIES} -A --all`, or pass --keep-crds"
         )
     if failures:
@@ -54,6 +54,6 @@ async def list_all(api: ApiClient, kind: Resource, labels: str | None = None) ->
         return []
 
 
-def listed(found: list[Json]) -> str:
+def names_of(found: list[Json]) -> str:
     named = ", ".join(f"{each['namespace']}/{each['name']}" for each in found[:_MAX_NAMED])
     return f"{named} and {len(found) - _MAX_NAMED} more" if len(found) > _MAX_NAMED else named

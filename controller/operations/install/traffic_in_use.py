@@ -9,7 +9,7 @@ from controller.model import names
 from controller.model.deployment import Deployment
 from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
 from controller.operations.end_traffic import END_TRAFFIC
-from controller.operations.install.kind_in_use import list_all, listed
+from controller.operations.install.kind_in_use import list_all, names_of
 from controller.operations.install.objects import Choices
 from controller.operations.install.rights import ROUTES, SERVICES
 from controller.plan.identity.policy import with_policy_in_force
@@ -62,7 +62,7 @@ async def _check(
     if in_use:
         what, way_out = ("routes", _NO_ROUTE) if only_routes else ("Services or routes", END_TRAFFIC)
         raise Failure(
-            f"after `{command}`, nothing would keep the {what} of {listed(in_use)}, and the next rollout "
+            f"after `{command}`, nothing would keep the {what} of {names_of(in_use)}, and the next rollout "
             f"would break them; first {way_out}"
         )
 

@@ -62,7 +62,7 @@ def check_state(migration: Migration) -> None:
 def _check_traffic(migration: Migration) -> None:
     """Generated Services belong to the source, so nothing would move them to the target's next revision."""
     has_services = any(names.TRAFFIC in rs.metadata.labels for rs in migration.unmoved)
-    if has_services or names.TRAFFIC in migration.source.deployment.metadata.finalizers:
+    if has_services or migration.source.deployment.has_split_route:
         raise Failure(
             f"the Services or the route that rollwright keeps for it would break; first {END_TRAFFIC}"
         )

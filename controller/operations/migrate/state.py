@@ -11,9 +11,9 @@ from controller.kube.errors import NotFound, Refused
 from controller.kube.retry import retrying
 from controller.model.deploy_tool import deploy_tool
 from controller.model.deployment import Deployment, Key
-from controller.model.migration import COPY, TWIN, role
+from controller.model.migration import COPY, TWIN, migrate_command, role
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import NATIVE, Json, Resource, other_kind
+from controller.model.resources import Json, Resource, other_kind
 from controller.model.writes import Create
 from controller.plan.identity import creation
 from controller.plan.identity.context import RolloutContext
@@ -82,8 +82,7 @@ class Migration:
 
     @property
     def undo_command(self) -> str:
-        _, namespace, name = self.source.deployment.key
-        return f"rollwright migrate {name} -n {namespace}{'' if self.to == NATIVE else ' --to native'}"
+        return migrate_command(self.source.deployment.key)
 
     def trial_replica_set(self, target: Deployment) -> Create:
         """A dry run of the ReplicaSet that the target's controller would create."""

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from controller.errors import Failure
-from controller.model import conditions
 from controller.model.config_policy import is_secret, reloader_annotations, reloader_patterns
 from controller.model.config_template import stamp_of, with_stamp, without_stamp
 from controller.model.deployment import Deployment
@@ -13,6 +12,7 @@ from controller.model.resources import CUSTOM
 from controller.operations.migrate.checks import Review
 from controller.operations.migrate.state import Migration
 from controller.plan.identity.config import tracked_objects
+from controller.views.config import is_not_tracked
 
 
 def as_served_by(deployment: Deployment, serving: ReplicaSet) -> Deployment:
@@ -53,8 +53,7 @@ def review_reloader(source: Deployment, review: Review) -> None:
 
 def check_reloader_is_replaced(target: Deployment) -> None:
     """Only its controller knows whether it has the flag, and says so in the status of the paused copy."""
-    warning = target.condition(conditions.CONFIG_WARNING) or {}
-    if warning.get("reason") == conditions.CONFIG_NOT_TRACKED and (objects := _by_reloader(target)):
+    if is_not_tracked(target) and (objects := _by_reloader(target)):
         raise Failure(
             f"Reloader would stop restarting it for {', '.join(objects)}; start the controller with "
             "--track-config, or pass --force to move it all the same"

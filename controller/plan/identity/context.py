@@ -9,7 +9,7 @@ from controller.model.actions import Obstacle
 from controller.model.builtin import last_builtin_write
 from controller.model.network import Network
 from controller.model.policy import Policy
-from controller.model.release import Release, Result
+from controller.model.release import Release, Result, Verb
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import config, matching, new_release, policy, position, routing
 from controller.plan.identity.release import find_release, is_same_release
@@ -127,6 +127,10 @@ class RolloutContext:
         """The Deployment's copy, if it is of this release."""
         copy = self.stored.on_deployment
         return copy if copy and is_same_release(copy, self.release) else None
+
+    @property
+    def abort_is_waiting(self) -> bool:
+        return self.command is not None and self.command.verb is Verb.ABORT
 
     @property
     def stopped(self) -> bool:

@@ -6,7 +6,7 @@ from controller.model import names
 from controller.model.actions import Action, Event, Obstacle, Proposals, ReadLive, Reason, Severity
 from controller.model.conditions import AWAITING_MIGRATION
 from controller.model.deployment import Deployment
-from controller.model.migration import ROLE, SOURCE
+from controller.model.migration import ROLE, SOURCE, migrate_command
 from controller.model.replica_set import ReplicaSet
 from controller.model.resources import Json
 from controller.plan.identity import matching
@@ -70,13 +70,12 @@ def _held_by_namesake(deployment: Deployment, rs: ReplicaSet) -> Obstacle:
     if held_by == deployment.resource.api_version:
         message = f"waiting for ReplicaSet {rs.name}, which an earlier Deployment of this name still controls"
         return Obstacle("PreviousOwner", message, Severity.PASSING)
-    direction = " --to native" if deployment.template_is_validated else ""
     way = "to move its pods here without a restart, run"
     if deployment.metadata.labels.get(ROLE) == SOURCE:
         way = "this one has moved there, so delete it or let it be pruned; to move the pods back, run"
     message = (
         f"ReplicaSet {rs.name} belongs to the {held_by} Deployment of the same name; {way}: "
-        f"rollwright migrate {deployment.name} -n {deployment.metadata.namespace}{direction}"
+        f"{migrate_command(deployment.key)}"
     )
     # A paused Deployment is what a migration leaves behind, so nobody needs to act.
     return Obstacle(AWAITING_MIGRATION, message, Severity.ROUTINE if deployment.paused else Severity.BLOCKING)

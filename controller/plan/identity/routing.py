@@ -16,14 +16,11 @@ from controller.model.traffic import HASH, Traffic, pods_for
 from hashing import HASH_LABEL
 
 PINNED = "no request goes to all pods"
-_LONGEST_POD_PREFIX = 58
 
 
 def is_in_use(deployment: Deployment, owned: Sequence[ReplicaSet]) -> bool:
     """Whether there may be Services or a route to look after, even if the policy no longer says so."""
-    return names.TRAFFIC in deployment.metadata.finalizers or any(
-        names.TRAFFIC in rs.metadata.labels for rs in owned
-    )
+    return deployment.has_split_route or any(names.TRAFFIC in rs.metadata.labels for rs in owned)
 
 
 def revision_of(rs: ReplicaSet) -> str | None:
@@ -59,7 +56,7 @@ class Routing:
         self.blue_green = bool(policy.blue_green) if same and not policy.problem else self.record.blue_green
 
         # Another Deployment may name the same route. A split belongs to the one that has the Services.
-        self.owns_services = bool(network.generated) or names.TRAFFIC in deployment.metadata.finalizers
+        self.owns_services = bool(network.generated) or deployment.has_split_route
         self.backends = Backends(network.route, self.settings) if network.route else None
         self._by_rule = list(self.backends.shares.values()) if self.backends else []
         self.is_split = bool(self.owns_services and self.backends and self.backends.are_split)
@@ -163,7 +160,7 @@ class Routing:
         return None
 
     def _has_other_pods(self, service: str, rs: ReplicaSet) -> bool:
-        others = tuple({_pod_prefix(each) for each in self._owned} - {_pod_prefix(rs)})
+        others = tuple({each.pod_prefix for each in self._owned} - {rs.pod_prefix})
         return any(pod.startswith(others) for pod in self.network.ready_pods.get(service, ()))
 
     def _find_facts(self) -> Iterator[str]:
@@ -194,7 +191,3 @@ def _ready_fact(hash_: str) -> str:
 
 def _unrouted_fact(hash_: str) -> str:
     return f"{hash_} is not in the route"
-
-
-def _pod_prefix(rs: ReplicaSet) -> str:
-    return f"{rs.name}-"[:_LONGEST_POD_PREFIX]

@@ -35,7 +35,7 @@ def is_fully_out(context: RolloutContext) -> bool:
 
 def is_stopped(context: RolloutContext) -> bool:
     """It is stopped, or will be once a controller carries out the command."""
-    return context.stopped or bool(context.command and context.command.verb is Verb.ABORT)
+    return context.stopped or context.abort_is_waiting
 
 
 def how_it_stopped(context: RolloutContext) -> str:

@@ -1,7 +1,6 @@
 """When a decision needs the pods. They are not watched or cached, so each pass that needs them lists them."""
 
 from controller.model.actions import Proposals, ReadPods
-from controller.model.release import Verb
 from controller.plan.identity.context import RolloutContext
 from controller.plan.policy import fail_fast, stable_pods
 from controller.plan.policy.decision import Decision
@@ -13,7 +12,7 @@ _OFTEN, _SELDOM = 3.0, 15.0
 
 def read_if_needed(context: RolloutContext, decision: Decision) -> Proposals:
     answers, current = context.answers, context.current
-    ends = decision.progress.failure or (context.command and context.command.verb is Verb.ABORT)
+    ends = decision.progress.failure or context.abort_is_waiting
     needs_a_cause = ends and current and current.available < current.size and not context.stopped
     if answers.pods is None and not answers.pods_obstacle:
         if needs_a_cause or lost_a_pod_while_held(context) or interval(context, decision):

@@ -22,7 +22,7 @@ from controller.model.conditions import (
 )
 from controller.model.deployment import Deployment
 from controller.model.meta import parse_time
-from controller.model.release import Best, Outcome, Verb
+from controller.model.release import Best, Outcome
 from controller.model.resources import Json
 from controller.model.timestamp import Timestamp
 from controller.plan.identity.context import RolloutContext
@@ -111,7 +111,7 @@ def _failed(
 
 def lost_a_pod_while_held(context: RolloutContext) -> bool:
     current, best = context.current, context.reported and context.reported.best
-    was_held = (context.deployment.condition("Progressing") or {}).get("reason") == HELD
+    was_held = context.deployment.reason_of("Progressing") == HELD
     return bool(was_held and current and best and current.available < current.size <= best.available)
 
 
@@ -130,7 +130,7 @@ def _is_complete(context: RolloutContext, intent: Intent) -> bool:
     if intent.stable is None:
         return True
     steps_left = (intent.step or context.deployment.policy.problem) and context.deployment.replicas
-    return not steps_left and not (context.command and context.command.verb is Verb.ABORT)
+    return not steps_left and not context.abort_is_waiting
 
 
 def _is_only_scaling(context: RolloutContext) -> bool:
@@ -141,7 +141,7 @@ def _is_only_scaling(context: RolloutContext) -> bool:
 
 def _policy_was_mended(deployment: Deployment, intent: Intent) -> bool:
     """Time lost to a mistake in the policy, or to its Service or route, is not held against the template."""
-    reason = (deployment.condition("ReplicaFailure") or {}).get("reason")
+    reason = deployment.reason_of("ReplicaFailure")
     if reason in TRAFFIC_PROBLEMS:
         return intent.obstacle is None and intent.traffic.record is not None
     return reason in POLICY_PROBLEMS and not deployment.policy.problem

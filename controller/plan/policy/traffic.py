@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from controller.model import names
 from controller.model.actions import Obstacle, Severity
 from controller.model.backends import ALL_PODS, Shares
 from controller.model.network import TrafficRecord
@@ -91,7 +90,7 @@ def _as_recorded(context: RolloutContext, *, is_known: bool) -> TrafficIntent:
 def _next_record(context: RolloutContext, routing: Routing, intent: Intent, splits: bool) -> TrafficRecord:
     former, now = routing.record, Timestamp(context.now)
     # The finalizer is gone if the route was put back for a deletion.
-    was_split = former.split and names.TRAFFIC in context.deployment.metadata.finalizers
+    was_split = former.split and context.deployment.has_split_route
     was_reset = splits and was_split and not routing.is_split and routing.backends is not None
     return TrafficRecord(
         settings=routing.settings,

@@ -49,7 +49,7 @@ def notices(
     found = list(_of_predecessor(context))
     reported, progress = context.reported, decision.progress
     # The stored reason says nothing about a release that began after it.
-    before = None if is_new else (deployment.condition("Progressing") or {}).get("reason")
+    before = None if is_new else deployment.reason_of("Progressing")
 
     if release.begun and not context.stopped and (is_new or (reported and not reported.begun)):
         found.append(_started(context))

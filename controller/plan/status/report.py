@@ -133,7 +133,7 @@ def _events(context: RolloutContext, conditions: list[Json], obstacle: Obstacle 
     is_another_release = not is_same_release(reported, release)
     if is_another_release or not deployment.status.get("observedGeneration"):
         events += [Event("RolloutPolicyWarning", text, warning=True) for text in likely_mistakes(deployment)]
-    known = None if is_another_release else (deployment.condition("ReplicaFailure") or {}).get("reason")
+    known = None if is_another_release else deployment.reason_of("ReplicaFailure")
     if obstacle and obstacle.severity > Severity.ROUTINE and obstacle.reason != known:
         events.append(Event(obstacle.reason, obstacle.message, warning=True))
     if (warning := find_condition(conditions, POLICY_WARNING)) and not deployment.condition(POLICY_WARNING):

@@ -17,7 +17,7 @@ def read_if_needed(context: RolloutContext) -> Proposals:
     is_outdated = deployment.policy.traffic and network == Network()  # The policy changed after the read.
     if (context.has_traffic and network is None) or is_outdated:
         yield ReadNetwork(deployment.policy.traffic)
-    elif recorded and network == Network() and names.TRAFFIC in deployment.metadata.finalizers:
+    elif recorded and network == Network() and deployment.has_split_route:
         # The policy and the stable Service are gone, so only the status still names the route.
         yield ReadNetwork(recorded)
 
@@ -50,7 +50,7 @@ def steer(context: RolloutContext, traffic: TrafficIntent) -> Proposals:
 
 def leave(context: RolloutContext) -> Proposals:
     """The Deployment is being deleted, and its Services with it. So the route is put back at once."""
-    if names.TRAFFIC not in context.deployment.metadata.finalizers:
+    if not context.deployment.has_split_route:
         return
     yield from read_if_needed(context)
     network, routing = context.answers.network, context.routing
@@ -72,7 +72,7 @@ def _put_back_at_once(context: RolloutContext, routing: Routing | None) -> Propo
 def _steer_route(context: RolloutContext, routing: Routing, traffic: TrafficIntent) -> Proposals:
     if traffic.revisions:
         yield _set_finalizer(context, wanted=True)
-        if not routing.is_split and names.TRAFFIC not in context.deployment.metadata.finalizers:
+        if not routing.is_split and not context.deployment.has_split_route:
             return
         yield services.for_revisions(context, routing, traffic)
     yield routes.split(routing, traffic.shares)
