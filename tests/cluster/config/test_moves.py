@@ -39,6 +39,13 @@ def test_reloaders_annotations_go_on_working_after_a_move(web, side_by_side):
     assert config.copies() == []
 
 
+def test_they_are_refused_if_the_controller_tracks_no_configuration(web, own_controllers):
+    own_controllers.start()
+    web.create(annotations={"secret.reloader.stakater.com/reload": "tls"}).wait_complete()
+    assert "Reloader would stop restarting it for secret/tls; start the controller with" in web.refusal()
+    assert "--track-secrets" in web.migrate(CUSTOM, "--force")
+
+
 def test_pinned_pods_are_not_left_to_the_builtin_and_the_advice_works(web, side_by_side, cli):
     config = configured(web, CUSTOM)
     pods = config.deploy(rollout={"config": {"configMaps": "pin"}}).wait_complete().pod_uids()

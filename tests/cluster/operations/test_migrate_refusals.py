@@ -159,11 +159,6 @@ class TestWithRollwrightOnBothSides:
             )
             assert "note: VerticalPodAutoscaler sizer" in web.migrate(CUSTOM, "--force")
 
-    def test_reloaders_annotations_are_refused_if_the_controller_tracks_no_configuration(self, web):
-        web.create(annotations={"secret.reloader.stakater.com/reload": "tls"}).wait_complete()
-        assert "Reloader would stop restarting it for secret/tls; start the controller with" in web.refusal()
-        assert "--track-secrets" in web.migrate(CUSTOM, "--force")
-
     def test_admission_that_the_builtin_cannot_live_with_is_refused_only_for_the_builtin(self, web, webhook):
         webhook.mutate(inject)
         web.create(CUSTOM).wait_complete().roll("v2")
