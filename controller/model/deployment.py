@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from controller.model import names
+from controller.model.config_policy import is_secret
 from controller.model.config_template import Effective
 from controller.model.meta import LARGEST_INT32, Metadata, find_condition, whole_number
 from controller.model.nesting import decoder
@@ -123,6 +124,17 @@ class Deployment:
     @property
     def declared(self) -> Template:
         return self.effective.declared if self.effective else self.template
+
+    @property
+    def base(self) -> Template:
+        """The declared template, with no stamp of configuration."""
+        return self.effective.base if self.effective else self.template
+
+    @property
+    def config_maps(self) -> dict[str, str]:
+        """The digest of each ConfigMap that is part of the effective template."""
+        entries = self.effective.entries if self.effective else {}
+        return {name: entry.digest for name, entry in entries.items() if not is_secret(name)}
 
     @property
     def has_own_policy(self) -> bool:

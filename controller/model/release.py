@@ -91,7 +91,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     attempt: Count  # counts all releases of the Deployment, so the highest is the latest
     started: Timestamp | None = None
     retries: Count = 0
-    unstamped: str | None = None  # the digest without its restart stamp, if the template has one
+    unstamped: str | None = None  # the digest without any stamp or copy, if the template has one
     policy: str | None = None  # the RolloutPolicy that it runs under
     commands: tuple[GivenCommand, ...] = ()  # the last few
     steps_done: Count = 0
@@ -107,6 +107,7 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     gates: tuple[GateStatus, ...] = ()
     announced_hold: str | None = None  # the last that `notify` has told of, such as "step 2"
     traffic: TrafficStatus | None = None
+    config_maps: tuple[tuple[str, str], ...] = ()  # with their digests, since a stop outlasts its ReplicaSet
 
     @property
     def result(self) -> Result | None:
@@ -150,7 +151,14 @@ class Release(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
 
     def without_counts(self) -> "Release":
         return replace(
-            self, best=None, full_since=None, stable_stuck=False, gates=(), announced_hold=None, traffic=None
+            self,
+            best=None,
+            full_since=None,
+            stable_stuck=False,
+            gates=(),
+            announced_hold=None,
+            traffic=None,
+            config_maps=(),
         )
 
     def at_step_of(self, other: "Release | None") -> "Release":

@@ -25,14 +25,14 @@ def prepare(context: RolloutContext) -> Proposals:
     }:
         yield read
     if config.change and config.tracked:
-        change = config.change
-        if change.may_wait and not config.missing and change.template.digest not in answers.turns:
-            yield AwaitTurn(change.template.digest, change.objects)
-        if not answers.turns.get(change.template.digest):
+        change, may_create = config.change, not (config.missing or context.deployment.paused)
+        if change.may_wait and may_create and change.turn not in answers.turns:
+            yield AwaitTurn(change.turn, change.objects)
+        if not answers.turns.get(change.turn):
             # An image and its configuration may arrive together, and either watch may be behind.
             if not answers.config_is_live:
                 yield ReadLive() if answers.adoptable is None else ReadConfig(read.objects, live=True)
-            if not config.missing:
+            if may_create:
                 yield from copies.provide(context, change.entries)
 
 
@@ -54,12 +54,16 @@ def what_is_missing(context: RolloutContext) -> Obstacle | None:
             "optional, or list it under `ignore` in the policy's `config`",
         )
     in_use = (config_record.read(context.deployment, rs) for rs in (context.current, context.stable) if rs)
-    needed = [config.change.entries] if config.change and not turn_at(context) else []
+    needed = (
+        [config.change.entries]
+        if config.change and not (turn_at(context) or context.deployment.paused)
+        else []
+    )
     for entries in (*needed, *in_use) if found.copies is not None else ():
         for name, entry in entries.items():
             if entry.copy and not has_copy(found, name, entry):
                 message = (
-                    f"ConfigMap {entry.copy}, a copy of {name}, does not exist, and new pods need it; "
+                    f"ConfigMap {entry.copy}, a copy of {name}, is gone, and new pods need it; "
                     f"restore it, or change {name} to start a release with a new copy"
                 )
                 return Obstacle(conditions.CONFIG_MISSING, message, Severity.PASSING)
@@ -73,4 +77,4 @@ def unreadable(name: str, words: str) -> str:
 
 def turn_at(context: RolloutContext) -> float | None:
     change = context.config and context.config.change
-    return (context.answers.turns.get(change.template.digest) or None) if change else None
+    return (context.answers.turns.get(change.turn) or None) if change else None

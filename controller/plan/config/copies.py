@@ -57,7 +57,7 @@ def keep(context: RolloutContext) -> Proposals:
         if each.name in needed or not each.metadata.owner_references
     ]
     unused = [each for each in found.copies if each.name not in needed and _is_owner(deployment, each)]
-    if not unused or config.change:
+    if not unused:
         return
     if context.answers.pods is None and not context.answers.pods_obstacle:
         yield ReadPods()
@@ -70,9 +70,10 @@ def keep(context: RolloutContext) -> Proposals:
 
 def _needed(context: RolloutContext, copies: list[Copy]) -> set[str]:
     """By any ReplicaSet that is or may become ours, or by the Deployment itself."""
-    assert context.config
-    deployment, replica_sets = context.deployment, context.snapshot.candidates
-    records = (context.config.entries, *(config_record.read(deployment, rs) for rs in replica_sets))
+    config, deployment, replica_sets = context.config, context.deployment, context.snapshot.candidates
+    assert config
+    coming = config.change.entries if config.change else {}
+    records = (config.entries, coming, *(config_record.read(deployment, rs) for rs in replica_sets))
     contents = {(name, entry.digest) for record in records for name, entry in record.items()}
     templates = (deployment.declared, *(rs.template for rs in replica_sets))
     named = {name for template in templates for name in used_objects(template)}

@@ -50,6 +50,12 @@ class Change:
     objects: tuple[str, ...] = ()  # those that have changed, if nothing else has
     may_wait: bool = True  # False for a first rollout, an undo, and a return to pods that run
 
+    @property
+    def turn(self) -> str:
+        """What it waits under. A copy may get another name meanwhile, and that is no further change."""
+        digests = {name: Entry(entry.digest) for name, entry in self.entries.items()}
+        return with_stamp(without_stamp(self.template), digests).digest
+
 
 @dataclass(frozen=True, slots=True)
 class Configuration:
@@ -158,9 +164,9 @@ class _Resolver:
         answers = self._snapshot.answers
         if not (self._tracked and self._snapshot.tracks_config):
             return True
-        if is_running:
+        if is_running or self._deployment.paused:  # No ReplicaSet is made, so there is nothing to wait for.
             return answers.config_is_live
-        has_settled = not change.may_wait or answers.turns.get(change.template.digest) == 0
+        has_settled = not change.may_wait or answers.turns.get(change.turn) == 0
         pinned = {name: entry for name, entry in change.entries.items() if entry.copy}
         has_copies = all(has_copy(self._found, name, entry) for name, entry in pinned.items())
         return has_settled and answers.config_is_live and has_copies and not self._missing
@@ -211,7 +217,9 @@ class _Resolver:
 
     def _of_latest_release(self) -> ReplicaSet | None:
         """Its ReplicaSet, if that release is of the declared template."""
-        releases = [*self._copies.on_replica_sets.values(), *filter(None, [self._copies.on_deployment])]
+        releases, reported = [*self._copies.on_replica_sets.values()], self._copies.on_deployment
+        if reported and reported.begun:  # Until then, its configuration may be a guess.
+            releases.append(reported)
         last = max((each.attempt for each in releases), default=0)
         templates = {each.template for each in releases if each.attempt == last}
         for rs in self._by_attempt:

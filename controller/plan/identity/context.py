@@ -50,6 +50,10 @@ class RolloutContext:
         self.rolled_out = self._is_rolled_out()
         self.stored = release_codec.read(deployment, self.owned, current)
         self.release = find_release(deployment, current, self.stored, self.answers.began or now)
+        # A stopped release may still be the declared one, so it goes on until the configuration is known.
+        self.kept_stop = new_release.stop_of_template(deployment, self.stored) if self.awaits_config else None
+        if self.kept_stop:
+            self.release = self.kept_stop.without_counts()
 
         stable = self.stable = find_stable(deployment, self.owned, current, self.release)
         is_declared = stable is None or stable is current or matching.stands_for(deployment, stable)

@@ -1,13 +1,12 @@
 """How a release begins: at the first step, past the steps, or stopped like the one before it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from controller.model import config_record, release_codec
-from controller.model.config_policy import is_secret
-from controller.model.config_template import stamp_of, with_stamp
+from controller.model.config_template import without_stamp
 from controller.model.deployment import Deployment
 from controller.model.release import Command, Release, Request, Verb
 from controller.model.release_codec import Copies
@@ -45,22 +44,34 @@ def with_request(deployment: Deployment, release: Release) -> Release:
     return release.after(request.command, request.by, release.started or 0)
 
 
+def stop_of_template(deployment: Deployment, copies: Copies) -> Release | None:
+    """The Deployment's copy, if it is stopped and of the declared template, with whatever configuration."""
+    copy = copies.on_deployment
+    return copy if copy and copy.stopped and _has_the_same_template(deployment, copy) else None
+
+
 def is_declared_but_for_a_stamp(deployment: Deployment, rs: ReplicaSet, copies: Copies) -> bool:
     """Whether it has the declared template and the same ConfigMaps, if restart stamps are left out."""
-    template, release = deployment.template, copies.on_replica_sets.get(rs)
-    if effective := deployment.effective:
-        # Pinned or not, the data decides. If that is not known, assume what keeps the steps and the stop.
-        record, is_stopped = config_record.read(deployment, rs), bool(release and release.stopped)
-        for name, entry in effective.entries.items():
-            if not (
-                is_secret(name) or (record[name].digest == entry.digest if name in record else is_stopped)
-            ):
-                return False
-        template = with_stamp(effective.base, stamp_of(rs.template))
-    declared = template.unstamped_digest
-    if release and declared == (release.unstamped or release.template):
+    release = copies.on_replica_sets.get(rs)
+    digests = {name: entry.digest for name, entry in config_record.read(deployment, rs).items()}
+    if not _has_the_same_data(deployment, digests, release):
+        return False
+    if release and _has_the_same_template(deployment, release):
         return True
-    return declared == rs.template.unstamped_digest and rs.first_seen in (None, rs.template.digest)
+    is_unedited = rs.first_seen in (None, rs.template.digest)
+    return is_unedited and deployment.base.unstamped_digest == without_stamp(rs.template).unstamped_digest
+
+
+def _has_the_same_template(deployment: Deployment, release: Release) -> bool:
+    return deployment.base.unstamped_digest == (release.unstamped or release.template)
+
+
+def _has_the_same_data(deployment: Deployment, digests: Mapping[str, str], release: Release | None) -> bool:
+    """Pinned or not, the data decides. If that is not known, assume what keeps the steps and the stop."""
+    return all(
+        digests[name] == digest if name in digests else release and release.stopped
+        for name, digest in deployment.config_maps.items()
+    )
 
 
 def _request_for(deployment: Deployment, release: Release) -> Request | None:
@@ -89,9 +100,11 @@ def _before_the_restart(
     }
     aborts = {template: _waiting_abort(replica_sets) for template, replica_sets in its.items()}
     for copy in latest:
-        # A release that was not pinned, and whose ReplicaSet is gone, has left no word of its data.
-        templates = [deployment.template, *[deployment.declared] * (copy.stopped and not its[copy.template])]
-        is_the_same = any(each.unstamped_digest == (copy.unstamped or copy.template) for each in templates)
+        is_the_same = _has_the_same_template(deployment, copy)
+        if deployment.config_maps:  # While it has a ReplicaSet, that knows its data.
+            is_the_same &= not its[copy.template] and _has_the_same_data(
+                deployment, dict(copy.config_maps), copy
+            )
         if is_the_same or is_declared[copy.template]:
             if stable and copy.template == (stable.made_for or stable.template.digest):
                 return None

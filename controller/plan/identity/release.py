@@ -30,7 +30,7 @@ def find_release(deployment: Deployment, current: ReplicaSet | None, copies: Cop
     started = next((copy.started for copy in of_latest if copy.started is not None), Timestamp(now))
     # The step counts only on the ReplicaSet whose pods went through it.
     release = release.at_step_of(on_current if on_current and on_current.attempt == release.attempt else None)
-    unstamped = digest if (digest := deployment.template.unstamped_digest) != declared else None
+    unstamped = digest if (digest := deployment.base.unstamped_digest) != declared else None
     policy = next((copy.policy for copy in of_latest if copy.policy), None)
     return replace(
         release.without_counts(), template=declared, unstamped=unstamped, started=started, policy=policy

@@ -52,10 +52,9 @@ def report(context: RolloutContext, decision: Decision, obstacles: Sequence[Obst
         announced_hold=announced_hold(context, decision),
         gates=intent.gates.statuses,
         traffic=intent.traffic.status,
+        config_maps=tuple(sorted(deployment.config_maps.items())),
     )
-    # Keep the record of a stopped release until the configuration is known. It may still be declared.
-    may_be_stopped = context.awaits_config and (stored := context.stored.on_deployment) and stored.stopped
-    if not (deployment.metadata.deleting or may_be_stopped):
+    if not (deployment.metadata.deleting or context.kept_stop):
         release_codec.write_deployment(patch, deployment, release, columns(context, decision))
     events = (*gate_events(context, intent), *_events(context, conditions, obstacle))
     to_send = notices(context, decision, release, obstacle) if patch.changes else ()
@@ -109,8 +108,8 @@ def _status_patch(context: RolloutContext, counts: Json, conditions: list[Json])
 
 
 def _has_news(reported: Release | None, release: Release) -> bool:
-    """Whether the Deployment's copy lacks what must not wait: the outcome, probation, gates or weights."""
-    news = attrgetter("result", "full_since", "gates", "traffic")
+    """Whether the Deployment's copy lacks what must not wait: outcome, probation, gates, weights or data."""
+    news = attrgetter("result", "full_since", "gates", "traffic", "config_maps")
     return reported is not None and news(reported) != news(release)
 
 

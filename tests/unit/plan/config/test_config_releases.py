@@ -171,6 +171,12 @@ def test_a_change_waits_during_a_pause():
     assert running(web.update(paused=False).settle()) == {"b": 4}
 
 
+def test_a_paused_template_gets_no_copy_and_a_new_leader_writes_nothing():
+    web = change(configured().update(paused=True).update("v2"), mode="b")
+    web.config.wait = 2
+    assert (web.reconcile().actions, len(web.config.copies)) == ([], 1)
+
+
 def test_under_recreate_a_new_leader_does_not_start_the_old_pods_again():
     web = configured(spec={"strategy": RECREATE})
     web.config.put("configmap/app", mode="b")
@@ -220,6 +226,27 @@ def test_pinning_lifts_no_abort_from_before_the_opt_in(disturb):
     web = opt_in(steer(configured(None, steps=CANARY).roll("v2"), Verb.ABORT))
     disturb(web)
     assert (pods(web), web.condition("Progressing")) == ({"v1": 4}, FAILED)
+
+
+@table("config", {"another mode": RESTART, "no Secrets": {"configMaps": "pin"}})
+def test_another_policy_lifts_no_abort_whose_replica_set_is_deleted(config):
+    web = steer(configured(steps=CANARY).roll("v2"), Verb.ABORT)
+    web.update(rollout={"config": config, "steps": CANARY}).settle()
+    assert (pods(web.delete("v2").settle()), web.condition("Progressing")) == ({"v1": 4}, FAILED)
+
+
+def test_a_stop_that_waits_for_a_missing_object_is_at_rest():
+    web = aborted().delete("v1#2")
+    del web.config.secrets["db"]
+    assert web.settle().condition("Progressing") == FAILED
+    web.now += 60
+    assert web.reconcile().actions == []
+
+
+def test_a_new_image_after_an_abort_does_not_read_as_failed_while_it_settles():
+    web = aborted()
+    web.config.wait = 2
+    assert web.update("v2").settle().condition("Progressing") != FAILED
 
 
 def test_other_data_after_an_abort_is_another_release():
