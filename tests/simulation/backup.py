@@ -10,7 +10,7 @@ class Backup:
         self._world = world
         self._stored = world.server.back_up()
         oracles = world.oracles
-        parts = world.workloads, oracles, oracles.stops, oracles.freshness, oracles.gating
+        parts = world.workloads, oracles, oracles.stops, oracles.freshness, oracles.gating, oracles.config
         self._parts = [
             (part, deepcopy({key: getattr(part, key) for key in part.BACKED_UP})) for part in parts
         ]
@@ -22,6 +22,7 @@ class Backup:
         for part, fields in self._parts:
             vars(part).update(deepcopy(fields))
         world.workloads.start_again()
+        world.oracles.config.note_sources()
         if world.setup.routed:
             world.gateway.start_again()
             world.oracles.requests.restored()

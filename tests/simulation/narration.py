@@ -52,7 +52,7 @@ def _fields(value, path=()):
 def _label(path):
     if path[:2] == ("metadata", "labels"):
         return f"label:{path[-1]}"
-    return ".".join(path[-2:] if path[1] in ("conditions", "template") else path[-1:])
+    return ".".join(path[-2:] if path[1:2] in (("conditions",), ("template",)) else path[-1:])
 
 
 def _show(value):

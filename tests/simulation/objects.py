@@ -4,6 +4,8 @@ from functools import lru_cache
 
 import msgspec
 
+from controller.model.resources import CONFIG_MAPS, SECRETS
+
 NAMESPACE = "sim"
 NAME = "web"
 LABELS = {"app": NAME}
@@ -19,10 +21,17 @@ FIRST_SEEN = OUR_PREFIX + "first-seen"
 FENCE = OUR_PREFIX + "fence"
 RELEASE = "state.rollwright.dev/release"
 REQUEST = "state.rollwright.dev/request"
+CONFIG_RECORD = "state.rollwright.dev/config"
+COPY_FOR = OUR_PREFIX + "copy-for"
+COPY_OF = "state.rollwright.dev/copy-of"
+_STAMPS = "state.rollwright.dev/config-maps", "state.rollwright.dev/secrets"
+CONFIG = CONFIG_MAPS, SECRETS
 
 POD_DEFAULTS = {"restartPolicy": "Always", "terminationGracePeriodSeconds": 30}
 BROKEN_IMAGE = "bad"  # never ready
 FLAKY_IMAGE = "flaky"  # ready, and then it crashes
+BROKEN_DATA = "bad"  # no pod starts with it
+PASSWORD = b"hunter-hunter-2"  # how every Secret begins; whole groups of base64
 RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
 
 
@@ -117,19 +126,51 @@ def nodes(value, path=()):
         yield from nodes(child, (*path, key))
 
 
+def stamp_of(template):
+    notes = annotations(template)
+    return {of: entry for key in _STAMPS for of, entry in msgspec.json.decode(notes.get(key, "{}")).items()}
+
+
+def references(template):
+    """For each source, the object that its pods read: itself, or a copy."""
+    sources = {f"configmap/{entry.get('copy')}": source for source, entry in stamp_of(template).items()}
+    used = (
+        f"secret/{each['secret']['secretName']}"
+        if "secret" in each
+        else f"configmap/{each['configMap']['name']}"
+        for each in template["spec"].get("volumes", ())
+    )
+    return {sources.get(each, each): each for each in used}
+
+
 def meaning(template):
-    """The template's fields and values, with defaults and without the hash label."""
+    """The template's fields and values, with defaults and without the hash label.
+
+    A stamp becomes a field for each source, and the name of a copy plays no part.
+    """
     return _meaning(msgspec.json.encode(template))
 
 
 @lru_cache(maxsize=4096)
 def _meaning(raw):
-    fields = nodes(with_defaults(msgspec.json.decode(raw)))
-    return frozenset((path, value) for path, value in fields if value is not None and path[-1] != f"f:{HASH}")
+    template = with_defaults(msgspec.json.decode(raw))
+    stamp, left_out = stamp_of(template), {f"f:{key}" for key in (HASH, *_STAMPS)}
+    sources = {entry["copy"]: of.partition("/")[2] for of, entry in stamp.items() if "copy" in entry}
+    return frozenset(
+        (path, sources.get(value, value))
+        for path, value in nodes(template)
+        if value is not None and path[-1] not in left_out
+    ) | {(("config", of), (entry["digest"], "copy" in entry)) for of, entry in stamp.items()}
+
+
+@lru_cache(maxsize=4096)
+def without_config(fields):
+    return frozenset((path, value) for path, value in fields if path[0] != "config")
 
 
 def unstamped(fields):
-    return fields and frozenset((path, value) for path, value in fields if path[-1] != f"f:{RESTARTED_AT}")
+    """Without configuration too, which `oracles/config.py` compares by its data."""
+    return fields and frozenset(each for each in without_config(fields) if each[0][-1] != f"f:{RESTARTED_AT}")
 
 
 def template_of(obj):

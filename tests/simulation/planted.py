@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from controller.gates.runner import GateRunner
 from controller.kube import writes
 from controller.model import release_codec, release_labels, steps
+from controller.model.config_template import stamp_of
 from controller.model.deployment import Deployment
 from controller.model.gates import Gate
 from controller.model.measurement import Measurement, Verdict
@@ -15,17 +16,28 @@ from controller.model.network import Route
 from controller.model.replica_set import ReplicaSet
 from controller.model.steps import Step
 from controller.model.timestamp import Timestamp
-from controller.plan.identity import creation, matching, new_release, ownership, policy, position, revisions
+from controller.plan.config import copies
+from controller.plan.identity import (
+    config,
+    creation,
+    matching,
+    new_release,
+    ownership,
+    policy,
+    position,
+    revisions,
+)
 from controller.plan.identity.routing import Routing
 from controller.plan.policy import fail_fast, gates, policy_reads, traffic, weights
 from controller.plan.status import conditions, report
 from controller.plan.strategy import recreate, room, sizing
+from controller.reconcile.config_cache import ConfigCache
 from controller.reconcile.executor import Executor
 from controller.reconcile.unconfirmed import UnconfirmedWrite
 from controller.runtime.cache import Cache, Feed
 from controller.runtime.queue import WorkQueue
 from tests.simulation.objects import REVISION
-from tests.simulation.oracles.evidence import FLOOR, PARTITION, RESTORE, TAKEOVER, UNANSWERED
+from tests.simulation.oracles.evidence import CONFIGURATION, FLOOR, PARTITION, RESTORE, TAKEOVER, UNANSWERED
 
 
 class Bug(NamedTuple):
@@ -299,3 +311,29 @@ def one_pod_can_take_any_weight(_, pods, replicas):
 @bug(10, Route, "is_accepted", only="set_image promote abort hinder_gateway", wrap=property)
 def a_route_counts_as_accepted_when_it_is_written(*_):
     return True
+
+
+@bug(CONFIGURATION, config._Resolver, "_may_begin", only="set_data")
+def a_replica_set_is_made_before_its_copy(*_, **__):
+    return True
+
+
+@bug(CONFIGURATION, copies, "_needed", only="set_data")
+def only_the_current_revision_keeps_its_copies(_, context, found):
+    return {each.name for each in found if each.content.digest in context.deployment.config_maps.values()}
+
+
+@bug(CONFIGURATION, ConfigCache, "outdate_all", only="set_data hinder_config_watch")
+def a_change_during_a_broken_watch_is_missed(*_):
+    return None
+
+
+@bug(PARTITION, new_release, "_has_the_same_data", only="set_data set_steps")
+def other_data_counts_as_a_restart(*_):
+    return True
+
+
+@bug(1, config._Resolver, "_differing", only="track")
+def opting_in_restarts_the_pods(original, resolver, rs):
+    stamp = stamp_of(rs.template)
+    return original(resolver, rs) or tuple(resolver._wanted.keys() - stamp.keys())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from controller.model.meta import format_time
 from tests.simulation.clock import EPOCH
-from tests.simulation.objects import BROKEN_IMAGE, FLAKY_IMAGE, image_of
+from tests.simulation.objects import BROKEN_IMAGE, FLAKY_IMAGE, annotations, image_of
 
 
 @dataclass(slots=True, eq=False)
@@ -16,6 +16,7 @@ class Pod:
     template: dict
     created: float
     unpullable: bool  # its image was withdrawn before it started
+    lacks_config: bool = False  # what it reads is absent or broken, and it starts once that is mended
     ready_since: float | None = None
     unready_since: float | None = None
     restarts: int = 0
@@ -30,7 +31,7 @@ class Pod:
 
     @property
     def never_ready(self):
-        return self.unpullable or image_of(self.template).endswith(BROKEN_IMAGE)
+        return self.unpullable or self.lacks_config or image_of(self.template).endswith(BROKEN_IMAGE)
 
     @property
     def broken(self):
@@ -39,6 +40,7 @@ class Pod:
     def as_object(self):
         owner = {"kind": "ReplicaSet", "name": self.owner_name, "uid": self.owner_uid, "controller": True}
         metadata = {"name": self.name, "ownerReferences": [owner], "creationTimestamp": _time(self.created)}
+        metadata["annotations"] = annotations(self.template)
         if self.terminating:
             metadata["deletionTimestamp"] = _time(self.in_cache_until)
         since = _time(self.ready_since or self.unready_since or self.created)

@@ -9,7 +9,7 @@ import msgspec
 from controller.gates.runner import GateRunner
 from controller.kube.errors import AlreadyExists, ApiError, NotFound, Refused, Unanswered
 from controller.model.actions import Reason
-from controller.model.resources import POLICIES, REPLICA_SETS
+from controller.model.resources import CONFIG_MAPS, POLICIES, REPLICA_SETS
 from controller.model.writes import Create
 from controller.reconcile.executor import Environment, Executor
 from controller.reconcile.reconciler import Clock, Reconciler
@@ -17,10 +17,20 @@ from controller.reconcile.state import ClusterState
 from controller.runtime.workers import Workers
 from tests.simulation.gateway import NETWORK
 from tests.simulation.meters import ENDPOINTS, ScriptedMeter
-from tests.simulation.objects import US, controller_uid, deleting, name, selected, uid
+from tests.simulation.objects import (
+    CONFIG,
+    COPY_FOR,
+    US,
+    controller_uid,
+    deleting,
+    labels,
+    name,
+    selected,
+    uid,
+)
 from tests.simulation.server import error
 from tests.simulation.steps.faults import TIMEOUT
-from tests.simulation.streams import Stream
+from tests.simulation.streams import ConfigStream, Stream
 
 encode = msgspec.json.encode
 _VERBS = {"POST": "create", "PATCH": "update", "DELETE": "delete"}
@@ -50,6 +60,8 @@ class PlanBasis:
     write: object
     target: dict | None  # the version of the object that the write was made for
     stuck: frozenset  # uids of the ReplicaSets with a pod that did not start, since its pass listed the pods
+    begun: object  # the release that had begun last
+    pass_began: float
     is_fence: bool = False
     fences: "PlanBasis | None" = None  # the write in doubt
     answered: bool = False
@@ -68,27 +80,31 @@ class Process:
         self._basis = self._planned = None
         self._taken = None
         self._stuck = frozenset()
-        self._write_may_land_until = 0.0
+        self._write_may_land_until = self._pass_began = 0.0
         self._writes_under_way = 0
         self._task = self._workers = self._reconciler = None
         self.stopping = False
         state = self.state = ClusterState(world.loop.time)
         state.endpoints, state.policies_are_served = ENDPOINTS, world.setup.gated
         watched = REPLICA_SETS, world.server.kind, *[POLICIES] * world.setup.gated
-        self.streams = {each: Stream(world, state, each) for each in watched}
+        self._cached = {each: Stream(world, state, each) for each in watched}
+        state.tracks_config = world.setup.configured
+        self.streams = self._cached | {
+            each: ConfigStream(world, state, each) for each in CONFIG * state.tracks_config
+        }
         meter = partial(ScriptedMeter, world, self)
         self._gates = GateRunner(meter, state.measurements, state.wake, world.loop.wall)
         state.on_distrust = self._relist
         state.snapshot = partial(self._note_snapshot, state.snapshot)
 
     def take_over(self, note):
-        for resource, stream in self.streams.items():
+        for resource, stream in self._cached.items():
             stream.feed.require(note.get(resource) or self._world.server.version)
         self.state.wake_all(self._world.server.kind)
 
     def lead(self):
         loop, state = self._world.loop, self.state
-        environment = Environment(self, state, lambda deployment, event: None, lambda _: not self.stopping)
+        environment = Environment(self, state, self._emit, lambda _: not self.stopping)
         reconciler = self._reconciler = Reconciler(
             environment, Clock(loop.wall, loop.time), self._gates, self._new_executor
         )
@@ -104,7 +120,7 @@ class Process:
         may_land = self._writes_under_way or self._world.loop.time() < self._write_may_land_until
         if may_land or self._reconciler.has_unconfirmed_writes:
             return {}
-        return {resource: stream.feed.newest for resource, stream in self.streams.items()}
+        return {resource: stream.feed.newest for resource, stream in self._cached.items()}
 
     def kill(self):
         self._gates.stop()
@@ -116,13 +132,16 @@ class Process:
         for land in list(self._late.values()):
             land()
 
+    def _emit(self, _deployment, event):
+        self._world.oracles.published(event.message.encode())
+
     def _relist(self):
         self._world.say("the watches start again")
         for stream in self.streams.values():
             stream.relist()
 
     def _new_executor(self, *args):
-        executor = Executor(*args)
+        executor, self._pass_began = Executor(*args), self._world.loop.time()
         executor.write = partial(self._note_action, executor.write)
         return executor
 
@@ -131,7 +150,14 @@ class Process:
         world, policies = self._world, snapshot.answers.policies or snapshot.policies
         told_up_to = self.streams[REPLICA_SETS].told_up_to
         self._stuck |= world.workloads.stuck()
-        self._planned = snapshot, policies.found, world.loop.wall(), told_up_to, world.server.restores
+        self._planned = (
+            snapshot,
+            policies.found,
+            world.loop.wall(),
+            told_up_to,
+            world.server.restores,
+            world.oracles.config.begun,
+        )
         return snapshot
 
     async def _note_action(self, write, action):
@@ -142,7 +168,8 @@ class Process:
 
     def _basis_of(self, action):
         world, write = self._world, action.write
-        snapshot, policies, planned_at, told_up_to, restores = self._planned
+        snapshot, policies, planned_at, told_up_to, restores, begun = self._planned
+        is_cached = write.resource in self._cached
         basis = PlanBasis(
             world.source_of(snapshot.deployment.metadata),
             [world.source_of(rs.metadata) for rs in snapshot.candidates],
@@ -150,10 +177,12 @@ class Process:
             planned_at,
             told_up_to if restores == world.server.restores else min(told_up_to, world.server.restored_to),
             write,
-            None if isinstance(write, Create) or write.resource in NETWORK else world.source_of(write.seen),
+            None if isinstance(write, Create) or not is_cached else world.source_of(write.seen),
             frozenset() if snapshot.answers.pods is None else self._stuck,
+            begun,
+            self._pass_began,
         )
-        if action.reason is not Reason.FENCE or write.resource in NETWORK:
+        if action.reason is not Reason.FENCE or not is_cached:
             return basis
         fenced = world.oracles.unanswered.in_doubt
         return replace(fenced or basis, write=write, target=basis.target, is_fence=True, fences=fenced)
@@ -165,7 +194,8 @@ class Process:
     async def request(self, method, path, *, params=None, body=None, **_):
         world, params = self._world, params or {}
         writes, of_replica_set = method != "GET" and "dryRun" not in params, "replicasets" in path
-        world.oracles.requested(_VERBS[method] if writes else None, of_replica_set=of_replica_set)
+        world.oracles.requested(_VERBS[method] if writes else None, body, of_replica_set=of_replica_set)
+        world.oracles.published(encode(body))
         basis = self._basis if writes else None
         if writes and of_replica_set:
             world.oracles.sent(basis)
@@ -250,6 +280,8 @@ class Process:
                 items = []
             elif resource == POLICIES or resource in NETWORK:
                 items = list(server.objects[resource].values())
+            elif resource == CONFIG_MAPS:
+                items = [each for each in server.objects[resource].values() if COPY_FOR in labels(each)]
             elif plural == "pods":
                 items = [pod.as_object() for pod in world.workloads.everything()]
                 self._stuck = world.workloads.stuck()
@@ -260,13 +292,11 @@ class Process:
             return server.patch(resource, object_name, body, US, status=subresource == "status")
         if method == "DELETE":
             return server.delete(resource, object_name, US, preconditions=body["preconditions"])
-        if resource in NETWORK:
-            return server.create(resource, body, US)
         if "dryRun" in params:
             server.admission.last_dry_run = server.admission.changes, world.loop.time()
             return server.create(resource, body, US, dry_run=True)
-        world.before_create(body)
-        return self._create(body)
+        world.before_create(resource, body)
+        return self._create(body) if resource == REPLICA_SETS else server.create(resource, body, US)
 
     def _create(self, body):
         world = self._world

@@ -57,7 +57,17 @@ _ROUGH_TRAFFIC = (
     *("reset_route", "pods_fail") * 4,
     *("delete_route", "delete_service", "delete_and_recreate", "evict", "autoscale", "back_up", "restore"),
 )
-_THEMES = {1: _RECOVERIES, 2: _TRAFFIC, 3: _STOPS, 5: _INCIDENTS, 6: _GATES, 7: _CANARIES}
+# ConfigMaps and Secrets, which no other scenario has.
+_CONFIG = (
+    *("set_data",) * 9,
+    *("rotate", "track", "abort", "promote", "undo_with_config", "set_steps") * 4,
+    *("set_data_and_image", "set_image", "restart", "resume", "strike_copy", "hinder_config_watch") * 3,
+    *("delete_source", "retry", "undo", "scale", "crash_after_write", "take_over") * 2,
+    *("use_extra", "delete_copy", "take_name_of_copy", "use_recreate", "pause", "kubectl_undo"),
+    *("delete_replica_set", "change_admission", "lose_reply", "delay_write", "hang_writes", "stale_cache"),
+    *("outage", "relist", "back_up", "restore"),
+)
+_THEMES = {1: _RECOVERIES, 2: _TRAFFIC, 3: _STOPS, 4: _CONFIG, 5: _INCIDENTS, 6: _GATES, 7: _CANARIES}
 
 
 class Setup(msgspec.Struct, frozen=True):
@@ -76,6 +86,7 @@ class Setup(msgspec.Struct, frozen=True):
     routed: bool = False  # there is a Service, a route and a gateway too
     route_lag: float = 0.0  # the longest from when the gateway accepts a route until it serves it
     endpoint_lag: float = 0.0
+    configured: bool = False  # the template refers to ConfigMaps and a Secret, under `--track-config`
 
 
 class Step(msgspec.Struct, frozen=True, array_like=True):
@@ -123,6 +134,8 @@ def generate(seed, only=()):
         # A Service is named after the hash, so that must be a real one.
         lags = {"route_lag": rng.choice((0.1, 2.5)), "endpoint_lag": rng.choice((0.1, 2.5))}
         setup = msgspec.structs.replace(setup, gated=True, routed=True, hash_values=0, **lags)
+    if any(STEPS[name].group == "config" for name in only):
+        setup = msgspec.structs.replace(setup, gated=True, configured=True)
     kinds = sorted(STEPS.values(), key=lambda kind: kind.name)
     if only:
         weights = [only.count(kind.name) for kind in kinds]
@@ -175,5 +188,5 @@ def _simplifications(scenario):
                 yield Scenario(setup, [*steps[:start], kept_in_time, *after[1:]])
         length //= 2
     for field, plain in msgspec.structs.asdict(Setup(setup.seed)).items():
-        if getattr(setup, field) != plain and field not in ("gated", "routed"):
+        if getattr(setup, field) != plain and field not in ("gated", "routed", "configured"):
             yield Scenario(msgspec.structs.replace(setup, **{field: plain}), steps)

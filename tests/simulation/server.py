@@ -11,6 +11,7 @@ from controller.model.resources import ENDPOINT_SLICES, HTTP_ROUTES, NATIVE, POL
 from tests.simulation import managers
 from tests.simulation.admission import Admission
 from tests.simulation.objects import (
+    CONFIG,
     NAMESPACE,
     OUR_PREFIX,
     US,
@@ -46,7 +47,8 @@ class Server:
         self.kind = kind
         self.admission = Admission()
         self.objects = {
-            each: {} for each in (kind, REPLICA_SETS, POLICIES, SERVICES, HTTP_ROUTES, ENDPOINT_SLICES)
+            each: {}
+            for each in (kind, REPLICA_SETS, POLICIES, SERVICES, HTTP_ROUTES, ENDPOINT_SLICES, *CONFIG)
         }
         self.replica_sets = self.objects[REPLICA_SETS]
         self.version = 0
@@ -145,7 +147,7 @@ class Server:
 
     def _normalise(self, resource, obj):
         metadata = {field: value for field, value in obj["metadata"].items() if value}
-        spec = dict(obj["spec"])
+        spec = dict(obj.get("spec", {}))
         if resource in (NATIVE, REPLICA_SETS):
             spec["template"] = with_defaults(spec["template"])
             if not spec.get("minReadySeconds"):

@@ -5,6 +5,7 @@ from collections import deque
 
 import msgspec
 
+from controller.reconcile.config_cache import Changed, ConfigFeed
 from tests.simulation.objects import put
 
 encode = msgspec.json.encode
@@ -17,13 +18,16 @@ class Stream:
 
     def __init__(self, world, state, resource):
         self._world, self._state, self._resource = world, state, resource
-        kind = state.kinds[resource]
-        self._decode, self.feed = kind.decode, kind.cache.feed(None)
+        self._decode, self.feed = self._open()
         self._waiting = deque()
         self._timer = self._listing = self._breaking = None
         self.stalled_until = 0.0
         self.feed.begin_list()
         self._replace(*self._read())
+
+    def _open(self):
+        kind = self._state.kinds[self._resource]
+        return kind.decode, kind.cache.feed(None)
 
     def relist(self):
         self.close()
@@ -95,3 +99,15 @@ class Stream:
         else:
             last = put(change.old, ("metadata", "resourceVersion"), str(change.version))
             self.feed.remove(self._decode(encode(last)))
+
+
+class ConfigStream(Stream):
+    """Of ConfigMaps or Secrets. When it breaks, no other watch starts again."""
+
+    def _open(self):
+        feed = ConfigFeed(self._state.config, self._resource, None)
+        feed.begin_list = lambda: None
+        return msgspec.json.Decoder(Changed).decode, feed
+
+    def breaks(self):
+        self.relist()

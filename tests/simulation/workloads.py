@@ -4,9 +4,18 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
-from controller.model.resources import ENDPOINT_SLICES, HTTP_ROUTES, REPLICA_SETS, SERVICES
+from controller.model.resources import (
+    CONFIG_MAPS,
+    ENDPOINT_SLICES,
+    HTTP_ROUTES,
+    REPLICA_SETS,
+    SECRETS,
+    SERVICES,
+)
 from tests.simulation.objects import (
+    BROKEN_DATA,
     BROKEN_IMAGE,
+    CONFIG,
     FLAKY_IMAGE,
     US,
     controller_uid,
@@ -14,6 +23,7 @@ from tests.simulation.objects import (
     image_of,
     name,
     put,
+    references,
     size,
     uid,
     version,
@@ -63,7 +73,16 @@ class Workloads:
         """Whether the pods that it has, and any more, get ready and stay so."""
         image = image_of(rs["spec"]["template"])
         is_broken = image in self.withdrawn or image.endswith((BROKEN_IMAGE, FLAKY_IMAGE))
+        is_broken = is_broken or self._lacks_config(rs["spec"]["template"])
         return not is_broken and not any(pod.broken for pod in self.live(rs))
+
+    def _lacks_config(self, template):
+        for source, used in references(template).items():
+            kind, _, plain = used.partition("/")
+            stored = self._server.objects[SECRETS if kind == "secret" else CONFIG_MAPS].get(plain)
+            if BROKEN_DATA in stored.get("data", {}).values() if stored else source != "configmap/extra":
+                return True
+        return False
 
     def stuck(self):
         """The uids of the ReplicaSets with a pod that has been unready for 20 s, in whole seconds."""
@@ -107,6 +126,10 @@ class Workloads:
     def _notice(self, change):
         if change.actor == REPLICA_SET_CONTROLLER or change.resource == ENDPOINT_SLICES:
             return
+        if change.resource in CONFIG:
+            for pod in self.everything():
+                if pod.lacks_config:
+                    self._later(0.5, self._become_ready, pod)
         if change.resource == REPLICA_SETS and change.new:
             if change.actor != US and size(change.new) != size(change.old):
                 self._resized_by_others[uid(change.new)] = change.version
@@ -193,6 +216,10 @@ class Workloads:
         self._later(self._rng.choice((0.5, 0.5, 0.5, 1.5)), self._become_ready, pod)
 
     def _become_ready(self, pod):
+        if pod.ready_since is None:
+            pod.lacks_config = self._lacks_config(pod.template)
+        if pod.lacks_config:
+            self.had_troubled_pods.add(pod.owner_uid)
         if not pod.terminating and not pod.never_ready and pod.ready_since is None:
             pod.ready_since, pod.restarts, pod.crashed = self._loop.time(), pod.restarts + pod.crashed, False
             self._wake(pod.owner_name)

@@ -14,7 +14,7 @@ import msgspec
 
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import HTTP_ROUTES, KINDS, REPLICA_SETS
+from controller.model.resources import CONFIG_MAPS, HTTP_ROUTES, KINDS, REPLICA_SETS
 from controller.model.rollout_policy import RolloutPolicy
 from controller.model.template import Template
 from tests.simulation import steps
@@ -57,7 +57,7 @@ class World:
         self.process = self.standby = self.backup = None
         self.decoded = {}  # what the controller read, by the id of the metadata that it made of it
         self.armed = []
-        self.ambush = None
+        self.ambushes = {}  # by the kind whose next create each waits for
         self.answers = defaultdict(Answer)  # by the name of a gate
         self.looks = []
         self.outage_until = self.down_until = self.hung_until = self.policies_forbidden_until = 0.0
@@ -123,9 +123,8 @@ class World:
         if self.process:
             self.process.streams[REPLICA_SETS].stalled_until = self.outage_until + seconds
 
-    def before_create(self, body):
-        ambush, self.ambush = self.ambush, None
-        if ambush:
+    def before_create(self, resource, body):
+        if ambush := self.ambushes.pop(resource, None):
             ambush(body)
 
     def back_up(self):
@@ -171,6 +170,8 @@ class World:
         steps.users.begin(self)
         if self.setup.routed:
             steps.traffic.begin(self)
+        elif self.setup.configured:
+            steps.config.begin(self)
         elif self.setup.gated:
             steps.gates.begin(self)
         self.back_up()
@@ -186,7 +187,7 @@ class World:
             steps.take(self, step)
         self.say("faults stop")
         self.armed.clear()
-        self.ambush = None
+        self.ambushes.clear()
         self.expect_change_in(0)
         began = self.loop.time()
         while (wait := self._last_change + _QUIET - self.loop.time()) > 0:
@@ -206,7 +207,7 @@ class World:
                 await self._enough_writes.wait()
 
     def _notice(self, change):
-        if change.actor == US and change.resource in (REPLICA_SETS, HTTP_ROUTES):
+        if change.actor == US and change.resource in (REPLICA_SETS, HTTP_ROUTES, CONFIG_MAPS):
             self._writes_to_await -= 1
             if self._writes_to_await == 0:
                 self._enough_writes.set()

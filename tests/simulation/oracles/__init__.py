@@ -1,20 +1,25 @@
 """The invariants of docs/internals/architecture.md, checked after every write and once more at rest."""
 
+from copy import copy
+
 from controller.model.resources import POLICIES, REPLICA_SETS
 from tests.simulation.gateway import NETWORK
 from tests.simulation.objects import (
+    CONFIG,
     MADE_FOR,
     OUR_PREFIX,
     US,
     annotations,
     controller_uid,
     labels,
+    name,
     template_of,
     uid,
     version,
 )
 from tests.simulation.oracles import (
     canary,
+    config,
     counters,
     freshness,
     gates,
@@ -100,6 +105,7 @@ class Oracles:
         self.freshness = freshness.Freshness(world)
         self.unanswered = unanswered.Unanswered(world)
         self.gating = gates.Gating(world)
+        self.config = config.Config(world)
         self.requests = traffic.Requests(world)
         self._last_meddling = 0
         self._creates = self._requests = 0
@@ -120,13 +126,20 @@ class Oracles:
         except Violation as violation:
             self._world.end(violation)
 
-    def requested(self, verb, *, of_replica_set):
+    def published(self, text):
+        try:
+            config.no_secret_in(text)
+        except Violation as violation:
+            self._world.end(violation)
+
+    def requested(self, verb, body, *, of_replica_set):
         """`verb` is None for a read or a dry run."""
         self._requests += 1
         if self._requests > _MAX_REQUESTS:
             self._world.end(Violation(7, "the controller makes requests without end"))
         # A refused write is tried again for as long as it is wanted.
         is_refused = of_replica_set and verb in self._world.server.admission.refused
+        is_refused |= verb == "create" and self.config.is_held_by_another(name(body))
         if self._resting and verb and not of_replica_set and gates.has_gates(self._world.deployment):
             self._renewals += 1
             if self._renewals > _MAX_RENEWALS:
@@ -138,13 +151,19 @@ class Oracles:
         view = View(self._world, self.lineage, self._world.deployment)
         for check in _AT_REST:
             check(view)
+        self.config.at_rest(view)
         self._resting = True
 
     def _notice(self, change):
-        if change.resource not in NETWORK:
+        if change.resource not in (*NETWORK, *CONFIG):
             if change.resource != POLICIES:
                 self._notice_workload(change)
             self.gating.notice(change, self.basis)
+        if self._world.setup.configured:
+            try:
+                self.config.notice(change)
+            except Violation as violation:
+                self._world.end(violation)
         if self._world.setup.routed:
             is_a_size = change.actor == US and change.resource == REPLICA_SETS
             write = (
@@ -187,8 +206,7 @@ class Oracles:
             raise Violation(2, "ReplicaSets are created without end")
         for check in (unanswered.a_fence_does_nothing_else,) if write.basis.is_fence else _OF_PLANS:
             check(write)
-        for check in _OF_REPLICA_SETS if of_replica_set else _OF_DEPLOYMENTS:
-            check(write)
+        write = self._as_it_passes(write, _OF_REPLICA_SETS if of_replica_set else _OF_DEPLOYMENTS)
         if of_replica_set and write.new:
             life = self.lineage[uid(write.new)]
             if read_record(write.old) != read_record(write.new):
@@ -203,6 +221,22 @@ class Oracles:
                 life.accepted_for = life.submitted if life.submitted == write.declared else None
             elif labels(write.old).get(MADE_FOR) != labels(write.new).get(MADE_FOR):
                 life.accepted_for = write.declared
+
+    def _as_it_passes(self, write, checks):
+        """One reading of what is declared must pass every check."""
+        violations = []
+        for declared in self.config.readings(write):
+            reading = copy(write)
+            reading.declared = declared
+            try:
+                self.config.judge(reading)
+                for check in checks:
+                    check(reading)
+            except Violation as violation:
+                violations.append(violation)
+            else:
+                return reading
+        raise violations[0]
 
     def _follow(self, change):
         old, new = change.old, change.new

@@ -112,7 +112,12 @@ def _carries_the_same_release(write):
     """No other template was declared since its step was written, and it has no duplicate."""
     rs = write.old
     unchanged = write.world.oracles.stops.template_changed_in <= write.lineage[uid(rs)].step_planned_in
-    return unchanged and write.surely_matches(rs) and not any(map(write.may_match, write.others))
+    return (
+        unchanged
+        and not write.begins
+        and write.surely_matches(rs)
+        and not any(map(write.may_match, write.others))
+    )
 
 
 def only_a_finished_rollout_is_stable(write):

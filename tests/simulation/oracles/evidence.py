@@ -11,6 +11,7 @@ PARTITION = "of the canary"  # its rules are checked like the numbered invariant
 FLOOR = "3, the floor"
 RESTORE = "of a restore"
 TAKEOVER = "of a takeover"
+CONFIGURATION = "of configuration"
 UNANSWERED = "of an unanswered write"
 
 
@@ -67,7 +68,8 @@ class View:
 
     @cached_property
     def declared(self):
-        return template_of(self.deployment)
+        config = self.world.oracles.config
+        return config.declared(self.deployment, config.begun)
 
     @cached_property
     def policy(self):
@@ -138,6 +140,7 @@ class Write(View):
         super().__init__(world, lineage, basis.deployment)
         self.basis, self.policies = basis, basis.policies
         self.old, self.new, self.asked = change.old, change.new, change.asked
+        self.begins = world.oracles.config.begins_a_release(change)
         self.growth = size(change.new) - size(change.old)
         # No guard spans several objects, so some writes cannot be held to what others did.
         self.blind = last_meddling > basis.told_up_to

@@ -24,6 +24,7 @@ class Policy(NamedTuple):
     gates: tuple = ()
     traffic: dict | None = None
     blue_green: bool = False
+    config: dict | None = None
     malformed: bool = False
 
     @property
@@ -75,6 +76,7 @@ def read_policy(deployment, policies):
         tuple(values.get("gates", ())),
         values.get("traffic"),
         blue_green is not None,
+        values.get("config"),
     )
 
 

@@ -72,6 +72,10 @@ class Stops:
                 self._digest = label(change.new, "template") or ""
                 self.stopped = version(basis.deployment) >= self.template_changed_in and self._has_a_copy()
 
+    def began(self, view, *, has_the_same_data):
+        """Other data in a ConfigMap is another template, once its release has begun."""
+        self.stopped = self.stopped and has_the_same_data and not _is_stable(view)
+
     def _has_a_copy(self):
         world = self._world
         record = str(_record(world.deployment))

@@ -85,6 +85,7 @@ def _is_justified(view, failure):
             failure["reason"] == "GateUnusable"
             and UNUSABLE in (says for says, _ in view.world.answers.values())
         )
+        or (failure["reason"] == "ConfigMissing" and view.world.oracles.config.is_lacking(view))
         or (failure["reason"] == "ReplicaSetContested" and _is_contested(view))
         or (failure["reason"] == "StableRevisionMissing" and _has_no_way_back(view))
     )

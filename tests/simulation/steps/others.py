@@ -60,7 +60,7 @@ def take_next_name(world, squatter):
             if squatter == "fleeting":
                 world.loop.call_soon(world.server.delete, REPLICA_SETS, name(body), OTHER)
 
-    world.ambush = ambush
+    world.ambushes[REPLICA_SETS] = ambush
 
 
 @step("edit", 3, which=_WHICH, field=tuple(FIELDS), choice=(0, 1))

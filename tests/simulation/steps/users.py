@@ -205,7 +205,7 @@ def mistype_policy(world, key):
     return declare(world, ("metadata", "annotations", OUR_PREFIX + key), "half")
 
 
-def _context(world):
+def read_context(world):
     """As the command line sees it."""
     server, encode = world.server, msgspec.json.encode
     replica_sets = {key: ReplicaSet.decode(encode(rs)) for key, rs in server.replica_sets.items()}
@@ -217,7 +217,7 @@ def _context(world):
 
 @step("policy", 2)
 def undo_by_command(world):
-    if not (world.deployment and (chosen := last_that_worked(context := _context(world)))):
+    if not (world.deployment and (chosen := last_that_worked(context := read_context(world)))):
         return None
     template = chosen.template.declared_form()
     request = Request(
@@ -230,7 +230,7 @@ def undo_by_command(world):
 def _command(world, verb):
     if world.deployment is None:
         return None
-    server, context = world.server, _context(world)
+    server, context = world.server, read_context(world)
     patch = commands.give(context, verb, "ada")
     return not isinstance(patch, str) and server.patch(REPLICA_SETS, patch.name, json_patch(patch), USER)
 
