@@ -28,7 +28,7 @@ class Seat:
 
     def start(self):
         flags = "--native", "--builtin-is-off", f"--lease-duration={self.lease}", "--listen=127.0.0.1:0"
-        flags += (f"--workers={_WORKERS}",)
+        flags += (f"--workers={_WORKERS}", "--track-config")
         self.process = self._sandbox.start_rollwright(*flags, kubeconfig=self.proxy.kubeconfig)
         self._started_at = time.monotonic()
 

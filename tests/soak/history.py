@@ -1,4 +1,4 @@
-"""Every write to a workload, in the order in which etcd took it, through restarts of the API server.
+"""Every write to a workload or its configuration, in etcd's order, through restarts of the API server.
 
 That needs a server without a watch cache, which can replay what happened before it started.
 """
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import urllib3
 
-from controller.model.resources import CUSTOM, NATIVE, PODS, REPLICA_SETS
+from controller.model.resources import CONFIG_MAPS, CUSTOM, NATIVE, PODS, REPLICA_SETS, SECRETS
 from tests.support import manifests
 from tests.support.objects import Object
 from tests.support.waiting import wait_for
@@ -39,11 +39,14 @@ class History:
         api.create(REPLICA_SETS, namespace, manifests.replica_set(MARKER, replicas=0, app="none"))
         pod = {"metadata": {"name": MARKER}, "spec": {"containers": manifests.containers("v1")}}
         api.create(PODS, namespace, pod)
+        for kind in (CONFIG_MAPS, SECRETS):
+            api.create(kind, namespace, {"metadata": {"name": MARKER}})
 
     def start_from(self, version):
         """Drop what has not been taken, and follow the writes after this version."""
         self.close()
-        self._streams = [_Stream(self._api, each, version) for each in (NATIVE, CUSTOM, REPLICA_SETS, PODS)]
+        kinds = NATIVE, CUSTOM, REPLICA_SETS, PODS, CONFIG_MAPS, SECRETS
+        self._streams = [_Stream(self._api, each, version) for each in kinds]
 
     def take(self, up_to=math.inf):
         """The writes since the last call, up to a version that every watch has reached."""

@@ -1,15 +1,17 @@
 """Judges each write by the invariants. It shares no code with the controller.
 
-It can tell who wrote what because the soak's users keep to three rules: a template is its image,
-they never change a ReplicaSet but for one annotation, and each change of theirs to a Deployment
-also changes its label EDIT.
+It can tell who wrote what because the soak's users keep to three rules: a template is its image and its
+configuration, they never change a ReplicaSet but for one annotation, and each change of theirs to a
+Deployment also changes its label EDIT.
 """
 
 from collections import Counter
 from dataclasses import dataclass, field
 
+from tests.soak.config import COPY_FOR, Sources, config_map_of, reveals_a_secret, stamp_of
 from tests.support.objects import RELEASE, REVISION, Object
 
+CONFIGURATION = "of configuration"
 EDIT = "edit"
 NOTE = "example.com/note"
 """Another manager's annotation on a ReplicaSet, and another manager's condition on a Deployment."""
@@ -55,6 +57,7 @@ class Family:
     """A Deployment and what it controls."""
 
     deployment: Object
+    sources: Sources
     # The controller may lag, so a write may be for any of these: from the observed one to the newest.
     specs: list = field(default_factory=list)
     replica_sets: dict = field(default_factory=dict)
@@ -62,6 +65,9 @@ class Family:
     # For each ReplicaSet, the available pods that the controller saw in the reply to its last write.
     known_available: dict = field(default_factory=dict)
     last_revision: int = 0
+    secrets: dict = field(
+        default_factory=dict
+    )  # by the stamp of a Secret, its values until that was first seen
 
     @property
     def active(self):
@@ -97,14 +103,22 @@ class Observer:
     def __init__(self):
         self.families = {}
         self.judged = Counter()
+        self._sources = Sources()
         self._family_of = {}  # by the uid of a ReplicaSet
         self._strangers = {}
 
     def see(self, write):
         changed, family = write.object, None
         self.judged[changed["kind"]] += 1
-        if changed["kind"] == "Deployment":
-            family, judge = self.families.setdefault(changed.uid, Family(changed)), self._deployment
+        if changed["kind"] != "Secret":
+            require(not reveals_a_secret(changed), CONFIGURATION, f"{changed.name} has the value of a Secret")
+        if changed["kind"] in ("ConfigMap", "Secret"):
+            self._configuration(*write)
+        elif changed["kind"] == "Deployment":
+            family, judge = (
+                self.families.setdefault(changed.uid, Family(changed, self._sources)),
+                self._deployment,
+            )
         elif changed["kind"] == "Pod":
             family, judge = self._family_of.get(changed.controller_uid), self._pod
         elif changed.uid in self._strangers or changed.labels.get("stranger"):
@@ -117,6 +131,20 @@ class Observer:
             except Broken as broken:
                 broken.add_note(f"at version {changed.version}, a write to {changed.name}, of {family}")
                 raise
+
+    def _configuration(self, new, deleted):
+        self._sources.see(new, deleted)
+        if COPY_FOR not in new.labels:
+            return
+        held = self._sources.history(new, new.labels[COPY_FOR])
+        require(new["data"] in held, CONFIGURATION, f"{new.name} has data that its source never had")
+        if deleted and (family := self.families.get(new.owners[0]["uid"])):
+            users = (
+                *family.replica_sets.values(),
+                *(pod for pod in family.pods.values() if not pod.terminating),
+            )
+            needing = [each.name for each in users if config_map_of(each) == new.name]
+            require(not needing, CONFIGURATION, f"{new.name} is deleted, though {needing} need it")
 
     def _deployment(self, family, new, deleted):
         if deleted:
@@ -152,7 +180,11 @@ class Observer:
         if old is None:
             wanted = any(spec.image == new.image and not spec["spec"].get("paused") for spec in family.specs)
             require(wanted, 1, "a ReplicaSet was made that no spec asks for")
-            require(all(rs.image != new.image for rs in others), 2, f"a second ReplicaSet runs {new.image}")
+            twins = [rs for rs in others if (rs.image, stamp_of(rs)) == (new.image, stamp_of(new))]
+            require(not twins, 2, f"a second ReplicaSet runs {new.image}")
+            family.secrets.setdefault(
+                stamp_of(new)[1], [*self._sources.history(new, family.deployment.name, "Secret")]
+            )
         else:
             require(NOTE in new.annotations or NOTE not in old.annotations, 5, "a foreign annotation is gone")
         if old is None or new.revision != old.revision:
@@ -161,6 +193,8 @@ class Observer:
 
         before = old.size if old else 0
         if new.size > before:
+            used = config_map_of(new)
+            require(not used or self._sources.data(new, used), CONFIGURATION, f"{used} does not exist")
             ceiling = max(bounds(spec)[1] for spec in family.specs)
             require(family.total <= ceiling, 3, f"{family.total} pods are asked for, above {ceiling}")
         elif new.size < before:
@@ -173,7 +207,9 @@ class Observer:
             family.pods.pop(pod.uid, None)
             return
         if pod.uid not in family.pods and all(map(recreates, family.specs)):
-            running = {other.image for other in family.pods.values()} - {pod.image}
+            running = {(each.image, stamp_of(each)) for each in family.pods.values()} - {
+                (pod.image, stamp_of(pod))
+            }
             require(not running, 3, f"Recreate started {pod.image} beside {running}")
         family.pods[pod.uid] = pod
 

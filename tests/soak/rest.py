@@ -1,5 +1,6 @@
 """Where a Deployment may come to rest once the faults stop: rolled out, or saying why not."""
 
+from tests.soak.config import config_map_of, stamp_of
 from tests.soak.observer import looks_rolled_out
 
 
@@ -24,7 +25,8 @@ def _verdict_is_true(family):
     paused = deployment["spec"].get("paused")
     match deployment.condition("Progressing").get("reason"):
         case "NewReplicaSetAvailable":
-            return family.runs_only(deployment) and looks_rolled_out(deployment, deployment.size)
+            is_over = family.runs_only(deployment) and looks_rolled_out(deployment, deployment.size)
+            return is_over and _has_its_configuration(family)
         case "DeploymentPaused":
             return paused
         case "RolloutHeld":
@@ -36,6 +38,19 @@ def _verdict_is_true(family):
             rolled_back = _policy(deployment, "autoRollback", "auto-rollback")
             return paused or rolled_back or is_bad(deployment.image)
     return False
+
+
+def _has_its_configuration(family):
+    """Its pods have what the sources hold, and no copy is left over."""
+    deployment, sources = family.deployment, family.sources
+    if not config_map_of(deployment):
+        return True
+    data, secret = (sources.data(deployment, deployment.name, kind) for kind in ("ConfigMap", "Secret"))
+    used = set(map(config_map_of, family.replica_sets.values()))
+    return sources.copies(deployment) <= used and all(
+        sources.data(rs, config_map_of(rs)) == data and secret in family.secrets[stamp_of(rs)[1]]
+        for rs in family.active
+    )
 
 
 def _policy(deployment, field, annotation):

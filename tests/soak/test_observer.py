@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import pytest
 
+from tests.soak.config import COPY_FOR, PASSWORD
 from tests.soak.history import Write
 from tests.soak.observer import NOTE, Broken, Observer
 from tests.soak.rest import is_at_rest
@@ -26,7 +27,7 @@ class Story:
         self.claim_success(1)
 
     def write(self, name, patch, deleted=False):
-        metadata = {"name": name, "uid": name, "resourceVersion": "1"}
+        metadata = {"name": name, "namespace": "default", "uid": name, "resourceVersion": "1"}
         self._objects[name] = _merged(self._objects.get(name, {"metadata": metadata}), patch)
         self.observer.see(Write(Object(self._objects[name]), deleted))
         return self
@@ -86,6 +87,34 @@ def _merged(old, patch):
 def test_a_fault_is_found(complaint, fault):
     web = Story(manifests.rolling(1, 0))
     with pytest.raises(Broken, match=f"invariant {complaint}"):
+        fault(web)
+
+
+def _configured():
+    """Its ReplicaSet uses a copy of the ConfigMap `web`."""
+    web = Story(manifests.rolling(1, 0))
+    data = {"kind": "ConfigMap", "data": {"mode": "a"}}
+    web.write("source", data | {"metadata": {"name": "web"}})
+    web.write("web-copy", data | {"metadata": {"labels": {COPY_FOR: "web"}} | _owned_by("web")})
+    return web.write("v1", _mounting("web-copy"))
+
+
+def _mounting(name):
+    return {"spec": {"template": {"spec": {"volumes": manifests.config_volumes(name)}}}}
+
+
+@pytest.mark.parametrize(
+    ("complaint", "fault"),
+    [
+        ("is deleted", lambda web: web.write("web-copy", {}, deleted=True)),
+        ("never had", lambda web: web.write("web-copy", {"data": {"mode": "b"}})),
+        ("does not exist", lambda web: web.write("v1", _mounting("other")).resize("v1", 3)),
+        ("value of a Secret", lambda web: web.write("v1", {"metadata": {"annotations": {"a": PASSWORD}}})),
+    ],
+)
+def test_a_fault_of_configuration_is_found(complaint, fault):
+    web = _configured()
+    with pytest.raises(Broken, match=complaint):
         fault(web)
 
 

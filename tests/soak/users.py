@@ -4,14 +4,16 @@ import json
 from collections import Counter
 from itertools import count
 
-from controller.model.resources import CUSTOM, NATIVE, REPLICA_SETS, Resource
+from controller.model.resources import CONFIG_MAPS, CUSTOM, NATIVE, REPLICA_SETS, SECRETS
+from tests.soak.config import PASSWORD
 from tests.soak.observer import EDIT, NOTE
 from tests.support import manifests
 from tests.support.api import Refused
 from tests.support.deployments import Deployment
 
-CONFIG_MAPS = Resource("", "v1", "configmaps", "ConfigMap")
 STYLES = ("rolling", "recreate", "partition", "steps", "rollback", "rolling")
+# These styles of the custom kind track a ConfigMap and a Secret, which have the name of their Deployment.
+TRACKING = {"rolling": "pin", "recreate": "restart", "steps": "pin", "rollback": "pin"}
 IMAGES = ("v1", "v2", "v3", "v4", "v5", "1-bad", "2-bad")
 BOUNDS = (("25%", "25%"), (1, 0), (0, 1), (2, 1), ("50%", 0), (0, "40%"))
 POLICIES = {
@@ -45,6 +47,8 @@ class Users:
             self._annotate: 1,
             self._note_on_replica_set: 1,
             self._replace: 1,
+            self._change_config: 4,
+            self._rotate_secret: 2,
         }
         (change,) = self._random.choices(list(weights), list(weights.values()))
         try:
@@ -71,10 +75,35 @@ class Users:
         )
         spec, annotations = self._some_policy(kind, style)
         manifest["spec"] |= spec
+        if kind == CUSTOM and style in TRACKING:
+            self._track(manifest, TRACKING[style])
         manifest["metadata"]["annotations"] = {key: text for key, text in annotations.items() if text}
         deployment = Deployment.create(self._api, kind, self._namespace, manifest)
         self.styles[deployment] = style
         return deployment
+
+    def _track(self, manifest, mode):
+        name, spec = manifest["metadata"]["name"], manifest["spec"]
+        self._api.create(CONFIG_MAPS, self._namespace, {"metadata": {"name": name}, "data": {"mode": "a"}})
+        secret = {"metadata": {"name": name}, "stringData": {"password": PASSWORD}}
+        self._api.create(SECRETS, self._namespace, secret)
+        spec["template"]["spec"]["volumes"] = manifests.config_volumes(name, name)
+        spec.setdefault("rollout", {})["config"] = {"configMaps": mode, "secrets": "restart"}
+
+    def _some_that_tracks(self):
+        tracking = [each for each, style in self.styles.items() if each.kind == CUSTOM and style in TRACKING]
+        return self._random.choice(tracking)
+
+    def _change_config(self, _):
+        """Half of the time, with an image."""
+        deployment, data = self._some_that_tracks(), {"mode": self._random.choice("abc")}
+        self._api.patch(CONFIG_MAPS, self._namespace, deployment.name, {"data": data})
+        if self._random.random() < 0.5:
+            self._roll(deployment)
+
+    def _rotate_secret(self, _):
+        data = {"password": f"{PASSWORD}{next(self._numbers)}"}
+        self._api.patch(SECRETS, self._namespace, self._some_that_tracks().name, {"stringData": data})
 
     def _furnish(self, deployment):
         """Give it things to lose: a count, another manager's condition, and a stranger that it selects."""
