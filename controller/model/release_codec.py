@@ -32,6 +32,12 @@ class Copies(NamedTuple):
     on_deployment: Release | None
     on_replica_sets: Mapping[ReplicaSet, Release]
 
+    @property
+    def begun(self) -> list[Release]:
+        """Those of releases that have had a ReplicaSet."""
+        reported = self.on_deployment
+        return [*self.on_replica_sets.values(), *([reported] if reported and reported.begun else [])]
+
 
 def read(deployment: Deployment, owned: Sequence[ReplicaSet], current: ReplicaSet | None) -> Copies:
     subject = _subject(deployment)

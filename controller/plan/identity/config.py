@@ -217,9 +217,7 @@ class _Resolver:
 
     def _of_latest_release(self) -> ReplicaSet | None:
         """Its ReplicaSet, if that release is of the declared template."""
-        releases, reported = [*self._copies.on_replica_sets.values()], self._copies.on_deployment
-        if reported and reported.begun:  # Until then, its configuration may be a guess.
-            releases.append(reported)
+        releases = self._copies.begun  # Until one has begun, its configuration may be a guess.
         last = max((each.attempt for each in releases), default=0)
         templates = {each.template for each in releases if each.attempt == last}
         for rs in self._by_attempt:

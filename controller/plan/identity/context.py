@@ -73,7 +73,7 @@ class RolloutContext:
             deployment = dataclasses.replace(deployment, policy=unknown)
         if not self.release_is_recorded and not self.release.stopped:
             self.release = new_release.with_request(deployment, self.release)
-            if self.baseline or stable is None:
+            if (self.baseline or stable is None) and not self.awaits_config:
                 self.release = new_release.begin(deployment, self.release, self.owned, stable, self.stored)
         # A release that skips its steps, or is stopped, needs no policy.
         self._hold = None if self.release.fully_promoted or self.release.stopped else hold

@@ -45,9 +45,11 @@ def with_request(deployment: Deployment, release: Release) -> Release:
 
 
 def stop_of_template(deployment: Deployment, copies: Copies) -> Release | None:
-    """The Deployment's copy, if it is stopped and of the declared template, with whatever configuration."""
-    copy = copies.on_deployment
-    return copy if copy and copy.stopped and _has_the_same_template(deployment, copy) else None
+    """The latest release, if it is stopped and of the declared template, with whatever configuration."""
+    begun = copies.begun
+    last = max((copy.attempt for copy in begun), default=0)
+    stops = (copy for copy in begun if copy.attempt == last and copy.stopped)
+    return next((copy for copy in stops if _has_the_same_template(deployment, copy)), None)
 
 
 def is_declared_but_for_a_stamp(deployment: Deployment, rs: ReplicaSet, copies: Copies) -> bool:
@@ -84,9 +86,7 @@ def _before_the_restart(
     deployment: Deployment, release: Release, stable: ReplicaSet | None, copies: Copies
 ) -> Release | None:
     """The unfinished release before this one, if no more than a restart stamp lies between them."""
-    everywhere = [*copies.on_replica_sets.values()]
-    if copies.on_deployment and copies.on_deployment.begun:
-        everywhere.append(copies.on_deployment)
+    everywhere = copies.begun
     last = max((copy.attempt for copy in everywhere if copy.attempt < release.attempt), default=0)
     by_template, found = defaultdict(list), []
     for rs, own in copies.on_replica_sets.items():

@@ -243,6 +243,14 @@ def test_a_stop_that_waits_for_a_missing_object_is_at_rest():
     assert web.reconcile().actions == []
 
 
+def test_a_restart_while_a_source_is_missing_passes_the_stop_to_no_other_data():
+    web = configured(steps=CANARY)
+    change(web, mode="b").config.config_maps.pop("app")
+    web.refuses = lambda write: getattr(write, "subresource", "") == "status"
+    steer(web, Verb.ABORT).refuses = lambda _: False
+    assert running(change(restart(web), mode="c")) == {"a": 3, "c": 1}
+
+
 def test_a_new_image_after_an_abort_does_not_read_as_failed_while_it_settles():
     web = aborted()
     web.config.wait = 2
