@@ -148,6 +148,7 @@ class Oracles:
             self._world.end(Violation(7, "a write is sent at rest"))
 
     def at_rest(self):
+        self.config.note_a_silent_return()
         view = View(self._world, self.lineage, self._world.deployment)
         for check in _AT_REST:
             check(view)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from controller.model.config_objects import ABSENT, Source
-from controller.model.resources import CONFIG_MAPS, POLICIES, REPLICA_SETS, SECRETS
+from controller.model.resources import CONFIG_MAPS, REPLICA_SETS, SECRETS
 from tests.simulation.clock import EPOCH
 from tests.simulation.objects import (
     CONFIG,
@@ -37,7 +37,7 @@ from tests.simulation.objects import (
 )
 from tests.simulation.oracles.counters import revision
 from tests.simulation.oracles.evidence import CONFIGURATION, PARTITION, Violation
-from tests.simulation.oracles.policy import label, read_policy, read_record, stable_mark
+from tests.simulation.oracles.policy import label, read_record, stable_mark
 
 _SOURCES = {"configmap/app": CONFIG_MAPS, "configmap/extra": CONFIG_MAPS, "secret/db": SECRETS}
 _NOT_BEGUN = frozenset({(("config", "not begun"), None)})  # No ReplicaSet matches this.
@@ -66,11 +66,6 @@ class Config:
 
     def digest_now(self, source):
         return self._held[source][-1][1]
-
-    def is_pinned(self, source):
-        world = self._world
-        policy = read_policy(world.deployment, world.server.objects[POLICIES].values())
-        return _tracking(policy, source) == "pin"
 
     def has_copy(self, source, digest):
         return any(_content(each) == (source, self._data[digest]) for each in self._copies())
@@ -275,6 +270,21 @@ class Config:
         users += [(pod.name, pod.template) for pod in world.workloads.everything() if not pod.terminating]
         wanted = f"configmap/{name(copy)}"
         return next((user for user, template in users if wanted in references(template).values()), None)
+
+    def note_a_silent_return(self):
+        """Once the last release's ReplicaSet is deleted, the one before it goes on with no write."""
+        stored, template = (
+            self._world.server.replica_sets,
+            without_config(template_of(self._world.deployment)),
+        )
+        if self.begun and self.begun.template != template and name(self.begun.rs) not in stored:
+            rs = max(stored.values(), key=lambda each: read_record(each).attempt, default=None)
+            if (
+                rs
+                and without_config(self._world.oracles.lineage[uid(rs)].accepted_for or frozenset())
+                == template
+            ):
+                self.begun = self.begun._replace(rs=rs, template=template)
 
     def is_lacking(self, view):
         """Whether a source that pods cannot do without is absent, or a copy that is still wanted."""

@@ -5,10 +5,12 @@ from base64 import b64encode
 import msgspec
 
 from controller.model import config_record
-from controller.model.config_template import Entry, without_stamp
+from controller.model.config_objects import ABSENT, ConfigObjects, Copy, Source
 from controller.model.release import Request
 from controller.model.resources import CONFIG_MAPS, NATIVE, POLICIES, SECRETS
+from controller.plan.config.undo import choose_config, template_to_declare, tracked_with
 from controller.plan.identity.undo import last_that_worked
+from controller.views.config import tracks_config_maps, with_config
 from hashing import template_digest
 from tests.simulation.objects import (
     BROKEN_DATA,
@@ -129,9 +131,13 @@ def use_recreate(world, policy):
     return users.change_strategy(world, None)
 
 
+def _copies(world):
+    return [each for each in world.server.objects[CONFIG_MAPS].values() if COPY_FOR in labels(each)]
+
+
 @step("config", 0, which=(0, 1, 2))
 def delete_copy(world, which):
-    copies = [each for each in world.server.objects[CONFIG_MAPS].values() if COPY_FOR in labels(each)]
+    copies = _copies(world)
     return copies and world.server.delete(CONFIG_MAPS, name(copies[-1 - which % len(copies)]), OTHER)
 
 
@@ -148,17 +154,25 @@ def take_name_of_copy(world, labelled):
     world.ambushes[CONFIG_MAPS] = ambush
 
 
+def _read_config(world):
+    stored = {key: msgspec.json.encode(obj) for key, obj in world.server.objects[CONFIG_MAPS].items()}
+    sources = {
+        f"configmap/{key}": Source.of_config_map(stored[key]) if key in stored else ABSENT
+        for key in ("app", "extra")
+    }
+    return ConfigObjects(sources, {}, [Copy.decode(stored[name(each)]) for each in _copies(world)])
+
+
 @step("config", 0)
 def undo_with_config(world):
     """As the command does: the template has no stamp, and the request has the data."""
-    context, oracle = users.read_context(world), world.oracles.config
+    context, found = users.read_context(world), _read_config(world)
+    context = with_config(context, found) if tracks_config_maps(context) else context
     if not (chosen := last_that_worked(context)):
         return None
-    template, config = without_stamp(chosen.template).declared_form(), {}
-    for source, entry in config_record.read(context.deployment, chosen).items():
-        if oracle.is_pinned(source) and oracle.has_copy(source, entry.digest):
-            present = oracle.digest_now(source)
-            config[source] = Entry(entry.digest, instead_of=present if present != entry.digest else None)
+    restored = template_to_declare(context, chosen)
+    tracked = tracked_with(context, restored) if any(map(config_record.exists, context.owned)) else {}
+    template, config = restored.decode(), choose_config(context, chosen, tracked, found).entries
     declared, attempt = template_digest(template), context.release.attempt
     request = Request("undo", uid(world.deployment), declared, attempt, "ada", True, config)
     asked = put(world.deployment, ("metadata", "annotations", REQUEST), msgspec.json.encode(request).decode())
