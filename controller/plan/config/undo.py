@@ -50,9 +50,8 @@ def choose_config(
     for name in sorted({*record, *tracked}):
         source, wanted, present = found.sources.get(name), record.get(name), in_force.get(name)
         is_pinned = tracked.get(name) is Tracking.PIN
-        if source and not (
-            present and present.instead_of == source.digest
-        ):  # An earlier undo's choice stays.
+        # An earlier undo's choice stays, but only a pinned object can have one.
+        if source and not (is_pinned and present and present.instead_of == source.digest):
             present = Entry(source.digest)
         if is_secret(name):
             cause = "a Secret is never copied; change it back yourself"

@@ -217,9 +217,10 @@ class _Resolver:
 
     def _of_latest_release(self) -> ReplicaSet | None:
         """Its ReplicaSet, if that release is of the declared template."""
-        releases = self._copies.begun  # Until one has begun, its configuration may be a guess.
-        last = max((each.attempt for each in releases), default=0)
-        templates = {each.template for each in releases if each.attempt == last}
+        begun = self._copies.begun
+        last = max((each.attempt for each in (*begun, self._copies.on_deployment) if each), default=0)
+        # One that has not begun names no ReplicaSet, since its configuration may be a guess.
+        templates = {each.template for each in begun if each.attempt == last}
         for rs in self._by_attempt:
             # The built-in controller records no release, but empties every ReplicaSet that has a stamp.
             if (
