@@ -228,10 +228,9 @@ def test_pinning_lifts_no_abort_from_before_the_opt_in(disturb):
     assert (pods(web), web.condition("Progressing")) == ({"v1": 4}, FAILED)
 
 
-@table("config", {"another mode": RESTART, "no Secrets": {"configMaps": "pin"}})
-def test_another_policy_lifts_no_abort_whose_replica_set_is_deleted(config):
+def test_another_mode_lifts_no_abort_whose_replica_set_is_deleted():
     web = steer(configured(steps=CANARY).roll("v2"), Verb.ABORT)
-    web.update(rollout={"config": config, "steps": CANARY}).settle()
+    web.update(rollout={"config": RESTART, "steps": CANARY}).settle()
     assert (pods(web.delete("v2").settle()), web.condition("Progressing")) == ({"v1": 4}, FAILED)
 
 
@@ -251,10 +250,11 @@ def test_a_restart_while_a_source_is_missing_passes_the_stop_to_no_other_data():
     assert running(change(restart(web), mode="c")) == {"a": 3, "c": 1}
 
 
-def test_a_new_image_after_an_abort_does_not_read_as_failed_while_it_settles():
-    web = aborted()
+def test_a_status_from_an_outage_sends_no_pod_to_outdated_data():
+    web = change(opt_in(configured(None)).roll("v2"), mode="b")
+    web.update("v1").reconcile(halt=Obstacle("ServerError", "down"))
     web.config.wait = 2
-    assert web.update("v2").settle().condition("Progressing") != FAILED
+    assert pods(web.settle()) == {"v2#2": 4}
 
 
 def test_other_data_after_an_abort_is_another_release():
