@@ -174,9 +174,11 @@ class Config:
         """For a write to a ReplicaSet or to the Deployment, before the other oracles see it."""
         for source, named in _named_copies(write.deployment).items():
             self._choices |= {(source, named["digest"], each) for each in self._held_since(source, 0)}
-        if write.new and (write.old is None or write.growth > 0) and not write.overtaken:
+        if write.old is None and write.basis.late and self._is_outrun(write):
+            return
+        if write.new and (write.old is None or write.growth > 0):
             self._its_copies_exist(write.new)
-        if write.begins and not (write.old is None and write.basis.late and self._is_outrun(write)):
+        if write.begins:
             self._has_the_data_of_its_sources(write)
             self._restarts_no_pod_without_cause(write)
             self._skips_no_step(write)
@@ -188,6 +190,7 @@ class Config:
             self._world.oracles.stops.began(write, has_the_same_data=is_the_same)
 
     def _is_outrun(self, write):
+        """A create has no guard, so it may land after its fence was answered, or a later release began."""
         is_earlier = self.begun and read_record(write.new).attempt < read_record(self.begun.rs).attempt
         return write.overtaken or is_earlier
 
