@@ -4,13 +4,13 @@ from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.kube.writes import decode_reply
 from controller.model import names
-from controller.model.config_objects import ABSENT, Copy, Source
+from controller.model.config_objects import ABSENT, Content, Copy
 from controller.model.config_policy import locate
 from controller.model.resources import CONFIG_MAPS
 from controller.model.traffic import label_value
 
 
-async def read_source(api: ApiClient, namespace: str, name: str) -> Source:
+async def read_source(api: ApiClient, namespace: str, name: str) -> Content:
     """`name` is such as `configmap/app`."""
     resource, plain = locate(name)
     try:
@@ -18,7 +18,7 @@ async def read_source(api: ApiClient, namespace: str, name: str) -> Source:
     except NotFound:
         return ABSENT
     return decode_reply(
-        Source.of_config_map if resource == CONFIG_MAPS else Source.of_secret, reply, api, resource
+        Content.of_config_map if resource == CONFIG_MAPS else Content.of_secret, reply, api, resource
     )
 
 

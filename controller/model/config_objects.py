@@ -10,6 +10,7 @@ import msgspec
 
 from controller.model import names
 from controller.model.config_policy import RELOADER
+from controller.model.config_template import Entry
 from controller.model.meta import Metadata
 
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -34,7 +35,7 @@ _decode = msgspec.json.Decoder(_Body).decode
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Content:
     """The content of a ConfigMap or Secret. To a pod, an absent optional one is the same as an empty one."""
 
     digest: str
@@ -45,15 +46,15 @@ class Source:
     data: Data | None = field(default=None, repr=False)  # never a Secret's, and not kept in a cache
 
     @staticmethod
-    def of_config_map(raw: bytes | msgspec.Raw) -> "Source":
+    def of_config_map(raw: bytes | msgspec.Raw) -> "Content":
         return _of_config_map(_decode(raw))
 
     @staticmethod
-    def of_secret(raw: bytes | msgspec.Raw) -> "Source":
+    def of_secret(raw: bytes | msgspec.Raw) -> "Content":
         """The digests are keyed with the uid, so a value cannot be guessed without reading the Secret."""
         body = _decode(raw)
         digests = _digests(body, body.metadata.uid.encode())
-        return Source(*digests, annotations=_for_reloader(body.metadata))
+        return Content(*digests, annotations=_for_reloader(body.metadata))
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +63,12 @@ class Copy:
 
     metadata: Metadata
     of: str  # such as `configmap/app`
-    content: Source
+    content: Content
 
     @staticmethod
     def decode(raw: bytes | msgspec.Raw) -> "Copy":
         body = _decode(raw)
-        return Copy(body.metadata, body.metadata.annotations.get(names.COPY_OF, ""), _of_config_map(body))
+        return Copy(body.metadata, body.metadata.annotations.get(names.COPY_SOURCE, ""), _of_config_map(body))
 
     @property
     def name(self) -> str:
@@ -77,7 +78,7 @@ class Copy:
 class ConfigObjects(NamedTuple):
     """What was read for one Deployment."""
 
-    sources: Mapping[str, Source] = {}
+    sources: Mapping[str, Content] = {}
     refused: Mapping[str, str] = {}  # the server's words, for each object that may not be read
     copies: Sequence[Copy] | None = None  # None if they may not be listed
 
@@ -86,9 +87,14 @@ class ConfigObjects(NamedTuple):
         found = (each for each in self.copies or () if (each.of, each.content.digest) == (name, digest))
         return min(found, key=lambda each: each.name, default=None)
 
+    def has_copy(self, name: str, entry: Entry) -> bool:
+        """Whether the copy that the entry names exists, with its data."""
+        wanted = entry.copy, name, entry.digest
+        return any((each.name, each.of, each.content.digest) == wanted for each in self.copies or ())
 
-def _of_config_map(body: _Body) -> Source:
-    return Source(
+
+def _of_config_map(body: _Body) -> Content:
+    return Content(
         *_digests(body, b""),
         is_copy=names.COPY_FOR in body.metadata.labels,
         annotations=_for_reloader(body.metadata),
@@ -109,4 +115,4 @@ def _for_reloader(metadata: Metadata) -> dict[str, str]:
     return {key: text for key, text in metadata.annotations.items() if key.startswith(RELOADER)}
 
 
-ABSENT = Source(*_digests(Data(), b""), exists=False, data=Data())
+ABSENT = Content(*_digests(Data(), b""), exists=False, data=Data())

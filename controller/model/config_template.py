@@ -39,7 +39,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, rename="camel"):
     digest: str
     copy: str | None = None  # the name of the ConfigMap that its pods use instead
     instead_of: str | None = None  # after an undo, the digest that the object has, and that is passed over
-    keys: dict[str, str] | None = None  # as in `Source`; None if there is no room for them
+    keys: dict[str, str] | None = None  # as in `Content`; None if there is no room for them
 
 
 Entries = Mapping[str, Entry]

@@ -36,7 +36,7 @@ NOT_COPIED = frozenset(
 CONFIG_MAPS_STAMP = STATE_PREFIX + "config-maps"
 SECRETS_STAMP = STATE_PREFIX + "secrets"
 COPY_FOR = PREFIX + "copy-for"  # a label of a ConfigMap's copy, whose value names its Deployment
-COPY_OF = STATE_PREFIX + "copy-of"  # an annotation of that copy, such as `configmap/app`
+COPY_SOURCE = STATE_PREFIX + "source"  # an annotation of that copy, such as `configmap/app`
 
 GATE = PREFIX + "gate"  # a label of the Job that a gate has made
 

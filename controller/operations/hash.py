@@ -13,8 +13,8 @@ from controller.model.image import default_pull_policy
 from controller.model.meta import LARGEST_INT32
 from controller.model.resources import NATIVE, POLICIES, Json, without_nulls
 from controller.model.rollout_policy import RolloutPolicy
-from controller.plan.identity.config import tracked_objects
 from controller.plan.identity.policy import with_policy_in_force
+from controller.plan.identity.wanted_config import tracked_objects
 from hashing import name_with_hash, template_hash
 
 _DNS_NAME = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")

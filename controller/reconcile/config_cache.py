@@ -16,7 +16,7 @@ from controller.kube.client import ApiClient
 from controller.kube.config import list_copies, read_source
 from controller.kube.errors import Refused, Undecided
 from controller.model import names
-from controller.model.config_objects import ConfigObjects, Copy, Source
+from controller.model.config_objects import ConfigObjects, Content, Copy
 from controller.model.config_policy import locate
 from controller.model.deployment import Key
 from controller.model.resources import CONFIG_MAPS, SECRETS, Resource
@@ -146,7 +146,7 @@ def _verdict(error: Refused) -> str:
     return str(error)
 
 
-def _without_data(source: Source) -> Source:
+def _without_data(source: Content) -> Content:
     return replace(source, data=None)
 
 

@@ -7,7 +7,7 @@ from controller.kube.client import ApiClient
 from controller.kube.config import list_copies, read_source
 from controller.kube.errors import Refused
 from controller.model import conditions, config_record
-from controller.model.config_objects import ConfigObjects, Copy, Source
+from controller.model.config_objects import ConfigObjects, Content, Copy
 from controller.model.config_policy import RELOADER, is_secret
 from controller.model.deployment import Deployment
 from controller.plan.identity.context import RolloutContext
@@ -36,7 +36,7 @@ async def read_config(api: ApiClient, context: RolloutContext, objects: Collecti
         if entry := recorded.get(name):
             # It has a record, so its annotations did not keep Reloader from it.
             digest, annotations = entry.instead_of or entry.digest, {RELOADER + "match": "true"}
-            sources[name] = Source(digest, entry.keys or {}, annotations=annotations)
+            sources[name] = Content(digest, entry.keys or {}, annotations=annotations)
         try:
             if not is_secret(name):
                 sources[name] = await read_source(api, deployment.metadata.namespace, name)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import unified_diff
 from itertools import islice
 
-from controller.model.config_objects import Data, Source
+from controller.model.config_objects import Content, Data
 from controller.model.config_policy import is_secret
 from controller.model.config_template import Entries, Entry, changed_keys
 from controller.model.text import listed
@@ -15,7 +15,7 @@ _MAX_KEYS_NAMED = 5
 
 
 def config_changes(
-    before: Entries, after: Entries, contents: Iterable[Source] = ()
+    before: Entries, after: Entries, contents: Iterable[Content] = ()
 ) -> tuple[ConfigChange, ...]:
     """Lines are given where `contents` has the data of both sides.
 
@@ -37,7 +37,7 @@ def in_brief(change: ConfigChange) -> str:
     return change.object + (f" ({listed('key', keys)})" if keys else "")
 
 
-def _keys(before: Entry, after: Entry, contents: dict[str, Source]) -> tuple[KeyChange, ...] | None:
+def _keys(before: Entry, after: Entry, contents: dict[str, Content]) -> tuple[KeyChange, ...] | None:
     old, new = contents.get(before.digest), contents.get(after.digest)
     # A large record has no keys, but the data has.
     old_keys, new_keys = dict(old.keys) if old else before.keys, dict(new.keys) if new else after.keys

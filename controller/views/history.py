@@ -7,7 +7,7 @@ from datetime import datetime
 from controller.kube.client import ApiClient
 from controller.kube.errors import NotFound
 from controller.model import config_record, names
-from controller.model.config_objects import Source
+from controller.model.config_objects import Content
 from controller.model.replica_set import ReplicaSet
 from controller.plan.identity import undo
 from controller.plan.identity.context import RolloutContext
@@ -96,19 +96,19 @@ def _by_revision(context: RolloutContext) -> list[ReplicaSet]:
     return sorted([*context.owned, *context.deleting], key=lambda rs: (rs.revision or 0, rs.age_order))
 
 
-async def _copied_data(api: ApiClient, context: RolloutContext) -> list[Source]:
+async def _copied_data(api: ApiClient, context: RolloutContext) -> list[Content]:
     copies = await read_copies(api, context.deployment) if context.config else None
     return [each.content for each in copies or ()]
 
 
 def _config_changes(
-    context: RolloutContext, before: ReplicaSet, after: ReplicaSet, data: Sequence[Source]
+    context: RolloutContext, before: ReplicaSet, after: ReplicaSet, data: Sequence[Content]
 ) -> tuple[ConfigChange, ...]:
     old, new = (config_record.read(context.deployment, rs) for rs in (before, after))
     return config_changes(old, new, data)
 
 
-def _revisions(context: RolloutContext, data: Sequence[Source] = ()) -> Iterator[Revision]:
+def _revisions(context: RolloutContext, data: Sequence[Content] = ()) -> Iterator[Revision]:
     declared = {rs: declared_template(context.deployment, rs) for rs in _by_revision(context)}
     for previous, rs in zip([None, *declared], declared, strict=False):
         changes = field_changes(declared[previous].template, declared[rs].template) if previous else ()

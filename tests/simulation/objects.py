@@ -23,7 +23,7 @@ RELEASE = "state.rollwright.dev/release"
 REQUEST = "state.rollwright.dev/request"
 CONFIG_RECORD = "state.rollwright.dev/config"
 COPY_FOR = OUR_PREFIX + "copy-for"
-COPY_OF = "state.rollwright.dev/copy-of"
+COPY_OF = "state.rollwright.dev/source"
 _STAMPS = "state.rollwright.dev/config-maps", "state.rollwright.dev/secrets"
 CONFIG = CONFIG_MAPS, SECRETS
 

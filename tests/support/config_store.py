@@ -5,7 +5,7 @@ from itertools import count
 import msgspec
 
 from controller.model import names
-from controller.model.config_objects import ABSENT, ConfigObjects, Copy, Source
+from controller.model.config_objects import ABSENT, ConfigObjects, Content, Copy
 from controller.model.config_policy import is_secret
 from controller.model.resources import CUSTOM
 from controller.model.writes import Create, Delete
@@ -38,7 +38,9 @@ class Store:
 
     def source(self, name):
         objects, decode = (
-            (self.secrets, Source.of_secret) if is_secret(name) else (self.config_maps, Source.of_config_map)
+            (self.secrets, Content.of_secret)
+            if is_secret(name)
+            else (self.config_maps, Content.of_config_map)
         )
         body = objects.get(name.partition("/")[2])
         return decode(msgspec.json.encode(body)) if body else ABSENT

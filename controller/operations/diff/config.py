@@ -13,7 +13,7 @@ from controller.files.reader import Manifest, ManifestFile, value_at
 from controller.kube.client import ApiClient
 from controller.kube.errors import Refused
 from controller.model import config_record, names
-from controller.model.config_objects import ABSENT, ConfigObjects, Copy, Source
+from controller.model.config_objects import ABSENT, ConfigObjects, Content, Copy
 from controller.model.config_policy import CONFIG_MAP, SECRET, is_secret, locate, object_name
 from controller.model.config_template import Entries, Entry
 from controller.model.managed_fields import ownerships
@@ -33,7 +33,7 @@ class AppliedConfig(NamedTuple):
     """What one Deployment tracks."""
 
     live: ConfigObjects
-    in_file: dict[str, Source]  # the ConfigMaps, as they would be stored
+    in_file: dict[str, Content]  # the ConfigMaps, as they would be stored
     secrets_in_file: list[str]
     unknown: list[str]  # neither read nor recorded
 
@@ -44,7 +44,7 @@ class AppliedConfig(NamedTuple):
         if copies is None:
             records = (config_record.read(before.deployment, rs) for rs in before.owned)
             copies = [
-                Copy(Metadata(entry.copy), name, Source(entry.digest, entry.keys or {}))
+                Copy(Metadata(entry.copy), name, Content(entry.digest, entry.keys or {}))
                 for record in records
                 for name, entry in record.items()
                 if entry.copy
@@ -117,7 +117,7 @@ def is_config_map(manifest: Manifest) -> bool:
     return (manifest.body["apiVersion"], manifest.body["kind"]) == (CONFIG_MAPS.api_version, CONFIG_MAPS.kind)
 
 
-def as_applied(manifest: Manifest, live: Json, options: ApplyOptions) -> Source:
+def as_applied(manifest: Manifest, live: Json, options: ApplyOptions) -> Content:
     """An apply sets the file's keys, and removes only those that its last apply set."""
     data, binary_data, annotations = (
         {key: text for key, text in _merged(manifest, live, options, path).items() if text is not None}
@@ -133,7 +133,7 @@ def as_applied(manifest: Manifest, live: Json, options: ApplyOptions) -> Source:
         raise manifest.error("the server would refuse it: the ConfigMap is immutable; give it a new name")
     metadata = {"name": "", "labels": value_at(live, "metadata", "labels") or {}, "annotations": annotations}
     body = {"metadata": metadata, "data": data, "binaryData": binary_data}
-    return Source.of_config_map(msgspec.json.encode(body))
+    return Content.of_config_map(msgspec.json.encode(body))
 
 
 def _merged(manifest: Manifest, live: Json, options: ApplyOptions, path: tuple[str, ...]) -> Json:

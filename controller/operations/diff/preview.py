@@ -25,9 +25,9 @@ from controller.operations.diff.policies import (
     policy_warnings,
 )
 from controller.operations.diff.simulate import Hold, Scale, Shift, Simulation
-from controller.plan.identity.config import tracked_objects
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.policy import with_policy_in_force
+from controller.plan.identity.wanted_config import tracked_objects
 from controller.plan.policy.decision import decide
 from controller.plan.policy.mistakes import likely_mistakes
 from controller.views.config import is_not_tracked

@@ -11,7 +11,7 @@ from controller.model.replica_set import ReplicaSet
 from controller.model.resources import CUSTOM
 from controller.operations.migrate.checks import Review
 from controller.operations.migrate.state import Migration
-from controller.plan.identity.config import tracked_objects
+from controller.plan.identity.wanted_config import tracked_objects
 from controller.views.config import is_not_tracked
 
 

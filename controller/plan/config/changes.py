@@ -5,7 +5,6 @@ from controller.model.actions import AwaitTurn, Obstacle, Proposals, ReadConfig,
 from controller.model.config_policy import is_secret
 from controller.model.text import how_to_grant
 from controller.plan.config import copies
-from controller.plan.identity.config import has_copy
 from controller.plan.identity.context import RolloutContext
 
 _SETTLING = Obstacle(
@@ -61,7 +60,7 @@ def what_is_missing(context: RolloutContext) -> Obstacle | None:
     )
     for entries in (*needed, *in_use) if found.copies is not None else ():
         for name, entry in entries.items():
-            if entry.copy and not has_copy(found, name, entry):
+            if entry.copy and not found.has_copy(name, entry):
                 message = (
                     f"ConfigMap {entry.copy}, a copy of {name}, is gone, and new pods need it; "
                     f"restore it, or change {name} to start a release with a new copy"

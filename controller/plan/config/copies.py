@@ -12,8 +12,8 @@ from controller.model.resources import CONFIG_MAPS, Json
 from controller.model.traffic import label_value
 from controller.model.writes import Create, Delete, Guard, Patch
 from controller.plan.identity import creation
-from controller.plan.identity.config import copy_name, has_copy
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.wanted_config import copy_name
 
 
 def provide(context: RolloutContext, entries: Entries) -> Proposals:
@@ -24,7 +24,7 @@ def provide(context: RolloutContext, entries: Entries) -> Proposals:
     for name, entry in entries.items():
         source = found.sources.get(name)
         if entry.copy:
-            is_missing = not has_copy(found, name, entry)
+            is_missing = not found.has_copy(name, entry)
         else:  # Pods that are not pinned yet get a copy too, for `history` and `undo`.
             is_missing = config.tracked.get(name) is Tracking.PIN and not found.copy_of(name, entry.digest)
         if not (is_missing and source and source.digest == entry.digest):
@@ -90,7 +90,7 @@ def _create(deployment: Deployment, name: str, of: str, data: Data) -> Action:
         "name": name,
         "namespace": deployment.metadata.namespace,
         "labels": {names.COPY_FOR: label_value(deployment.name)},
-        "annotations": {names.COPY_OF: of},
+        "annotations": {names.COPY_SOURCE: of},
         "ownerReferences": [_owner_reference(deployment)],
     }
     kind = {"apiVersion": CONFIG_MAPS.api_version, "kind": CONFIG_MAPS.kind}

@@ -9,8 +9,9 @@ from controller.model.config_policy import Tracking, is_secret
 from controller.model.replica_set import ReplicaSet
 from controller.model.text import listed
 from controller.plan.config.changes import unreadable
-from controller.plan.identity.config import Configuration, declared_copies, tracked_objects
+from controller.plan.identity.config import Configuration
 from controller.plan.identity.context import RolloutContext
+from controller.plan.identity.wanted_config import declared_copies, tracked_objects
 
 _NOT_TRACKED = "a change of its configuration starts no release; start the controller with --track-config"
 

@@ -12,9 +12,9 @@ from controller.model.config_template import Entry, stamp_of, used_objects, with
 from controller.model.replica_set import ReplicaSet
 from controller.model.template import Template
 from controller.plan.identity import matching
-from controller.plan.identity.config import tracked_objects
 from controller.plan.identity.context import RolloutContext
 from controller.plan.identity.policy import with_policy_in_force
+from controller.plan.identity.wanted_config import tracked_objects
 
 
 class ConfigChoice(NamedTuple):

@@ -10,12 +10,8 @@ from controller.model.actions import Event
 from controller.model.builtin import last_scaled_by_builtin
 from controller.model.config_objects import ConfigObjects
 from controller.model.config_policy import (
-    CONFIG_MAP,
     Tracking,
     is_secret,
-    locate,
-    reloader_annotations,
-    tracked,
 )
 from controller.model.config_template import (
     Effective,
@@ -23,20 +19,17 @@ from controller.model.config_template import (
     Entry,
     changed_keys,
     stamp_of,
-    used_objects,
     with_stamp,
     without_stamp,
 )
 from controller.model.deployment import Deployment
 from controller.model.release import Release
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import CUSTOM
 from controller.model.template import Template
 from controller.model.text import listed
 from controller.plan.identity import matching
+from controller.plan.identity.wanted_config import declared_copies, find_wanted, tracked_objects
 from controller.plan.snapshot import Snapshot
-from hashing import name_with_hash
-from hashing.names import hash_of_canonical
 
 _MAX_NAMED = 10
 
@@ -83,27 +76,6 @@ class Configuration:
         return [Event("ConfigChanged", f"Rolling out a change of {', '.join(causes)}")]
 
 
-def tracked_objects(deployment: Deployment) -> dict[str, Tracking]:
-    """Reloader's annotations count only on the custom kind. It sees apps/v1 itself."""
-    declared = deployment.declared
-    layers = (deployment.metadata.annotations, declared.annotations) if deployment.resource == CUSTOM else ()
-    reloader, config = reloader_annotations(*layers), deployment.policy.config
-    return tracked(config, reloader, used_objects(without_stamp(declared))) if config or reloader else {}
-
-
-def declared_copies(declared: Template) -> Entries:
-    """The copies that the Deployment itself names, as it does after `kubectl rollout undo`."""
-    stamp = stamp_of(declared)
-    return {
-        name: each for name, each in stamp.items() if f"{CONFIG_MAP}/{each.copy}" in used_objects(declared)
-    }
-
-
-def copy_name(deployment: Deployment, name: str, digest: str) -> str:
-    hash_ = hash_of_canonical(f"{deployment.name}/{name}/{digest}".encode(), deployment.collision_count)
-    return name_with_hash(f"{deployment.name}-{locate(name)[1]}", hash_)
-
-
 def resolve(deployment: Deployment, owned: Sequence[ReplicaSet], snapshot: Snapshot) -> Configuration | None:
     """None for a Deployment that has nothing to do with configuration."""
     objects = tracked_objects(deployment) if snapshot.tracks_config is not False else {}
@@ -129,8 +101,11 @@ class _Resolver:
             owned, key=lambda rs: (self._attempt(rs), rs.claimed_revision), reverse=True
         )
         self._before = self._record(self._by_attempt[0]) if owned else {}
-        self._chosen, self._named_copies = self._chosen_by_undo(), declared_copies(deployment.template)
-        self._wanted, self._missing = self._read()
+        chosen = self._chosen_by_undo()
+        self._is_undo = bool(chosen or declared_copies(deployment.template))
+        self._wanted, self._missing = find_wanted(
+            deployment, objects, self._by_attempt, snapshot.answers, before=self._before, chosen=chosen
+        )
 
     def resolve(self, *, has_records: bool) -> Configuration:
         answers, latest = self._snapshot.answers, self._of_latest_release()
@@ -152,7 +127,7 @@ class _Resolver:
             with_stamp(self._base, stamp),
             entries,
             objects=self._changed(latest) if latest else (),
-            may_wait=bool(self._owned and not serving and not (self._chosen or self._named_copies)),
+            may_wait=bool(self._owned and not serving and not self._is_undo),
         )
         if self._may_begin(change, is_running=serving is not None):
             return self._configuration(stamp, entries, change)
@@ -168,45 +143,8 @@ class _Resolver:
             return answers.config_is_live
         has_settled = not change.may_wait or answers.turns.get(change.turn) == 0
         pinned = {name: entry for name, entry in change.entries.items() if entry.copy}
-        has_copies = all(has_copy(self._found, name, entry) for name, entry in pinned.items())
+        has_copies = all(self._found.has_copy(name, entry) for name, entry in pinned.items())
         return has_settled and answers.config_is_live and has_copies and not self._missing
-
-    def _read(self) -> tuple[dict[str, Entry], tuple[str, ...]]:
-        """What a ReplicaSet that is made now would get, and what it would lack."""
-        wanted, missing = {}, []
-        for name, tracking in self._tracked.items():
-            source, choice = self._found.sources.get(name), self._chosen.get(name) or self._before.get(name)
-            if source is None or not (source.exists or not used_objects(self._base).get(name)):
-                # A pod needs no digest to start, so only what is to be copied must be readable.
-                if source or (name in self._found.refused and tracking is Tracking.PIN):
-                    missing.append(name)
-            elif choice and choice.instead_of == source.digest and tracking is Tracking.PIN:
-                wanted[name] = self._pinned(name, choice)
-            elif tracking.applies_to(source.annotations) and not source.is_copy:
-                entry = Entry(source.digest, keys=dict(source.keys))
-                wanted[name] = self._pinned(name, entry) if tracking is Tracking.PIN else entry
-        for name, entry in self._named_copies.items():
-            wanted[name] = self._as_declared(name, entry)
-        return wanted, tuple(name for name in missing if name not in wanted)
-
-    def _pinned(self, name: str, entry: Entry) -> Entry:
-        """A copy keeps its name when the collision count grows, and when it has to be made again."""
-        existing = self._found.copy_of(name, entry.digest)
-        stamps = (stamp_of(rs.template).get(name) for rs in self._by_attempt)
-        names = [each.copy for each in stamps if each and each.copy and each.digest == entry.digest]
-        free = (each for each in names if each not in self._snapshot.answers.taken_names)
-        copy = existing.name if existing else next(free, copy_name(self._deployment, name, entry.digest))
-        return msgspec.structs.replace(entry, copy=copy)
-
-    def _as_declared(self, name: str, entry: Entry) -> Entry:
-        """It stays the choice when the Deployment names the source again, until that has changed."""
-        before, source = self._before.get(name), self._found.sources.get(name)
-        known = before.instead_of if before and before.digest == entry.digest else None
-        passed_over = source.digest if source and source.digest != entry.digest else None
-        copy = self._found.copy_of(name, entry.digest)
-        return Entry(
-            entry.digest, entry.copy, known or passed_over, dict(copy.content.keys) if copy else None
-        )
 
     def _chosen_by_undo(self) -> Entries:
         """The request counts until its release is recorded. That ReplicaSet then has the choice."""
@@ -300,10 +238,3 @@ class _Resolver:
     def _attempt(self, rs: ReplicaSet) -> int:
         release = self._copies.on_replica_sets.get(rs)
         return release.attempt if release else 0
-
-
-def has_copy(found: ConfigObjects, name: str, entry: Entry) -> bool:
-    return any(
-        (each.name, each.of, each.content.digest) == (entry.copy, name, entry.digest)
-        for each in found.copies or ()
-    )

@@ -117,7 +117,7 @@ def test_each_deployment_has_a_copy_of_its_own_that_no_gitops_tool_claims(config
     for copy in config.copies():
         assert (set(copy.labels), set(copy.annotations), copy["immutable"]) == (
             {names.COPY_FOR},
-            {names.COPY_OF},
+            {names.COPY_SOURCE},
             True,
         )
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from controller.model.config_objects import ABSENT, Source
+from controller.model.config_objects import ABSENT, Content
 from controller.model.resources import CONFIG_MAPS, REPLICA_SETS, SECRETS
 from tests.simulation.clock import EPOCH
 from tests.simulation.objects import (
@@ -133,7 +133,7 @@ class Config:
     def note_sources(self):
         for source, resource in _SOURCES.items():
             stored = self._world.server.objects[resource].get(source.partition("/")[2])
-            decode = Source.of_secret if resource == SECRETS else Source.of_config_map
+            decode = Content.of_secret if resource == SECRETS else Content.of_config_map
             digest = (decode(msgspec.json.encode(stored)) if stored else ABSENT).digest
             if digest != self.digest_now(source):
                 self._held[source].append((self._world.loop.time(), digest))

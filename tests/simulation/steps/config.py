@@ -5,7 +5,7 @@ from base64 import b64encode
 import msgspec
 
 from controller.model import config_record
-from controller.model.config_objects import ABSENT, ConfigObjects, Copy, Source
+from controller.model.config_objects import ABSENT, ConfigObjects, Content, Copy
 from controller.model.release import Request
 from controller.model.resources import CONFIG_MAPS, NATIVE, POLICIES, SECRETS
 from controller.plan.config.undo import choose_config, template_to_declare, tracked_with
@@ -157,7 +157,7 @@ def take_name_of_copy(world, labelled):
 def _read_config(world):
     stored = {key: msgspec.json.encode(obj) for key, obj in world.server.objects[CONFIG_MAPS].items()}
     sources = {
-        f"configmap/{key}": Source.of_config_map(stored[key]) if key in stored else ABSENT
+        f"configmap/{key}": Content.of_config_map(stored[key]) if key in stored else ABSENT
         for key in ("app", "extra")
     }
     return ConfigObjects(sources, {}, [Copy.decode(stored[name(each)]) for each in _copies(world)])

@@ -12,7 +12,7 @@ from controller.errors import BadInput
 from controller.files.reader import read_bytes
 from controller.kube.errors import Refused
 from controller.model import names
-from controller.model.config_objects import Source
+from controller.model.config_objects import Content
 from controller.model.config_template import Entry
 from controller.model.release import Verb
 from controller.operations.diff.config import as_applied
@@ -145,7 +145,7 @@ def test_status_knows_of_a_release_that_is_due(make, state):
 
 
 def source(**body):
-    return Source.of_config_map(msgspec.json.encode({"metadata": {"name": "app"}, **body}))
+    return Content.of_config_map(msgspec.json.encode({"metadata": {"name": "app"}, **body}))
 
 
 def shown(before, after, rest_in=None, name="configmap/app"):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from controller.model import names
-from controller.model.config_objects import ABSENT, Source
+from controller.model.config_objects import ABSENT, Content
 from controller.model.config_template import Entry, stamp_of, used_objects, with_stamp, without_stamp
 from controller.model.policy import Policy
 from controller.model.template import Template
@@ -15,7 +15,7 @@ def template(**pod):
     return Template.of(json.dumps(manifests.template("web", **pod)).encode())
 
 
-def source(decode=Source.of_config_map, uid="1", **body):
+def source(decode=Content.of_config_map, uid="1", **body):
     return decode(json.dumps({"metadata": {"name": "app", "uid": uid}, **body}).encode())
 
 
@@ -55,7 +55,7 @@ def test_a_digest_covers_the_data_alone():
 
 
 def test_a_secrets_digests_depend_on_its_uid_and_its_values_are_dropped():
-    one, other = (source(Source.of_secret, uid, data={"a": "c2VjcmV0"}) for uid in "12")
+    one, other = (source(Content.of_secret, uid, data={"a": "c2VjcmV0"}) for uid in "12")
     assert (one.digest != other.digest, one.keys != other.keys, one.data) == (True, True, None)
 
 
