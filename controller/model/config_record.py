@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from controller.model import names
 from controller.model.config_policy import is_secret
-from controller.model.config_template import Entries, Entry, stamp_of, valid
+from controller.model.config_template import RECENT, Entries, Entry, stamp_of, valid
 from controller.model.deployment import Deployment
 from controller.model.replica_set import ReplicaSet
 
@@ -55,7 +55,7 @@ def annotation(deployment: Deployment) -> dict[str, str]:
     return {names.CONFIG: text.decode()}
 
 
-@lru_cache(maxsize=1024)  # Every plan reads every record.
+@lru_cache(RECENT)
 def _decode(text: str) -> _Record | None:
     with suppress(msgspec.DecodeError, RecursionError):
         record = msgspec.json.decode(text, type=_Record)

@@ -18,6 +18,7 @@ from controller.model.template import Template
 
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _STAMP_KEYS = names.CONFIG_MAPS_STAMP, names.SECRETS_STAMP
+RECENT = 64  # Each plan of a pass asks again. A larger cache would only keep past revisions in memory.
 _EACH = "*"
 _CONTAINERS = ("containers", _EACH), ("initContainers", _EACH)
 # Where a pod's spec refers to an object: the path of the reference, the field with the name, and the kind.
@@ -53,7 +54,7 @@ class Effective(NamedTuple):
     entries: Entries
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(RECENT)
 def used_objects(template: Template) -> Mapping[str, bool]:
     """The objects that it refers to, each with whether its pods cannot start without it."""
     required: dict[str, bool] = {}
@@ -76,7 +77,7 @@ def with_stamp(base: Template, entries: Entries) -> Template:
     return _with_stamp(base, stamp) if stamp else base
 
 
-@lru_cache(maxsize=1024)  # Every plan asks.
+@lru_cache(RECENT)
 def _with_stamp(base: Template, stamp: tuple[tuple[str, str, str | None], ...]) -> Template:
     template = _renamed(base.decode(), {name: copy for name, _, copy in stamp if copy})
     annotations = dict(base.annotations)
@@ -96,7 +97,7 @@ def without_stamp(template: Template) -> Template:
     return _without_stamp(template)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(RECENT)
 def _without_stamp(stamped: Template) -> Template:
     originals = {
         f"{CONFIG_MAP}/{entry.copy}": name.partition("/")[2]
@@ -137,7 +138,7 @@ def _found_at(value: Any, path: tuple[str, ...]) -> Iterator[Json]:
         yield from _found_at(value.get(path[0]), path[1:])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(RECENT)
 def _decode(text: str) -> Entries:
     with suppress(msgspec.DecodeError, RecursionError):
         return valid(msgspec.json.decode(text, type=dict[str, Entry]))

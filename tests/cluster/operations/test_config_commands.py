@@ -20,16 +20,6 @@ def run(sandbox, namespace):
 
 
 @pytest.fixture
-def file(tmp_path):
-    def write(*objects):
-        path = tmp_path / "web.yaml"
-        path.write_text("\n---\n".join(map(json.dumps, objects)))
-        return path
-
-    return write
-
-
-@pytest.fixture
 def web(admin, kind, namespace, own_controllers, kubectl, file):
     """It has rolled out with `mode: a`, and a change takes one step, until it is promoted."""
     own_controllers.start("--track-config")

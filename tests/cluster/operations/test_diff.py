@@ -25,16 +25,6 @@ def run(sandbox, namespace):
 
 
 @pytest.fixture
-def file(tmp_path):
-    def write(*objects):
-        path = tmp_path / "web.yaml"
-        path.write_text("\n---\n".join(map(json.dumps, objects)))
-        return path
-
-    return write
-
-
-@pytest.fixture
 def web(admin, kind, namespace, shared_controller):
     return Deployment(admin, kind, namespace, "web")
 
