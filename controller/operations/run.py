@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 _LARGE_BLOCK = 512 * 1024  # above a socket's read buffer, which is allocated for each read
+_COLLECT_EVERY = 60.0
 
 
 def run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
@@ -40,6 +41,12 @@ def _tune_memory() -> None:
             ctypes.CDLL(None).mallopt(parameter, _LARGE_BLOCK)
 
 
+def _collect_garbage() -> None:
+    """A closed connection is a cycle that holds large buffers, and is too old for the frequent searches."""
+    gc.collect()
+    asyncio.get_running_loop().call_later(_COLLECT_EVERY, _collect_garbage)
+
+
 def _log_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """A broken connection is reported by its request. uvloop would add a traceback for some TLS ones."""
     if "transport" in context:
@@ -50,6 +57,7 @@ def _log_loop_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) ->
 
 async def _run(connection: ConnectionOptions, settings: Settings, listen: Address | None) -> None:
     asyncio.get_running_loop().set_exception_handler(_log_loop_error)
+    asyncio.get_running_loop().call_later(_COLLECT_EVERY, _collect_garbage)
     metrics, address = Metrics(), listen or Address.parse(DEFAULT_LISTEN)
     with ExitStack() as stack:
         tracer = stack.enter_context(exporting(metrics))
