@@ -22,6 +22,7 @@ from controller.telemetry.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 _LARGE_BLOCK = 512 * 1024  # above a socket's read buffer, which is allocated for each read
 _COLLECT_EVERY = 60.0
@@ -36,14 +37,16 @@ def _tune_memory() -> None:
     # Search old objects for garbage rarely. The caches hold no cycles, and it would slow a cold start.
     gc.freeze()
     gc.set_threshold(10_000, 10, 50)
-    if platform.libc_ver()[0] == "glibc":  # By default it keeps the memory of a list's pages for good.
+    if _GLIBC:  # By default it keeps the memory of a list's pages for good.
         for parameter in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(parameter, _LARGE_BLOCK)
+            _GLIBC.mallopt(parameter, _LARGE_BLOCK)
 
 
 def _collect_garbage() -> None:
     """A closed connection is a cycle that holds large buffers, and is too old for the frequent searches."""
     gc.collect()
+    if _GLIBC:  # By itself it returns only the end of its heap.
+        _GLIBC.malloc_trim(0)
     asyncio.get_running_loop().call_later(_COLLECT_EVERY, _collect_garbage)
 
 
