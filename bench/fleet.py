@@ -20,7 +20,7 @@ from controller.sandbox.pods import READY_AFTER
 T = TypeVar("T")
 
 _AT_ONCE = 16
-_versions = count(2)
+_versions = count(100)  # above any that a fleet is made with, so that each change is one
 
 
 def template(app: str, version: int = 1, ready_after: str = "0", **pod: Any) -> Json:

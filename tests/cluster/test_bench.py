@@ -11,13 +11,17 @@ from bench.contenders import CONTENDERS, OURS, SHIPPED, TUNED
 from bench.report import ROWS, markdown
 
 
+def run_tiny(out, *flags):
+    command = [sys.executable, "-m", "bench", "--profile=tiny", f"--out={out}", *flags]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads((out / "results.json").read_text())["results"], done.stdout
+
+
 @pytest.mark.timeout(600)
 @pytest.mark.beyond_builtin
 def test_the_tiny_profile_measures_every_row_for_every_contender(tmp_path):
-    command = [sys.executable, "-m", "bench", "--profile=tiny", f"--out={tmp_path}"]
-    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    results = json.loads((tmp_path / "results.json").read_text())["results"]
+    results, printed = run_tiny(tmp_path)
     for row in ROWS:
         assert all(
             row.samples(results, each.name) for each in ([OURS] if row.workload == "growth" else CONTENDERS)
@@ -28,8 +32,14 @@ def test_the_tiny_profile_measures_every_row_for_every_contender(tmp_path):
     assert results["shared-config"][OURS.name]["writes_for_each"][0] >= 4
     assert results["unused-config"][OURS.name]["MB_without"][0] > 10
     assert results["hashes"]["Adler-32"]["collisions"] > results["hashes"]["xxh3"]["collisions"]
-    assert done.stdout.strip() == markdown(results).strip()
+    assert printed.strip() == markdown(results).strip()
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.beyond_builtin
+def test_the_first_changes_of_a_run_are_new_to_a_fleet_with_history(tmp_path):
+    results, _ = run_tiny(tmp_path, "--alone", "--only=growth")
+    assert results["growth"][OURS.name]["first_write_seconds"]
 
 
 def test_a_ratio_is_of_medians_and_against_the_better_built_in():
