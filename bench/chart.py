@@ -6,7 +6,7 @@ from statistics import median
 from matplotlib.figure import Figure
 
 from bench.contenders import CONTENDERS
-from bench.report import ROWS, Results
+from bench.report import ROWS, Results, rounded
 
 _COLOURS = ("#c3c9d1", "#7d8794", "#1f6feb", "#8fb8f5")
 
@@ -25,7 +25,7 @@ def draw(results: Results, file: Path) -> None:
                 whiskers = [[middle - min(samples)], [max(samples) - middle]]
                 bars = panel.barh(contender.name, middle, xerr=whiskers, color=colour, ecolor="#444")
                 over = "over " if row.is_lower_bound(results, contender.name) else ""
-                panel.bar_label(bars, [f"{over}{middle:.3g}"], padding=4, fontsize=9)
+                panel.bar_label(bars, [f"{over}{rounded(middle)}"], padding=4, fontsize=9)
         panel.set_title(row.title, loc="left", fontsize=10, fontweight="bold")
         panel.invert_yaxis()
         panel.margins(x=0.15)

@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
     def cell(self, results: Results, who: str) -> str:
         samples = self.samples(results, who)
-        return f"over {_rounded(median(samples))}" if self.is_lower_bound(results, who) else _spread(samples)
+        return f"over {rounded(median(samples))}" if self.is_lower_bound(results, who) else _spread(samples)
 
 
 ROWS = (
@@ -124,9 +124,9 @@ def _spread(samples: list[float]) -> str:
     """The median, and the lowest and highest if they differ."""
     if not samples:
         return ""
-    low, middle, high = map(_rounded, (min(samples), median(samples), max(samples)))
+    low, middle, high = map(rounded, (min(samples), median(samples), max(samples)))
     return middle if low == high else f"{middle} ({low} to {high})"
 
 
-def _rounded(value: float) -> str:
+def rounded(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
