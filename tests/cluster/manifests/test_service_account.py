@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from controller.model.resources import Resource
+from controller.model.resources import SECRETS
 from tests.support.api import Api, Refused
 from tests.support.kube import named
 from tests.support.service_accounts import HOME, token_of
@@ -12,13 +12,11 @@ from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.beyond_builtin
 
-SECRETS = Resource("", "v1", "secrets", "Secret")
-
 
 @pytest.mark.parametrize("user", ["rollwright", "rollwright-2"])
 def test_the_controllers_under_test_are_confined(sandbox, user):
     with closing(Api(sandbox, user)) as api, pytest.raises(Refused, match=f"403.*:{HOME}:{user}"):
-        api.list(SECRETS)
+        api.create(SECRETS, HOME, named(user))  # `--track-secrets` gives only the right to read them.
 
 
 @pytest.mark.native_only
