@@ -40,7 +40,7 @@ class Answers:
     created: dict[str, str] = field(default_factory=dict)  # by uid, the digest of what a create stored
     taken_names: set[str] = field(default_factory=set)
     refusals: dict[tuple[Reason, str], Refusal] = field(default_factory=dict)  # by action
-    skipped: set[tuple[Reason, str]] = field(default_factory=set)  # actions that `--observe` leaves out
+    skipped: set[tuple[Reason, str]] = field(default_factory=set)  # actions that are left out of this pass
     began: float | None = None  # when this generation was first planned, and so when a new release starts
     halt: Obstacle | None = None  # nothing more may be tried in this pass
     sizes_unconfirmed: bool = False  # a write that moves pods got no answer, and may have been stored

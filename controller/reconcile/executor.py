@@ -16,7 +16,7 @@ from controller.model.deployment import Deployment
 from controller.model.network import Network
 from controller.model.pod import Pod
 from controller.model.replica_set import ReplicaSet
-from controller.model.resources import REPLICA_SETS
+from controller.model.resources import CONFIG_MAPS, REPLICA_SETS
 from controller.model.rollout_policy import RolloutPolicy
 from controller.model.traffic import Traffic
 from controller.model.writes import Create, Delete, Patch, Path, Write
@@ -62,6 +62,7 @@ class Carryover:
     """Kept from one pass to the next. A new leader needs none of it: no earlier write can still land."""
 
     unconfirmed: UnconfirmedWrite | None = None
+    create_may_land_until: float | None = None  # of a ReplicaSet; its fence holds only while that one exists
     admitted: tuple[str, str] | None = None  # the digest of a template, and what its dry run gave
     # Writes that were accepted and then undone. Each one wakes us, so they wait out the backoff.
     undone: list[Action] = field(default_factory=list)
@@ -121,6 +122,9 @@ class Executor:
         return self._planned_from
 
     async def perform(self, action: Action) -> bool:
+        if self._carryover.create_may_land_until and _must_wait_for_a_late_create(action.write):
+            self.answers.skipped.add(action.identity)
+            return True
         plan_holds = await self.may_write() and await self.write(action) is not WriteResult.CONFLICT
         return plan_holds and self._serves(self.deployment)
 
@@ -294,6 +298,8 @@ class Executor:
                 # The guard of a write to a Deployment covers all that it affects, and a fence moves no pod.
                 if error.sent and write.resource == REPLICA_SETS and action.reason is not Reason.FENCE:
                     self._note_unconfirmed(action)
+                if error.sent and write.resource == REPLICA_SETS and isinstance(write, Create):
+                    self._carryover.create_may_land_until = self._state.monotonic() + LONGEST_WRITE
                 raise
             kind.cache.remember(stored, Source.WRITE, meanwhile)
         if isinstance(write, Create):
@@ -334,6 +340,11 @@ class Executor:
 
     async def _reread(self, write: Write) -> str | None:
         return await reader.refresh(self._api, self._state, write.resource, write.namespace, write.name)
+
+
+def _must_wait_for_a_late_create(write: Write) -> bool:
+    """Deleting its ReplicaSet would free the name for it, and deleting a copy would take its pods' data."""
+    return isinstance(write, Delete) and write.resource in (REPLICA_SETS, CONFIG_MAPS)
 
 
 def _is_same_change(one: Action, other: Action) -> bool:

@@ -74,6 +74,8 @@ class Reconciler:
         carryover = self._carryovers.setdefault(key, Carryover())
         if carryover.undone_until is not None and self._clock.monotonic() >= carryover.undone_until:
             carryover.undone, carryover.undone_until = [], None
+        if self._clock.monotonic() >= (carryover.create_may_land_until or 0):
+            carryover.create_may_land_until = None
         try:
             requeue = await self._make_pass(key, carryover)
         except NamespaceTerminating:
@@ -98,6 +100,8 @@ class Reconciler:
             queue.succeeded(key)
         if requeue.after is not None:
             queue.add(key, now + requeue.after)
+        if carryover.create_may_land_until:
+            queue.add(key, carryover.create_may_land_until)
 
     async def _make_pass(self, key: Key, carryover: Carryover) -> Requeue:
         deployment = self._state.deployment(key)

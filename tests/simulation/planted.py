@@ -31,6 +31,7 @@ from controller.plan.identity.routing import Routing
 from controller.plan.policy import fail_fast, gates, policy_reads, traffic, weights
 from controller.plan.status import conditions, report
 from controller.plan.strategy import recreate, room, sizing
+from controller.reconcile import executor
 from controller.reconcile.config_cache import ConfigCache
 from controller.reconcile.executor import Executor
 from controller.reconcile.unconfirmed import UnconfirmedWrite
@@ -227,6 +228,11 @@ def a_fence_does_more_than_its_label(original, unconfirmed, deployment):
 @bug(3, UnconfirmedWrite, "fence", only="set_image scale delay_write hang_writes")
 def a_late_write_is_not_fenced_off(*_):
     return None
+
+
+@bug(UNANSWERED, executor, "_must_wait_for_a_late_create", only="set_image delay_write hang_writes")
+def the_fence_of_a_create_is_pruned(*_):
+    return False
 
 
 @bug(TAKEOVER, Feed, "require", only="set_image scale take_over")

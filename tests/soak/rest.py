@@ -13,11 +13,25 @@ def is_at_rest(family):
         family.total,
         sum(map(family.available, sets)),
     )
-    return deployment.observed and pods_are_final and counts_are_true and _verdict_is_true(family)
+    is_told = deployment.observed and counts_are_true and _verdict_is_true(family)
+    return is_told and pods_are_final and _is_pruned(family)
 
 
 def is_bad(image):
     return image.endswith("bad")
+
+
+def _is_pruned(family):
+    """Only ReplicaSets with pods exceed the history limit, and the last stable one goes last."""
+    old = sorted(family.replica_sets.values(), key=lambda rs: rs.revision)[:-1]
+    last_stable = max(filter(_stable_mark, old), key=_stable_mark, default=None)
+    old.sort(key=lambda rs: rs is last_stable)
+    surplus = len(old) - family.deployment["spec"].get("revisionHistoryLimit", 10)
+    return all(rs.size for rs in old[: max(0, surplus)])
+
+
+def _stable_mark(rs):
+    return int(rs.labels.get("rollwright.dev/stable", 0))
 
 
 def _verdict_is_true(family):

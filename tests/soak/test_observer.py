@@ -130,3 +130,13 @@ def test_a_change_that_nobody_answers_is_not_at_rest():
     assert is_at_rest(family)
     web.declare("v2")
     assert not is_at_rest(family)
+
+
+def test_history_beyond_the_limit_is_not_at_rest():
+    family = Story(manifests.rolling(1, 0)).observer.families["web"]
+    for uid in map(str, range(11)):
+        assert is_at_rest(family)
+        family.replica_sets[uid] = Object(
+            {"metadata": {"uid": uid, "annotations": {REVISION: "0"}}, "spec": {"replicas": 0}}
+        )
+    assert not is_at_rest(family)

@@ -69,7 +69,7 @@ def test_a_lost_write_that_arrives_after_it_was_settled_is_refused(
 ):
     with FaultProxy(sandbox.kubeconfig_for("rollwright")) as link:
         own_controllers.start(kubeconfig=link.kubeconfig)
-        web = deploy().wait_complete().settle()
+        web = deploy(revisionHistoryLimit=0).wait_complete().settle()  # A prune would free the name.
         held = link.hold(method, "/replicasets", drop=True, where=lambda request: request.is_write)
         with web.record() as seen:
             web.update(**change)

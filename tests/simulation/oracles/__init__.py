@@ -205,6 +205,8 @@ class Oracles:
         self._creates += write.old is None
         if self._creates > _MAX_CREATES:
             raise Violation(2, "ReplicaSets are created without end")
+        if of_replica_set:
+            self.unanswered.check_stored(write)
         for check in (unanswered.a_fence_does_nothing_else,) if write.basis.is_fence else _OF_PLANS:
             check(write)
         write = self._as_it_passes(write, _OF_REPLICA_SETS if of_replica_set else _OF_DEPLOYMENTS)

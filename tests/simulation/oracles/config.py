@@ -174,11 +174,9 @@ class Config:
         """For a write to a ReplicaSet or to the Deployment, before the other oracles see it."""
         for source, named in _named_copies(write.deployment).items():
             self._choices |= {(source, named["digest"], each) for each in self._held_since(source, 0)}
-        if write.old is None and write.basis.late and self._is_outrun(write):
-            return
         if write.new and (write.old is None or write.growth > 0):
             self._its_copies_exist(write.new)
-        if write.begins:
+        if write.begins and not (write.old is None and write.basis.late and self._is_outrun(write)):
             self._has_the_data_of_its_sources(write)
             self._restarts_no_pod_without_cause(write)
             self._skips_no_step(write)

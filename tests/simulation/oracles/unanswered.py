@@ -23,6 +23,7 @@ class Unanswered:
     def __init__(self, world):
         self._world = world
         self.in_doubt = None  # the basis of the last write that got no answer, other than a fence
+        self._freed = set()  # the names that it has deleted since a write to them last got no answer
         self.forget_the_specs()
 
     def forget_the_specs(self):
@@ -33,6 +34,7 @@ class Unanswered:
         world = self._world
         if not basis.is_fence:
             self.in_doubt = basis
+        self._freed.discard(basis.write.name)
         self._wanted = [_wish(world.deployment)]
         replica_sets = world.server.replica_sets.values()
         self._aborted = {uid(rs): version(rs) for rs in replica_sets if _has_an_abort_waiting(rs)}
@@ -40,6 +42,14 @@ class Unanswered:
     def declared(self, deployment):
         if self._wanted is not None and _wish(deployment) != self._wanted[-1]:
             self._wanted.append(_wish(deployment))
+
+    def check_stored(self, write):
+        if write.new is None:
+            self._freed.add(name(write.old))
+        elif write.old is None and write.basis.late and name(write.new) in self._freed:
+            raise Violation(
+                UNANSWERED, f"a late create of {name(write.new)} lands, since its fence was deleted"
+            )
 
     def check_sent(self, basis):
         write = basis.write
