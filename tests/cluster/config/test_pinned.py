@@ -200,10 +200,9 @@ def test_a_copy_is_deleted_last(config, admin, namespace):
     assert copied() == ["a", "b"]
 
     # Its pods outlive this ReplicaSet, and so does their copy.
-    web.update(paused=True).update("v2").wait_observed()
+    strays = web.update(paused=True).update("v2").wait_observed().pods()
     admin.delete(REPLICA_SETS, namespace, web.replica_sets()[-1].name, propagationPolicy="Orphan")
     eventually(lambda: config.modes(web), "aabb")  # A paused Deployment scales the ReplicaSet that is left.
-    strays = [pod for pod in web.pods() if not pod.owners]
     config.put("c")
     web.update(paused=False, revisionHistoryLimit=0).wait_complete()
     eventually(copied, ["b", "c"])
