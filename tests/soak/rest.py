@@ -3,6 +3,8 @@
 from tests.soak.config import config_map_of, stamp_of
 from tests.soak.observer import looks_rolled_out
 
+_STABLE = "rollwright.dev/stable"
+
 
 def is_at_rest(family):
     deployment, sets = family.deployment, family.replica_sets.values()
@@ -24,14 +26,15 @@ def is_bad(image):
 def _is_pruned(family):
     """Only ReplicaSets with pods exceed the history limit, and the last stable one goes last."""
     old = sorted(family.replica_sets.values(), key=lambda rs: rs.revision)[:-1]
-    last_stable = max(filter(_stable_mark, old), key=_stable_mark, default=None)
+    last_stable = max((rs for rs in old if _STABLE in rs.labels), key=_stable_order, default=None)
     old.sort(key=lambda rs: rs is last_stable)
     surplus = len(old) - family.deployment["spec"].get("revisionHistoryLimit", 10)
     return all(rs.size for rs in old[: max(0, surplus)])
 
 
-def _stable_mark(rs):
-    return int(rs.labels.get("rollwright.dev/stable", 0))
+def _stable_order(rs):
+    mark = rs.labels[_STABLE]
+    return int(mark) if mark.isdigit() else 0, rs.revision
 
 
 def _verdict_is_true(family):
