@@ -64,7 +64,8 @@ def test_the_quick_run_hits_every_step_fault_ending_and_answer_to_a_create():
 def test_few_writes_are_excused():
     tally = sum((result.tally for result in quick_results().values()), Counter())
     assert check_excused_share(tally) is None
-    tally["checked", "of them, partly excused"] *= 5
+    assert tally["checked", "of them, partly excused"], "none is counted"
+    tally["checked", "of them, partly excused"] = tally["checked", "writes"] * 0.05
     assert "the limit is" in check_excused_share(tally)
 
 
